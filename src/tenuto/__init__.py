@@ -1,0 +1,1 @@
+"""Local text-to-speech for long English and Mandarin text."""

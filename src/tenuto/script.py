@@ -1,0 +1,101 @@
+"""What is to be said: Script > Chapter > Paragraph > Sentence > Unit."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Language = Literal["en", "zh"]
+
+
+class Place(NamedTuple):
+    """A position in the source as an editor shows it: both counts start at 1."""
+
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"line {self.line}, column {self.column}"
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Maps a paragraph's cleaned text back to its source.
+
+    From each of `offsets` to the next, the text is a run of one source line, starting at the matching place.
+    """
+
+    offsets: tuple[int, ...] = (0,)
+    places: tuple[Place, ...] = (Place(1, 1),)
+
+    def place(self, offset: int) -> Place:
+        run = bisect_right(self.offsets, offset) - 1
+        line, column = self.places[run]
+        return Place(line, column + offset - self.offsets[run])
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """One written word or one Chinese character, without the punctuation around it."""
+
+    text: str
+    offset: int  # of `text` in its paragraph's text
+    place: Place
+    spoken: str  # "five dollars" for "$5"
+    phonemes: str  # in Kokoro's alphabet; never empty
+    pinyin: str = ""  # tone-numbered syllables as spoken, parted by spaces; empty for English
+    before: str = ""  # opening punctuation, in Kokoro's alphabet
+    after: str = ""  # closing punctuation, then a space unless the next unit belongs to the same word
+    guessed: bool = False  # no dictionary had it
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    offset: int  # of `text` in its paragraph's text
+    language: Language
+    units: tuple[Unit, ...]  # at least one
+
+
+@dataclass(frozen=True, slots=True)
+class Unspoken:
+    """Text that has no pronunciation, and so is reported instead of being dropped in silence."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """A reader gives `text`, one line free of markup; `language.pronounce` adds the sentences."""
+
+    text: str
+    origin: Origin = Origin()
+    heading: bool = False
+    opens_scene: bool = False  # follows a rule or a row of asterisks
+    sentences: tuple[Sentence, ...] = ()
+    unspoken: tuple[Unspoken, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    title: str  # empty if it has none; a title that is to be said is also the first paragraph
+    paragraphs: tuple[Paragraph, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    chapters: tuple[Chapter, ...]
+    source: str = "the text"  # names it in messages
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        for chapter in self.chapters:
+            yield from chapter.paragraphs
+
+    def sentences(self) -> Iterator[Sentence]:
+        for paragraph in self.paragraphs():
+            yield from paragraph.sentences
+
+    @property
+    def unspoken(self) -> tuple[Unspoken, ...]:
+        return tuple(item for paragraph in self.paragraphs() for item in paragraph.unspoken)
