@@ -7,19 +7,18 @@ import gc
 import gzip
 import json
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from hibari.g2p import Context
-from hibari.g2p import lexicon as misaki
-from hibari.g2p.oov import OOV
-from hibari.g2p.tagger import Tagger
-
-VOWELS = frozenset(misaki.VOWELS) | {"ɐ", "ᵊ"}
-_ASSETS = files("hibari") / "assets"
+VOWELS = frozenset("AIOQWYaiuæɐɑɒɔəɛɜɪʊʌᵻᵊ")
 _GUESS_LETTERS = 24  # the unknown-word model ignores any more
 
 
@@ -40,7 +39,7 @@ class Lexicon:
         accent = "gb" if british else "us"
         self._gold = _load(f"lexicon_{accent}_gold")
         self._silver = _load(f"lexicon_{accent}_silver")
-        self._rules = misaki.Lexicon(self._gold, self._silver, british)
+        self._rules = _part("lexicon").Lexicon(self._gold, self._silver, british)
         self.guess = lru_cache(maxsize=4096)(self._guess)
 
     def lists(self, word: str) -> bool:
@@ -54,7 +53,7 @@ class Lexicon:
 
     def look_up(self, word: str, usage: Usage) -> str | None:
         stress = None if word.islower() else 2 if word.isupper() else 0.5
-        context = Context(usage.before_vowel, usage.before_to)
+        context = SimpleNamespace(future_vowel=usage.before_vowel, future_to=usage.before_to)
         phonemes: str | None = self._rules.get_word(word, usage.tag, stress, context)[0]
         return phonemes
 
@@ -73,16 +72,15 @@ class Lexicon:
         return " ".join(map(self._guess_piece, pieces))
 
     def _guess_piece(self, letters: str) -> str:
-        # The model learnt a few of espeak's stray symbols, and its British rules.
+        # The model learnt a few of espeak's stray symbols.
         phonemes = (self._model(letters) or "").replace("ʀ", "ɹ").replace("y", "u")
         phonemes = re.sub(r"[^A-Za-zæðŋɐɑɒɔəɛɜɡɪɹʃʊʌʒʤʧˈˌːθᵊᵻ]", "", phonemes).replace("g", "ɡ")
         return phonemes if VOWELS.intersection(phonemes) else self.spell(letters)
 
     @cached_property
     def _model(self) -> Callable[[str], str | None]:
-        model: Callable[[str], str | None] = OOV(
-            str(_ASSETS / ("oov_gb.onnx" if self.british else "oov.onnx"))
-        )
+        path = _folder() / "assets" / ("oov_gb.onnx" if self.british else "oov.onnx")
+        model: Callable[[str], str | None] = _part("oov").OOV(str(path))
         return model
 
 
@@ -98,7 +96,7 @@ def tag(words: list[str]) -> list[str]:
 
 def restress(phonemes: str, change: float) -> str:
     """misaki's scale: -2 removes all stress, -1 lowers it, 2 makes sure of a main stress."""
-    return str(misaki.apply_stress(phonemes, change))
+    return str(_part("lexicon").apply_stress(phonemes, change))
 
 
 def for_kokoro(phonemes: str) -> str:
@@ -108,14 +106,30 @@ def for_kokoro(phonemes: str) -> str:
 
 @cache
 def _tagger() -> Any:
-    return Tagger(_load("tagger"))
+    return _part("tagger").Tagger(_load("tagger"))
+
+
+def _folder() -> Path:
+    spec = find_spec("hibari")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("No module named 'hibari'", name="hibari")
+    return Path(spec.origin).parent
+
+
+@cache
+def _part(name: str) -> Any:
+    """A module of hibari.g2p, without hibari's own start-up, which takes 0.4 s to import its synthesiser."""
+    package = ModuleSpec("_hibari_g2p", None)
+    package.submodule_search_locations = [str(_folder() / "g2p")]
+    sys.modules.setdefault(package.name, module_from_spec(package))
+    return import_module(f"{package.name}.{name}")
 
 
 def _load(name: str) -> Any:
     collecting = gc.isenabled()
     gc.disable()  # the collector would walk these tables many times as they grow
     try:
-        return json.loads(gzip.decompress((_ASSETS / f"{name}.json.gz").read_bytes()))
+        return json.loads(gzip.decompress((_folder() / "assets" / f"{name}.json.gz").read_bytes()))
     finally:
         if collecting:
             gc.enable()

@@ -1,0 +1,64 @@
+"""A rule is a pattern for one piece of a word, and a function that says it or declines."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tenuto.language.english.folding import LETTER
+
+END = f"(?![{LETTER}0-9])"
+WORD_END = f"(?![{LETTER}])"
+NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,6}(?![0-9])|[0-9]{1,24})(?:\.[0-9]{1,24})?"
+FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+FUNCTION_WORD = (
+    "(?:a|an|the|this|that|these|those|he|she|it|they|we|you|I|his|her|its|their|our|your|my|there|"
+    "and|or|but|nor|so|if|when|then|while|as|than|who|which|what|of|in|on|at|to|for|from|by|with|per|each|"
+    r"is|was|are|were|be|has|had|have|will|would|can|could|did|does|not|more|less|ago|after|before)\b"
+)
+
+_REACH = 60  # characters of context; a bound keeps the scan linear
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """A match, with its surroundings."""
+
+    match: re.Match[str]
+    british: bool
+
+    def __getitem__(self, group: int | str) -> str:
+        return self.match[group] or ""
+
+    def follows(self, pattern: str) -> re.Match[str] | None:
+        """Whether the text just before ends with the pattern."""
+        start = self.match.start()
+        return re.compile(rf"(?:{pattern})\Z").search(self.match.string, max(0, start - _REACH), start)
+
+    def precedes(self, pattern: str) -> re.Match[str] | None:
+        """Whether the text just after starts with the pattern."""
+        end = self.match.end()
+        return re.compile(pattern).match(self.match.string, end, end + _REACH)
+
+
+Say = Callable[[Spot], str | None]
+
+
+class Rules(list[tuple[re.Pattern[str], Say]]):
+    """Tried in order. In what they say, a capital letter standing alone is that letter's name."""
+
+    def on(self, pattern: str) -> Callable[[Say], Say]:
+        def add(say: Say) -> Say:
+            self.append((re.compile(pattern), say))
+            return say
+
+        return add
+
+
+def any_of(*alternatives: str) -> str:
+    """A pattern for any of these strings, the longest first."""
+    return "(?:" + "|".join(map(re.escape, sorted(alternatives, key=len, reverse=True))) + ")"
+
+
+def table(entries: str) -> dict[str, str]:
+    """Reads "key value, key value", where a value may hold spaces."""
+    return dict(entry.strip().split(" ", 1) for entry in entries.split(","))

@@ -1,0 +1,78 @@
+"""Cuts folded text into pieces and puts each into words. "-8°C" is three pieces; they are joined later."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tenuto.language.english import abbreviations, dates, figures, measures, roman, symbols
+from tenuto.language.english.capitals import say_capitals
+from tenuto.language.english.folding import LETTER
+from tenuto.language.english.lexicon import Lexicon
+from tenuto.language.english.rule import WORD_END, Spot
+
+_RULES = [
+    *measures.RULES, *dates.RULES, *figures.RULES, *roman.RULES, *abbreviations.RULES, *symbols.RULES,
+]  # fmt: skip
+_LETTERS = f"[{LETTER}]{{1,48}}"
+_WORD = re.compile(
+    rf"(?:(?<![{LETTER}0-9])'(?=(?i:em|tis|twas|twere|twill|twould|neath){WORD_END}))?"
+    rf"{_LETTERS}(?:'{_LETTERS}){{0,3}}"
+)
+_OPEN_QUOTE = rf"(?<![{LETTER}.,!?])'[^']*"
+_NOT_SPACE = re.compile(r"\S")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    start: int
+    end: int
+    spoken: str
+    expanded: bool  # by a rule; otherwise it is one word, as written but for its case
+
+
+def scan(text: str, lexicon: Lexicon) -> Iterator[Piece]:
+    at = 0
+    while found := _NOT_SPACE.search(text, at):
+        at = found.start()
+        if address := symbols.ADDRESS.match(text, at):
+            for part in symbols.ADDRESS_PART.finditer(text, at, address.end()):
+                yield Piece(*part.span(), symbols.say_address_part(part[0], lexicon), expanded=True)
+            at = address.end()
+        elif piece := _by_rule(text, at, lexicon.british) or _word(text, at, lexicon):
+            if piece.spoken:
+                yield piece
+            at = piece.end
+        else:
+            at += 1
+
+
+def _by_rule(text: str, at: int, british: bool) -> Piece | None:
+    for pattern, say in _RULES:
+        if (match := pattern.match(text, at)) and (spoken := say(Spot(match, british))) is not None:
+            return Piece(*match.span(), spoken, expanded=True)
+    return None
+
+
+def _word(text: str, at: int, lexicon: Lexicon) -> Piece | None:
+    match = _WORD.match(text, at)
+    if not match:
+        return None
+    word, end, spot = match[0], match.end(), Spot(match, lexicon.british)
+    if text.startswith("'", end) and _ends_in_apostrophe(word, spot, lexicon):
+        word, end = word + "'", end + 1
+    stem = re.sub(r"(?:'[sS]?|s)$", "", word)
+    if len(stem) > 1 and stem.isupper():
+        spoken = say_capitals(word.strip("'"), spot, lexicon)
+        return Piece(at, end, spoken, expanded=" " in spoken)
+    # A letter against a digit is a name, as in "4a" or "I-95".
+    if len(word) == 1 and (spot.follows("[0-9]") or spot.precedes("-?[0-9]")):
+        return Piece(at, end, word.upper() if word.isascii() else word, expanded=word.isascii())
+    return Piece(at, end, word, expanded=False)
+
+
+def _ends_in_apostrophe(word: str, spot: Spot, lexicon: Lexicon) -> bool:
+    """As in "the boys' room" and "nothin'", and unlike a closing quote."""
+    if word.endswith("in") and not lexicon.is_common(word.lower()) and lexicon.is_common(word.lower() + "g"):
+        return True
+    elided = word.endswith(("s", "in")) or word in ("o", "an", "ol", "th", "t")
+    return elided and bool(spot.precedes(rf"' [{LETTER}]")) and not spot.follows(_OPEN_QUOTE)

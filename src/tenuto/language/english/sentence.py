@@ -1,0 +1,177 @@
+"""Gives a sentence's pieces their sounds, each in the light of its neighbours, and joins them into words."""
+
+import re
+from dataclasses import dataclass, replace
+
+from tenuto.language.english import heteronyms
+from tenuto.language.english.folding import Folded, fold
+from tenuto.language.english.lexicon import VOWELS, Lexicon, Usage, for_kokoro, lexicon_for, restress, tag
+from tenuto.language.english.scan import Piece, scan
+from tenuto.language.english.words import Sound, sound_of
+from tenuto.language.reading import Reading
+
+_PAUSE = re.compile(r"[;:,.!?—–…]|--")
+_CLITIC = re.compile(r"(?i)(?<=.)(?=n't$|'(?:s|d|m|re|ve|ll)$)")
+_SAID = re.compile(r"(?P<letters>(?:[A-Z] )*[A-Z])(?P<s>'s)?(?![\w'])|[\w']+")
+_JOINERS = ("", "-", "/", "_")
+_MOST_PHONEMES = 200  # a longer word is given in parts, so that it can be split across chunks
+
+
+@dataclass(frozen=True, slots=True)
+class _Said:
+    piece: Piece
+    sound: Sound
+
+
+def read_sentence(written: str, british: bool) -> list[Reading]:
+    folded = fold(written)
+    lexicon = lexicon_for(british)
+    pieces = _join_compounds(folded.text, list(scan(folded.text, lexicon)), lexicon)
+    return _join(folded, _pronounce(folded.text, pieces, lexicon))
+
+
+def _join_compounds(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[Piece]:
+    """Makes one piece of a hyphenated word that has its own entry, or is in the dictionary unhyphenated."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        if last and text[last.end : piece.start] == "-" and not (last.expanded or piece.expanded):
+            if _entry(f"{last.spoken}-{piece.spoken}", lexicon):
+                joined[-1] = replace(last, end=piece.end, spoken=f"{last.spoken}-{piece.spoken}")
+                continue
+        joined.append(piece)
+    return joined
+
+
+def _entry(compound: str, lexicon: Lexicon) -> str | None:
+    word = compound.lower()
+    if lexicon.lists(compound) or lexicon.lists(word):
+        return compound if lexicon.lists(compound) else word
+    closed = word.replace("-", "")
+    # "re-cover" is not "recover", so only prefixes that are never doubled up like that.
+    prefixed = word.startswith(("to-", "co-", "pre-", "de-", "un-", "non-", "e-")) and word != "co-op"
+    return closed if prefixed and len(closed) > 4 and lexicon.is_common(closed) else None
+
+
+def _tags(text: str, pieces: list[Piece]) -> list[str]:
+    tokens: list[str] = []
+    places = []
+    at = 0
+    for piece in pieces:
+        tokens += re.findall(r"--|[-,.;:!?()\"“”—]", text[at : piece.start])
+        places.append(len(tokens))
+        if piece.expanded:
+            tokens.append(
+                text[piece.start : piece.end]
+                if text[piece.start].isdigit()
+                else piece.spoken.replace(" ", "")
+            )
+        else:
+            tokens += _CLITIC.split(piece.spoken)
+        at = piece.end
+    tags = tag(tokens + re.findall("[.!?]", text[at:]))
+    return [tags[place] for place in places]
+
+
+def _pronounce(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[_Said]:
+    """From the last piece back, because "the" and "to" depend on the sound after them."""
+    said: list[_Said] = []
+    for piece, part in zip(reversed(pieces), reversed(_tags(text, pieces)), strict=True):
+        usage = Usage(part, before_vowel=None)
+        if said and not _PAUSE.search(text, piece.end, said[-1].piece.start):
+            usage = Usage(part, _starts_with_vowel(said[-1].sound), said[-1].piece.spoken.lower() == "to")
+        sound = (
+            _phrase(piece.spoken, usage, lexicon) if piece.expanded else _word(text, piece, usage, lexicon)
+        )
+        said.append(_Said(piece, sound))
+    return said[::-1]
+
+
+def _starts_with_vowel(sound: Sound) -> bool:
+    return sound.phonemes.lstrip("ˈˌ")[0] in VOWELS
+
+
+def _word(text: str, piece: Piece, usage: Usage, lexicon: Lexicon) -> Sound:
+    word = piece.spoken
+    if "-" in word:
+        word = _entry(word, lexicon) or word
+    elif word in ("a", "A"):
+        usage = replace(usage, tag="DT" if _is_article(text, piece, usage) else "NN")
+    elif word == "I":
+        usage = replace(usage, tag="PRP")
+    elif word.lower() == "am":
+        usage = replace(usage, tag="VBP")
+    elif word.lower() == "used" and usage.before_to:
+        passive = re.search(
+            r"\b(?:is|are|be|been|being) (?:\w+ly |also |often )?$",
+            text[max(0, piece.start - 30) : piece.start],
+        )
+        habit = re.match(
+            r" to (?:\w+ing|it|the|this|that|him|her|them|such)\b", text[piece.end : piece.end + 30]
+        )
+        usage = replace(usage, tag="VBN" if passive and not habit else "VBD")
+    elif choice := heteronyms.choose(word, text, piece.start, piece.end):
+        word, usage = (word, replace(usage, tag=choice)) if choice.isupper() else (choice, usage)
+    elif usage.tag == "VBP":  # the dictionary files the past of "read" and "wound" under the present
+        usage = replace(usage, tag="VB")
+    return sound_of(word, usage, lexicon)
+
+
+def _is_article(text: str, piece: Piece, usage: Usage) -> bool:
+    before, after = text[max(0, piece.start - 20) : piece.start], text[piece.end : piece.end + 20]
+    if piece.spoken == "a":
+        return not re.match(r"\)|\s*$|[.,;]| ?[=+<>×]| (?:and|or) [b-z]\b", after)
+    if usage.before_vowel is None or re.match(r"[-/&)]| (?:is|was|and|or|to|in|of|major|minor)\b", after):
+        return bool(re.match(r"-[a-z]+ing\b", after))
+    # Inside a sentence it is the letter, as in "plan A failed", unless the text is a title or a shout.
+    return not re.search(r"\w $", before) or bool(re.match(r" [A-Z]", after))
+
+
+def _phrase(spoken: str, usage: Usage, lexicon: Lexicon) -> Sound:
+    sounds: list[Sound] = []
+    for said in reversed(list(_SAID.finditer(spoken))):
+        if said["letters"]:
+            letters = lexicon.spell(said["letters"])
+            sounds.append(Sound(lexicon.add_s(letters) if said["s"] else letters))
+            continue
+        before_vowel = _starts_with_vowel(sounds[-1]) if sounds else usage.before_vowel
+        sounds.append(sound_of(said[0], Usage("DT" if said[0] == "a" else "NN", before_vowel), lexicon))
+    return Sound(
+        " ".join(sound.phonemes for sound in reversed(sounds)), any(sound.guessed for sound in sounds)
+    )
+
+
+def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
+    """Pieces that touch, or have only a hyphen or the like between them, are one written word."""
+    readings: list[Reading] = []
+    last: Piece | None = None
+    for item in said:
+        piece, phonemes = item.piece, for_kokoro(item.sound.phonemes)
+        start, end = folded.starts[piece.start], folded.ends[piece.end - 1]
+        reading = Reading(start, end, piece.spoken, phonemes, guessed=item.sound.guessed)
+        if last and _continues(folded.text, last, piece):
+            head = readings[-1]
+            if len(head.phonemes) + len(phonemes) < _MOST_PHONEMES or start < head.end:
+                hyphen = folded.text[last.end : piece.start] == "-"
+                fused = hyphen and not (last.expanded or piece.expanded)
+                sounds = _fuse(head.phonemes, phonemes) if fused else f"{head.phonemes} {phonemes}"
+                spoken = f"{head.spoken}{'-' if fused else ' '}{piece.spoken}"
+                reading = Reading(head.start, end, spoken, sounds, guessed=head.guessed or reading.guessed)
+                readings.pop()
+        readings.append(reading)
+        last = piece
+    return readings
+
+
+def _continues(text: str, last: Piece, piece: Piece) -> bool:
+    gap = text[last.end : piece.start]
+    if not gap and text[last.end - 1] == "." and last.end - last.start > 1:
+        return False  # "Mr.Smith"
+    return gap in _JOINERS or (gap in ".:" and text[last.end - 1].isdigit() and text[piece.start].isdigit())
+
+
+def _fuse(head: str, tail: str) -> str:
+    """As misaki does: a hyphenated word has no space in it, and its lighter half gives up its main stress."""
+    if "ˈ" in head and "ˈ" in tail:
+        return restress(head, -1) + tail if len(head) <= len(tail) else head + restress(tail, -1)
+    return head + tail
