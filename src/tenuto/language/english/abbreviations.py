@@ -1,17 +1,30 @@
-"""Abbreviations and initials. One that is also a word or a name is expanded only where the context proves it."""
+"""Abbreviations and initials. One that is also a word is expanded only where the context proves it."""
 
-from tenuto.language.english.rule import END, FUNCTION_WORD, WORD_END, Rules, Spot, any_of, table
+from tenuto.language.english.rule import (
+    END,
+    FUNCTION_WORD,
+    NEW_SENTENCE,
+    STOP,
+    WORD_END,
+    Rules,
+    Spot,
+    any_of,
+    table,
+)
 
 RULES = Rules()
 
-_ALWAYS = table(
-    "Mr Mister, Mrs Missus, Messrs Messieurs, Mme Madame, Mlle Mademoiselle, Jr Junior, Esq Esquire,"
-    "Capt Captain, Lt Lieutenant, Lieut Lieutenant, Sgt Sergeant, Cpl Corporal, Pvt Private, Cmdr Commander,"
-    "Supt Superintendent, Ltd Limited, Inc Incorporated, Corp Corporation, Bros Brothers, Dept Department,"
-    "dept department, Govt Government, govt government, Blvd Boulevard, Hwy Highway, etc et cetera,"
-    "Etc Et cetera, vs versus, Vs Versus, approx approximately, Approx Approximately, viz namely, cf compare,"
-    "Cf Compare, Assn Association, misc miscellaneous, ibid ibid, Ibid Ibid, Ph.D P H D, PhD P H D,"
+_LEADING = table(
+    "Mr Mister, Mrs Missus, Messrs Messieurs, Mme Madame, Mlle Mademoiselle, Capt Captain, Lt Lieutenant,"
+    "Lieut Lieutenant, Sgt Sergeant, Cpl Corporal, Pvt Private, Cmdr Commander, Supt Superintendent,"
+    "vs versus, Vs Versus, approx approximately, Approx Approximately, viz namely, cf compare, Cf Compare,"
     "e.g for example, E.g For example, i.e that is, I.e That is"
+)
+_MAY_END = table(
+    "Jr Junior, Esq Esquire, Ltd Limited, Inc Incorporated, Corp Corporation, Bros Brothers,"
+    "Dept Department, dept department, Govt Government, govt government, Blvd Boulevard, Hwy Highway,"
+    "etc et cetera, Etc Et cetera, Assn Association, misc miscellaneous, ibid ibid, Ibid Ibid, Ph.D P H D,"
+    "PhD P H D"
 )
 _TITLES = table(
     "Ms Miz, Prof Professor, Rev Reverend, Fr Father, Hon Honorable, Gen General, Col Colonel, Maj Major,"
@@ -22,19 +35,17 @@ _TITLES = table(
 _AFTER_NAME = table("Ave Avenue, Rd Road, Ln Lane, Sq Square, Co Company, Sr Senior, Univ University")
 _EITHER = {"Dr": ("Doctor", "Drive"), "St": ("Saint", "Street")}
 _BEFORE_NUMBER = table(
-    "no number, nos numbers, p page, pp pages, vol volume, vols volumes, ch chapter, chap chapter, fig figure,"
-    "figs figures, sec section, art article, eq equation, para paragraph, op opus, apt apartment, pt part,"
-    "ext extension, tel telephone, ver version, est established"
+    "no number, nos numbers, p page, pp pages, vol volume, vols volumes, ch chapter, chap chapter,"
+    "fig figure, figs figures, sec section, art article, eq equation, para paragraph, op opus,"
+    "apt apartment, pt part, ext extension, tel telephone, ver version, est established"
 )
-_NEW_SENTENCE = rf" (?=[A-Z])(?![A-Z]\.)(?i:{FUNCTION_WORD})"
-_NAME = rf"(?!{_NEW_SENTENCE}) ?(?:(?:de|van|von|du) )?[A-ZÀ-Þ]"
+_NAME = rf"(?!{NEW_SENTENCE}) ?(?:(?:de|van|von|du) )?[A-ZÀ-Þ]"
 _STREET_NAME = rf"(?:\b(?!(?i:{FUNCTION_WORD}))[A-Z][A-Za-z']+|[0-9](?:st|nd|rd|th)) "
-_STOP = rf"(?:\.(?!{_NEW_SENTENCE}|\.\.))?"  # one that also ends a sentence is left to make its pause
 
 
-@RULES.on(rf"({any_of(*_ALWAYS)}){END}{_STOP}")
+@RULES.on(rf"({any_of(*_LEADING)}){END}\.?|({any_of(*_MAY_END)}){END}{STOP}")
 def _always(spot: Spot) -> str:
-    return _ALWAYS[spot[1]]
+    return _LEADING.get(spot[1]) or _MAY_END[spot[2]]
 
 
 @RULES.on(rf"(MRS?|DR|ST)\.(?= [A-Z]{{2}})|({any_of(*_TITLES)}){END}(\.)?")
@@ -45,17 +56,19 @@ def _title(spot: Spot) -> str | None:
     return _TITLES[spot[2]] if (spot[3] or plain_title) and spot.precedes(_NAME) else None
 
 
-@RULES.on(rf"(Dr|St){END}{_STOP}")
-def _title_or_street(spot: Spot) -> str:
-    title, street = _EITHER[spot[1]]
-    if spot.follows(rf"[0-9] (?:{_STREET_NAME}){{1,2}}|[0-9](?:st|nd|rd|th) "):
-        return street
-    if spot.precedes(_NAME):
-        return title
-    return street if spot.follows(_STREET_NAME) else title
+@RULES.on(rf"(Dr|St){END}{STOP}")
+def _street(spot: Spot) -> str | None:
+    numbered = spot.follows(rf"\b[0-9]{{1,3}}[A-Z]? (?:{_STREET_NAME}){{1,2}}|[0-9](?:st|nd|rd|th) ")
+    named = spot.follows(_STREET_NAME) and not spot.precedes(_NAME)
+    return _EITHER[spot[1]][1] if numbered or named else None
 
 
-@RULES.on(rf"({any_of(*_AFTER_NAME)}){END}(?!-){_STOP}")
+@RULES.on(rf"(Dr|St){END}\.?")
+def _doctor_or_saint(spot: Spot) -> str:
+    return _EITHER[spot[1]][0]
+
+
+@RULES.on(rf"({any_of(*_AFTER_NAME)}){END}(?!-){STOP}")
 def _after_name(spot: Spot) -> str | None:
     if spot[1] == "Co" and (not (spot[0].endswith(".") or spot.follows("& ")) or spot.precedes(_NAME)):
         return None
@@ -76,7 +89,7 @@ def _before_number(spot: Spot) -> str | None:
     return _BEFORE_NUMBER[short]
 
 
-@RULES.on(r"(?:ca?\.(?= ?[0-9]{3})|v\.?(?= [A-Z])|[vV](?=[0-9]+\.[0-9])|al\.|w/o\b|w/(?= )|[Nn]/[Aa]\b)")
+@RULES.on(r"(?:ca?\.(?= ?[0-9]{2})|v\.?(?= [A-Z])|[vV](?=[0-9]+\.[0-9])|al\.|w/o\b|w/(?= )|[Nn]/[Aa]\b)")
 def _lower_case(spot: Spot) -> str | None:
     short = spot[0].rstrip(".").lower()
     if short == "v":
@@ -86,7 +99,7 @@ def _lower_case(spot: Spot) -> str | None:
     return {"w/o": "without", "w/": "with", "n/a": "N A"}.get(short, "circa")
 
 
-@RULES.on(rf"[A-Za-z](?:\.[A-Za-z]){{1,7}}{WORD_END}(?:\.?('s){END}|{_STOP})")
+@RULES.on(rf"[A-Za-z](?:\.[A-Za-z]){{1,7}}{WORD_END}(?:\.?('s){END}|{STOP})")
 def _dotted(spot: Spot) -> str:
     return " ".join(spot[0].removesuffix(spot[1]).replace(".", "").upper()) + spot[1]
 

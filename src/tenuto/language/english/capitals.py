@@ -5,13 +5,21 @@ import re
 from tenuto.language.english.folding import unaccented
 from tenuto.language.english.lexicon import Lexicon, Usage, restress
 from tenuto.language.english.rule import Spot
+from tenuto.language.english.words import is_own
 
-_TWO_LETTER_WORDS = frozenset(
-    "ah am an as at be by do go ha he hi if in is it me my no of oh on or ow ox so to up us we ye".split()
-)
+_TWO_LETTER_WORDS = (
+    "ah", "am", "an", "as", "at", "be", "by", "do", "go", "ha", "he", "hi", "if", "in", "is", "it", "me",
+    "my", "no", "of", "oh", "on", "or", "ow", "ox", "so", "to", "up", "us", "we", "ye",
+)  # fmt: skip
 # Everyday words that stay words when someone stresses them with capitals, whatever they also stand for.
-_PLAIN = frozenset("act add aid aim cap cat eat ice pen pet pop sad sob tab tow who".split())
-_SPELT = frozenset("usa cia fbi bbc ceo api dna ira pdf usb cpu gpu mit eta ufo".split())
+_PLAIN = (
+    "act", "add", "aid", "aim", "cap", "cat", "eat", "ice", "pen", "pet", "pop", "sad", "sob", "tab", "tow",
+    "who",
+)  # fmt: skip
+_SPELT = (
+    "usa", "cia", "fbi", "bbc", "ceo", "api", "dna", "ira", "pdf", "usb", "cpu", "gpu", "mit", "sos", "eta",
+    "ufo",
+)  # fmt: skip
 _ONSET = "(?:[bcfgp][lr]|[dt]r|s[cklmnptw]|[cpstw]h|str|[^aeiou])?"
 _SAYABLE = re.compile(
     rf"{_ONSET}[aeiouy]{{1,2}}(?:[^aeiouy]{{1,3}}[aeiouy]{{1,2}})*(?:[lnrs]?[^aeiouy]|ck|[cst]h)?s?"
@@ -35,7 +43,9 @@ def say_capitals(word: str, spot: Spot, lexicon: Lexicon) -> str:
 
 
 def _is_word(word: str, spot: Spot, lexicon: Lexicon) -> bool:
-    if word in _SPELT:
+    if is_own(word) and len(word) > 3:
+        return True
+    if word in _SPELT or (len(word) < 4 and (spot.precedes("&[A-Z]") or spot.follows("[A-Z]&"))):
         return False
     shouted = _is_shouted(spot, lexicon)
     if word in ("us", "who") and spot.follows(r"(?i:\bthe) "):

@@ -2,13 +2,16 @@
 
 from tenuto.language.english import numbers
 from tenuto.language.english.measures import COUNTED, MEASURED
-from tenuto.language.english.rule import END, Rules, Spot, any_of
+from tenuto.language.english.rule import END, STOP, Rules, Spot, any_of
 
 RULES = Rules()
 
-_MONTHS = "January February March April May June July August September October November December".split()
+_MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October",
+    "November", "December",
+)  # fmt: skip
 _SHORT_MONTHS = {month[:3]: month for month in _MONTHS if month != "May"} | {"Sept": "September"}
-_DAYS = [f"{day}day" for day in "Mon Tues Wednes Thurs Fri Satur Sun".split()]
+_DAYS = [f"{day}day" for day in ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun")]
 _SHORT_DAYS = {day[:3]: day for day in _DAYS} | {"Tues": "Tuesday", "Thur": "Thursday", "Thurs": "Thursday"}
 _MONTH = rf"\b(?:{any_of(*_MONTHS, *map(str.upper, _MONTHS))}\b|{any_of(*_SHORT_MONTHS)}\b\.?)"
 _DAY = "(?:3[01]|[12][0-9]|0?[1-9])"
@@ -59,7 +62,7 @@ def _time(spot: Spot) -> str | None:
     return words
 
 
-@RULES.on(rf"(?i:([ap])(?:\. ?m\.?|m)){END}")
+@RULES.on(rf"(?i:([ap])(\. ?)?m){END}(?(2){STOP})")
 def _meridiem(spot: Spot) -> str | None:
     hour = spot.follows(r"(?<![0-9,.])(?:1[0-2]|0?[0-9])(?:[:.][0-9]{2}){0,2} ?")
     return f"{spot[1].upper()} M" if hour or "." in spot[0] else None
@@ -82,6 +85,12 @@ def _weekday(spot: Spot) -> str | None:
     return _SHORT_DAYS[spot[1]] if dated or spanned else None
 
 
+@RULES.on("(?<=[a-z.])[-–](?=[A-Z])")
+def _span(spot: Spot) -> str | None:
+    name = rf"(?:{_MONTH}|\b{any_of(*_DAYS, *_SHORT_DAYS)}\b\.?)"
+    return "to" if spot.follows(name) and spot.precedes(name) else None
+
+
 @RULES.on(rf"{_DAY}{END}{_WHOLE}")
 def _day(spot: Spot) -> str | None:
     nth = numbers.ordinal(int(spot[0]))
@@ -95,9 +104,9 @@ def _day(spot: Spot) -> str | None:
     return None
 
 
-@RULES.on(rf"(?:'(?=[0-9]0'?s))?([0-9]{{1,3}}0)'?s{END}")
+@RULES.on(rf"(?:'(?=[0-9]0'?s))?([0-9]{{1,3}}0|1,000)'?s{END}")
 def _decade(spot: Spot) -> str:
-    number = int(spot[1])
+    number = int(spot[1].replace(",", ""))
     words = numbers.in_pairs(number) if number >= 1000 else numbers.cardinal(number)
     return numbers.plural(words.removeprefix("one ") if number in (100, 1000) else words)
 
@@ -115,6 +124,6 @@ def _year(spot: Spot) -> str | None:
         if spot.precedes(span + MEASURED) or spot.follows("[=+×÷] ?") or spot.precedes(" ?[=+×÷]"):
             return None
         dated = spot.follows(r"(?i:\b(?:in|by|since|until|till|during|before|after|the|its|his|their)|'s) ")
-        if not dated and spot.precedes(span + COUNTED):
+        if not dated and spot[0][2:] != "00" and spot.precedes(span + COUNTED):
             return None
     return numbers.year(int(spot[0]), spot.british)

@@ -52,6 +52,8 @@ def _fraction(spot: Spot) -> str | None:
     top, bottom = map(int, re.findall("[0-9]+", unicodedata.normalize("NFKC", spot[0])))
     if top >= bottom or bottom not in _DENOMINATORS:
         return None
+    if top == 1 and spot.follows(r"\b[Aa]n? "):
+        return numbers.fraction(top, bottom).removeprefix("one ")
     return numbers.fraction(top, bottom, after_whole=bool(spot.follows(_AFTER_WHOLE)))
 
 
@@ -84,9 +86,9 @@ def _number(spot: Spot) -> str:
     return numbers.decimal(written, spot.british)
 
 
-@RULES.on(rf"(?<=[0-9])[kK]{END}|(?<=[0-9])bn{END}")
-def _scale(spot: Spot) -> str:
-    return "billion" if spot[0] == "bn" else "K"
+@RULES.on(rf"(?<=[0-9])bn{END}")
+def _billion(spot: Spot) -> str:
+    return "billion"
 
 
 @RULES.on("[-–−]")

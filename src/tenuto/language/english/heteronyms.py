@@ -26,7 +26,7 @@ _CHOICES: dict[str, list[tuple[str, str]]] = {
         (rf"(?:{_PERFECT}|\b(?:he|she|it) {_ADVERB}|\b(?:well|widely)[ -])@", "VBD"),
         (rf"{_PAST}.*{_SUBJECT}@|{_SUBJECT}@.*{_PAST}", "VBD"),
         (r"\b(?:always|often|usually|sometimes|seldom|rarely) @|^\W*@|\ba (?:good|quick|great|long) @", "VB"),
-        (r"\b(?:you|we|they) @", "VB"),
+        (r"\b(?:you|we|they) @|@ (?:every|each|daily|a lot)\b", "VB"),
         (r"\bi @", "VBD"),
     ],
     "lead": [
@@ -46,35 +46,47 @@ _CHOICES: dict[str, list[tuple[str, str]]] = {
         (r"\b(?:in|into|of|with|to|the|her|his|my|their|and|were|shed) @", "NNS"),
     ],
     "bow": [
-        (r"@[ -](?:and arrow|tie|string|legged|window)|\b(?:violin|cello|fiddle)\b|\b(?:arrow|ribbon|quiver)", "NN"),
-        (r"\b(?:take|takes|took|taken|taking|made|make|makes|making|gave|give) (?:\w+ )?(?:a|his|her|their|my) (?:\w+ )?@", "VB"),
-        (r"\b(?:low|deep|slight|polite|stiff|formal|graceful|courteous|final|port|starboard|weather|lee|with a) @", "VB"),
+        (r"@[ -](?:tie|string|legged|window)|\b(?:violin|cello|fiddle|arrow|ribbon|quiver)s?\b", "NN"),
+        (r"\b(?:[tm]ak(?:e|es|en|ing)|took|made|g[ai]ve) (?:\w+ )?(?:a|his|her|their|my) (?:\w+ )?@", "VB"),
+        (r"\b(?:low|deep|slight|polite|stiff|formal|graceful|courteous|final|with a) @", "VB"),
+        (r"\b(?:port|starboard|weather|lee) @", "VB"),
         (rf"\b(?:ship|boat|vessel|stern|deck|canoe)s?\b|{_INFINITIVE}@", "VB"),
     ],
-    "bows": [(r"\barrows\b", "NNS"), (r"\b(?:ship|boat|vessel|stern|deck|took|low|deep)s?\b|\b(?:he|she) @", "VBZ")],
+    "bows": [
+        (r"\barrows\b", "NNS"),
+        (r"\b(?:ship|boat|vessel|stern|deck|took|low|deep)s?\b|\b(?:he|she) @", "VBZ"),
+    ],
     "row": [
         (r"\b(?:blazing|furious|terrible|awful|dreadful|almighty|bitter|family|had a|have a|having a|"
          r"kick(?:ed)? up a|what a) @(?! of)|@ (?:broke out|erupted|about)", "rau"),
     ],
     "wound": [
         (rf"{_INFINITIVE}@|{_DETERMINER}@", "NN"),
-        (r"@(?: (?:it|them|him|her|itself))? (?:up|down|around|round|through|its way|their way|his way)\b", "VBD"),
+        (r"@(?: (?:it|them|him|her|itself))? (?:up|down|around|round|through|\w+ way)\b", "VBD"),
         (r"\b(?:he|she|i|we|they|tightly) @", "VBD"),
     ],
-    "wind": [(rf"{_DETERMINER}@|\b(?:and|of) @(?! (?:up|down|the|it)\b)", "NN"), (rf"{_INFINITIVE}@|@ (?:up|down)\b", "VB")],
+    "wind": [
+        (rf"{_DETERMINER}@|\b(?:and|of) @(?! (?:up|down|the|it)\b)", "NN"),
+        (rf"{_INFINITIVE}@|@ (?:up|down)\b", "VB"),
+    ],
     "live": [
         (rf"(?:{_INFINITIVE}|{_SUBJECT}|\b(?:who|long) )@", "VB"),
         (rf"(?:{_DETERMINER}|\b(?:is|was|are|were|went|go|goes|broadcast|streamed|performed|played) )@|"
-         r"@ (?:music|wire|show|broadcast|audience|performance|concert|animals|bait|ammunition|coals?)\b", "JJ"),
+         r"@ (?:music|wire|show|broadcast|audience|performance|concert|animal|bait|ammunition|coal)", "JJ"),
     ],
-    "lives": [(r"\b(?:he|she|it|who|still) @", "VBZ"), (r"\b(?:the|their|our|your|of|many|nine|whose|saved?) @", "NNS")],
+    "lives": [
+        (r"\b(?:he|she|it|who|still) @", "VBZ"),
+        (r"\b(?:the|their|our|your|of|many|nine|whose|saved?) @", "NNS"),
+    ],
     "close": [
         (rf"(?:\b(?:to|at) (?:a|the) |{_INFINITIVE})@(?! (?:friend|range|call|look|eye))", "VB"),
-        (r"@ (?:to|by|behind|together|enough|friends?|call|range|quarters)\b|\b(?:so|too|very|is|was|were) @", "JJ"),
+        (r"@ (?:to|by|behind|together|enough|friends?|call|range|quarters)\b", "JJ"),
+        (r"\b(?:so|too|very|is|was|were) @", "JJ"),
         (r"@ (?:the|your|his|her|my|it)\b", "VB"),
     ],
     "minute": [
-        (r"(?:\b(?:most|very|so|such|how)) @|(?<!last )@ (?:detail|particle|amount|quantit|trace|organism|examination)", "JJ"),
+        (r"\b(?:most|(?<!this )(?<!that )(?<!the )very|so|such|how) @", "JJ"),
+        (r"(?<!last[ -])@ (?:detail|particle|amount|quantit|trace|organism|examination)", "JJ"),
         (r"@", "NN"),
     ],
     "bass": [(r"\b(?:sea|striped|largemouth|caught|catch|fish\w*|lake|trout|grilled)\b", "NN"), (r"@", "JJ")],

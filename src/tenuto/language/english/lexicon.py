@@ -18,6 +18,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from tenuto.language.english.folding import unaccented
+
 VOWELS = frozenset("AIOQWYaiuæɐɑɒɔəɛɜɪʊʌᵻᵊ")
 _GUESS_LETTERS = 24  # the unknown-word model ignores any more
 
@@ -48,7 +50,8 @@ class Lexicon:
 
     def is_common(self, word: str) -> bool:
         """Whether a lower-case word, or its stem, is in the well-checked dictionary."""
-        stems = (re.sub(ending, "", word) for ending in ("$", "s$", "d$", "(es|ed|ing)$"))
+        stems = [re.sub(ending, "", word) for ending in ("$", "s$", "d$", "(es|ed|ing)$")]
+        stems.append(re.sub("ie[sd]$", "y", word))
         return any(stem in self._gold and (stem == word or len(stem) > 2) for stem in stems)
 
     def look_up(self, word: str, usage: Usage) -> str | None:
@@ -74,8 +77,8 @@ class Lexicon:
     def _guess_piece(self, letters: str) -> str:
         # The model learnt a few of espeak's stray symbols.
         phonemes = (self._model(letters) or "").replace("ʀ", "ɹ").replace("y", "u")
-        phonemes = re.sub(r"[^A-Za-zæðŋɐɑɒɔəɛɜɡɪɹʃʊʌʒʤʧˈˌːθᵊᵻ]", "", phonemes).replace("g", "ɡ")
-        return phonemes if VOWELS.intersection(phonemes) else self.spell(letters)
+        phonemes = re.sub(r"[^A-Za-zæðŋɐɑɒɔəɛɜɡɪɹʃʊʌʒʤʧˈˌːθᵊᵻ]", "", phonemes).replace("ɹɹ", "ɹ")
+        return restress(phonemes, 2) if VOWELS.intersection(phonemes) else self.spell(unaccented(letters))
 
     @cached_property
     def _model(self) -> Callable[[str], str | None]:

@@ -14,18 +14,18 @@ _CURRENCIES = table(
 _CHANGE = {"$": "cent~", "€": "cent~", "£": "penny|pence"}
 _SCALES = table("k thousand, m million, mn million, b billion, bn billion, t trillion, tn trillion")
 _UNITS = table(
-    "kg kilogram~, kgs kilogram~, g gram~, mg milligram~, μg microgram~, mcg microgram~, lb pound~, lbs pound~,"
-    "oz ounce~, km kilometer~, m meter~, cm centimeter~, mm millimeter~, μm micrometer~,"
+    "kg kilogram~, kgs kilogram~, g gram~, mg milligram~, μg microgram~, mcg microgram~, lb pound~,"
+    "lbs pound~, oz ounce~, km kilometer~, m meter~, cm centimeter~, mm millimeter~, μm micrometer~,"
     "nm nanometer~, mi mile~, yd yard~, yds yard~, ft foot|feet, in inch|inches, ha hectare~, L liter~,"
-    "l liter~, ml milliliter~, mL milliliter~, gal gallon~, tsp teaspoon~, tbsp tablespoon~, h hour~, hr hour~,"
-    "hrs hour~, min minute~, mins minute~, s second~, sec second~, secs second~, ms millisecond~,"
+    "l liter~, ml milliliter~, mL milliliter~, gal gallon~, tsp teaspoon~, tbsp tablespoon~, h hour~,"
+    "hr hour~, hrs hour~, min minute~, mins minute~, s second~, sec second~, secs second~, ms millisecond~,"
     "μs microsecond~, ns nanosecond~, yr year~, yrs year~, mph mile~ per hour, kph kilometer~ per hour,"
     "mpg mile~ per gallon, rpm revolution~ per minute, bpm beat~ per minute, fps frame~ per second,"
     "ppm part~ per million, Hz hertz, kHz kilohertz, MHz megahertz, GHz gigahertz, dB decibel~, W watt~,"
-    "kW kilowatt~, MW megawatt~, GW gigawatt~, kWh kilowatt hour~, MWh megawatt hour~, V volt~, kV kilovolt~,"
-    "mA milliamp~, mAh milliamp hour~, Ω ohm~, kJ kilojoule~, kcal kilocalorie~, kPa kilopascal~,"
-    "hp horsepower, kB kilobyte~, KB kilobyte~, MB megabyte~, GB gigabyte~, TB terabyte~, px pixel~,"
-    "kbps kilobit~ per second, Mbps megabit~ per second, Gbps gigabit~ per second, ° degree~,"
+    "kW kilowatt~, MW megawatt~, GW gigawatt~, kWh kilowatt hour~, MWh megawatt hour~, V volt~,"
+    "kV kilovolt~, mA milliamp~, mAh milliamp hour~, Ω ohm~, kJ kilojoule~, kcal kilocalorie~,"
+    "kPa kilopascal~, hp horsepower, kB kilobyte~, KB kilobyte~, MB megabyte~, GB gigabyte~, TB terabyte~,"
+    "px pixel~, kbps kilobit~ per second, Mbps megabit~ per second, Gbps gigabit~ per second, ° degree~,"
     "°C degree~ Celsius, °F degree~ Fahrenheit, °N degree~ north, °S degree~ south, °E degree~ east,"
     "°W degree~ west, ¢ cent~, € euro~, $ dollar~, £ pound~"
 )
@@ -41,8 +41,8 @@ _AMOUNT = rf"(?:{NUMBER}|\.[0-9]{{1,2}})"
 # What, after a number, shows that it is a quantity: surely, or probably.
 MEASURED = (
     rf"(?: ?(?:%|{any_of(*(unit for unit in _UNITS if unit not in ('in', 's')))}{END})|[ -](?:{_SCALE}|"
-    r"(?:per ?cent|feet|foot|inches|(?:mile|yard|(?:kilo)?met(?:er|re)|acre|ton|tonne|pound|dollar|degree|time|"
-    r"year|day|hour|minute|second)s)\b))"
+    r"(?:per ?cent|feet|foot|inches|(?:mile|yard|(?:kilo)?met(?:er|re)|acre|ton|tonne|pound|dollar|"
+    r"degree|time|year|day|hour|minute|second)s)\b))"
 )
 COUNTED = (
     rf" (?!{FUNCTION_WORD}|(?:always|perhaps|sometimes|marks|seems|onwards|towards)\b)"
@@ -67,7 +67,8 @@ def _is_adjective(spot: Spot, amount: str = "") -> bool:
         rf"(?i:\b(?:an? (?:{adjective})?|(?:the|this|his|its|their|our|my|your) )){amount}"
     )
     noun = spot.precedes(
-        rf"[ -](?!{FUNCTION_WORD}|[a-z]+(?:ed|ly)\b|(?:away|apart|long|wide|high|tall|deep|paid|spent|left)\b)[a-z]"
+        rf"[ -](?!{FUNCTION_WORD}|[a-z]+(?:ed|ly)\b|"
+        r"(?:away|apart|long|wide|high|tall|deep|paid|spent|left)\b)[a-z]"
     )
     return bool(determined and noun and not spot.follows(rf"\b(?:for|of|at|to|by|was|is|about) {amount}"))
 

@@ -15,6 +15,8 @@ _LABEL = (
     r"letter|lecture|stave|title|type|phase|stage|class|grade|level|episode|page)s?|appendix|world war|"
     r"super bowl|(?:vols?|ch|chap|pp?|pt)\.) "
 )
+_LONG_SERIES = r"\b(?i:chapter|canto|psalm|sonnet|chap\.|ch\.) "
+_DIVISION = rf"{_LONG_SERIES}|\b(?i:book|volume|act|scene|vol\.|part) "
 _RULER = (
     r"\b(?i:Alexander|Alfonso|Benedict|Boniface|Catherine|Charles|Christian|Clement|Constantine|Darius|Edward|"
     r"Elizabeth|Ferdinand|Francis|Frederick|George|Gregory|Gustav|Henri|Henry|Innocent|Isabella|Ivan|James|"
@@ -29,8 +31,12 @@ _CLAUSE_END = r"[,.:;)!?—–]|'s|\s*$"
 @RULES.on(rf"(?<![A-Za-z0-9])([IVXLCDM]{{1,15}}|[ivxl]{{1,9}})('s)?{END}(?!'[a-z])")
 def _numeral(spot: Spot) -> str | None:
     written = spot[1]
-    if not _WELL_FORMED.fullmatch(written.upper()) or written in ("L", "C", "D", "M", "l"):
+    if not _WELL_FORMED.fullmatch(written.upper()) or written in ("D", "M", "l"):
         return None
+    if written in ("L", "C") and not spot.follows(_LONG_SERIES):
+        return None  # "Appendix C"
+    if written in ("X", "x", "v", "i") and spot.follows(_LABEL) and not spot.follows(_DIVISION):
+        return None  # "type x"
     values = [_VALUES[letter] for letter in written.upper()]
     value = sum(-this if this < following else this for this, following in pairwise([*values, 0]))
     if written.isupper() and value < 40 and _is_regnal(spot):
@@ -58,7 +64,7 @@ def _is_count(spot: Spot, value: int) -> bool:
     if label := spot.follows(_LABEL):
         if len(written) > 1:
             return written not in ("MIX", "DIV", "CD", "DC", "MD", "CV") or bool(spot.precedes(_CLAUSE_END))
-        if label[0].lower() == "world war ":
+        if label[0].lower() == "world war " or spot.precedes(" (?:diabetes|error|trial|cancer)"):
             return True
         determined = spot.follows(
             rf"(?i:\b(?:the|a|this|that|every|any|which|what|first|last|only) ){_LABEL}"

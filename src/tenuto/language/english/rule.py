@@ -15,6 +15,8 @@ FUNCTION_WORD = (
     "and|or|but|nor|so|if|when|then|while|as|than|who|which|what|of|in|on|at|to|for|from|by|with|per|each|"
     r"is|was|are|were|be|has|had|have|will|would|can|could|did|does|not|more|less|ago|after|before)\b"
 )
+NEW_SENTENCE = rf" (?=[A-Z])(?![A-Z]\.|Will\b|More\b)(?i:{FUNCTION_WORD})"
+STOP = rf"(?:\.(?!{NEW_SENTENCE}|\.\.))?"  # one that also ends a sentence is left to make its pause
 
 _REACH = 60  # characters of context; a bound keeps the scan linear
 

@@ -36,7 +36,9 @@ def scan(text: str, lexicon: Lexicon) -> Iterator[Piece]:
         at = found.start()
         if address := symbols.ADDRESS.match(text, at):
             for part in symbols.ADDRESS_PART.finditer(text, at, address.end()):
-                yield Piece(*part.span(), symbols.say_address_part(part[0], lexicon), expanded=True)
+                yield Piece(
+                    part.start(), part.end(), symbols.say_address_part(part[0], lexicon), expanded=True
+                )
             at = address.end()
         elif piece := _by_rule(text, at, lexicon.british) or _word(text, at, lexicon):
             if piece.spoken:
@@ -49,7 +51,7 @@ def scan(text: str, lexicon: Lexicon) -> Iterator[Piece]:
 def _by_rule(text: str, at: int, british: bool) -> Piece | None:
     for pattern, say in _RULES:
         if (match := pattern.match(text, at)) and (spoken := say(Spot(match, british))) is not None:
-            return Piece(*match.span(), spoken, expanded=True)
+            return Piece(at, match.end(), spoken, expanded=True)
     return None
 
 

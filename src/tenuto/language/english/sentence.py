@@ -35,11 +35,11 @@ def _join_compounds(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[Pi
     joined: list[Piece] = []
     for piece in pieces:
         last = joined[-1] if joined else None
-        if last and text[last.end : piece.start] == "-" and not (last.expanded or piece.expanded):
-            if _entry(f"{last.spoken}-{piece.spoken}", lexicon):
-                joined[-1] = replace(last, end=piece.end, spoken=f"{last.spoken}-{piece.spoken}")
-                continue
-        joined.append(piece)
+        hyphened = last and text[last.end : piece.start] == "-" and not (last.expanded or piece.expanded)
+        if last and hyphened and _entry(compound := f"{last.spoken}-{piece.spoken}", lexicon):
+            joined[-1] = replace(last, end=piece.end, spoken=compound)
+        else:
+            joined.append(piece)
     return joined
 
 
@@ -48,8 +48,8 @@ def _entry(compound: str, lexicon: Lexicon) -> str | None:
     if lexicon.lists(compound) or lexicon.lists(word):
         return compound if lexicon.lists(compound) else word
     closed = word.replace("-", "")
-    # "re-cover" is not "recover", so only prefixes that are never doubled up like that.
-    prefixed = word.startswith(("to-", "co-", "pre-", "de-", "un-", "non-", "e-")) and word != "co-op"
+    # Not "re-", since "re-cover" is not "recover".
+    prefixed = word.startswith(("to-", "co-", "pre-", "de-", "un-", "non-", "e-"))
     return closed if prefixed and len(closed) > 4 and lexicon.is_common(closed) else None
 
 

@@ -11,14 +11,14 @@ RULES = Rules()
 
 _SIGNS = table(
     "& and, % percent, ‰ per mille, + plus, = equals, § section, §§ sections, ° degrees, °C degrees Celsius,"
-    "°F degrees Fahrenheit, @ at, × times, ÷ divided by, ± plus or minus, ≈ approximately, ≠ is not equal to,"
-    "≤ less than or equal to, ≥ greater than or equal to, ∞ infinity, √ the square root of, © copyright,"
-    "№ number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents"
+    "°F degrees Fahrenheit, @ at, × times, ÷ divided by, ± plus or minus, ≈ approximately,"
+    "≠ is not equal to, ≤ less than or equal to, ≥ greater than or equal to, ∞ infinity,"
+    "√ the square root of, © copyright, № number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents"
 )
 _BEFORE_NUMBER = table("# number, ¶ paragraph, ~ about, < less than, > more than")
 _IN_ADDRESS = table(
-    ". dot, @ at, / slash, : colon, - dash, _ underscore, ? question mark, = equals, & and, # hash, % percent,"
-    "+ plus, ~ tilde"
+    ". dot, @ at, / slash, : colon, - dash, _ underscore, ? question mark, = equals, & and, # hash,"
+    "% percent, + plus, ~ tilde"
 )
 _GREEK = "Ͱ-Ͽἀ-῿"
 _HOST = r"(?:[A-Za-z0-9-]{1,63}\.){1,8}"

@@ -2,18 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
 from tenuto.language.english.folding import unaccented
 from tenuto.language.english.ipa import from_ipa
 from tenuto.language.english.lexicon import VOWELS, Lexicon, Usage, restress
-from tenuto.language.english.rule import table
 
-# Words that the dictionaries lack or mistake. A bar parts the American from the British.
-_OWN = table(
-    "rau ɹaʊ, miz mɪz, missus ˈmɪsɪz, messieurs ˈmɛsəɹz|ˈmɛsəz, résumé ˈɹɛzəˌmeɪ|ˈɹɛzjʊmeɪ,"
-    "resumé ˈɹɛzəˌmeɪ|ˈɹɛzjʊmeɪ, exposé ˌɛkspoʊˈzeɪ|ɪkˈspəʊzeɪ, rosé ɹoʊˈzeɪ|ˈɹəʊzeɪ, pâté pɑˈteɪ|ˈpateɪ,"
-    "cetera ˈsɛɾəɹə|ˈsɛtəɹə, et ɛt, org ɔɹɡ|ɔːɡ, gov ɡʌv"
-)
 _CLITICS = {"ll": "əl", "ve": "əv", "m": "əm", "n": "ən", "st": "st"}
 _CASE_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -26,15 +21,18 @@ class Sound:
 
 def sound_of(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
     """The word is Latin letters, with apostrophes perhaps."""
-    if own := _OWN.get(word.lower()):
-        return Sound(from_ipa(own.split("|")[-lexicon.british], british=lexicon.british))
+    if own := _own(word, lexicon):
+        return Sound(own)
     plain = unaccented(word)
     known = lexicon.look_up(plain, usage)
     if known and not (word.endswith("é") and known[-1] not in "Aiː"):  # "lamé" is not "lame"
         return Sound(known)
-    if plain.endswith(("in'", "in")) and (full := lexicon.look_up(plain.rstrip("'") + "g", usage)):
-        if full.endswith("ŋ") and (plain.endswith("'") or plain.islower()):
+    if plain.endswith("in'") or (plain.endswith("in") and plain.islower()):
+        full = lexicon.look_up(plain.rstrip("'") + "g", usage) or ""
+        if full.endswith("ŋ"):
             return Sound(full[:-1] + "n")
+    if plain.endswith("ied") and (present := lexicon.look_up(plain[:-3] + "y", usage)):
+        return Sound(lexicon.add_ed(present))
     if "'" in word:
         return _with_apostrophe(word.strip("'"), usage, lexicon)
     parts = _CASE_PARTS.findall(plain)
@@ -45,7 +43,26 @@ def sound_of(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
     if respelt := _in_other_spelling(plain.lower(), usage, lexicon):
         return Sound(respelt)
     # The model knows the accents of western Europe, and would skip a letter that it does not know.
-    return Sound(lexicon.guess("".join(c if c <= "ÿ" else unaccented(c) for c in word)), guessed=True)
+    return Sound(lexicon.guess("".join(c if "ß" <= c <= "ÿ" else unaccented(c) for c in word)), guessed=True)
+
+
+def is_own(word: str) -> bool:
+    return word.lower() in _additions()
+
+
+def _own(word: str, lexicon: Lexicon) -> str | None:
+    for stem in (word.lower(), word.lower().removesuffix("'s")):  # the stem of "Maria's" is an entry too
+        if accents := _additions().get(stem):
+            ipa = re.sub("r(?![aeiouæɑɒɔəɛɜɪʊʌ])", "", accents[-1]) if lexicon.british else accents[0]
+            phonemes = from_ipa(ipa, british=lexicon.british)
+            return phonemes if stem == word.lower() else lexicon.add_s(phonemes)
+    return None
+
+
+@cache
+def _additions() -> dict[str, list[str]]:
+    lines = (files(__package__) / "additions.txt").read_text(encoding="utf-8").splitlines()
+    return {word: accents for word, *accents in (line.split() for line in lines if line[0] != "#")}
 
 
 def _with_apostrophe(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
@@ -72,9 +89,11 @@ def _with_apostrophe(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
 
 def _compound(parts: list[str], lexicon: Lexicon) -> Sound:
     """A word with capitals inside it: iPhone, McBride, OpenAI."""
-    spelt = [len(part) == 1 or (part.isupper() and not lexicon.lists(part)) for part in parts]
+    spelt = [
+        len(part) == 1 or (part.isupper() and len(part) < 5 and not lexicon.lists(part)) for part in parts
+    ]
     sounds = [
-        Sound(lexicon.spell(part)) if is_spelt else sound_of(part, Usage(), lexicon)
+        Sound(lexicon.spell(part)) if is_spelt else sound_of(_uncapped(part, lexicon), Usage(), lexicon)
         for part, is_spelt in zip(parts, spelt, strict=True)
     ]
     phonemes = [sound.phonemes for sound in sounds]
@@ -83,6 +102,10 @@ def _compound(parts: list[str], lexicon: Lexicon) -> Sound:
     elif not parts[-1].isupper():
         phonemes[1:] = [restress(later, -1) for later in phonemes[1:]]
     return Sound("".join(phonemes), any(sound.guessed for sound in sounds))
+
+
+def _uncapped(part: str, lexicon: Lexicon) -> str:
+    return part.capitalize() if part.isupper() and not lexicon.lists(part) else part
 
 
 def _in_other_spelling(word: str, usage: Usage, lexicon: Lexicon) -> str | None:
