@@ -1,0 +1,86 @@
+"""From a file or a string to a Script whose paragraphs know where they came from."""
+
+import os
+import re
+from pathlib import Path
+
+from tenuto.documents.source import Source
+from tenuto.errors import InputError
+from tenuto.script import Script
+
+__all__ = ["MAX_BYTES", "decode", "load", "parse"]
+
+MAX_BYTES = 20_000_000  # about six times War and Peace
+
+_MARKDOWN = {".md", ".markdown"}
+_OTHER_FORMATS = {
+    *(".epub", ".mobi", ".azw3", ".fb2", ".pdf", ".doc", ".docx", ".odt", ".rtf"),
+    *(".html", ".htm", ".xhtml", ".xml", ".ssml", ".srt", ".vtt", ".ass", ".ssa"),
+}
+# Left to choose among all encodings, the library takes short GBK for Korean.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+# Control codes that no text holds. Escape and DOS's end-of-file mark do turn up in text.
+_BINARY = re.compile("[\x00-\x06\x0e-\x19]")
+
+
+def load(path: str | os.PathLike[str], *, encoding: str | None = None) -> Script:
+    """Reads a file as Markdown if its suffix says so, and otherwise as plain text."""
+    file, name = Path(path), os.fspath(path)
+    suffix = file.suffix.lower()
+    try:
+        if file.is_dir():
+            raise InputError(f"{name}: this is a folder; name a text file in it")
+        with file.open("rb") as stream:
+            if suffix in _OTHER_FORMATS:
+                raise InputError(f"{name}: {suffix} files cannot be read; save it as plain text or Markdown")
+            data = stream.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"{name}: there is no such file; check the name and the folder") from None
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read ({error.strerror}); check its path and rights") from None
+    return parse(decode(data, name, encoding), markdown=suffix in _MARKDOWN, source=name)
+
+
+def decode(data: bytes, source: str, encoding: str | None = None) -> str:
+    """Turns bytes into text. Of a stream, pass the first MAX_BYTES + 1, so that an endless one is refused."""
+    _check_size(len(data), source)
+    if encoding:
+        try:
+            return data.decode(encoding)
+        except LookupError:
+            raise InputError(f"{source}: no encoding is called {encoding!r}; try utf-8 or gb18030") from None
+        except UnicodeError:
+            raise InputError(f"{source}: this is not {encoding}; name another encoding, or none") from None
+
+    from charset_normalizer import from_bytes
+
+    # With no threshold, odd-looking UTF-8 stays among the matches. Valid UTF-8 is never an accident.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
+    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
+    if match is None or _BINARY.search(text := str(match)):
+        raise _not_text(source)
+    return text
+
+
+def parse(text: str, *, markdown: bool = False, source: str = "the text") -> Script:
+    """Finds the chapters and paragraphs of a text. `source` names it in messages."""
+    _check_size(len(text), source)
+    if _BINARY.search(text):
+        raise _not_text(source)
+    if markdown:
+        from tenuto.documents.markdown import read
+    else:
+        from tenuto.documents.plain import read
+    chapters = read(Source(text))
+    if not chapters:
+        raise InputError(f"{source}: there is no text to read; give it some words")
+    return Script(chapters, source)
+
+
+def _check_size(size: int, source: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 10**6} MB; split it into parts")
+
+
+def _not_text(source: str) -> InputError:
+    return InputError(f"{source}: binary data, or text in an unusual encoding; give text saved as UTF-8")

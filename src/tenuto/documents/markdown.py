@@ -1,0 +1,142 @@
+"""Markdown's blocks. markdown-it reports only lines, so its rules are wrapped to note the offsets too."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from tenuto.documents.markdown_inline import Inline
+from tenuto.documents.source import Outline, Piece, Source
+from tenuto.script import Chapter
+
+_Rule = Callable[[StateBlock, int, int, bool], bool]
+_Span = tuple[int, int]
+
+_FRONT_MATTER = re.compile(
+    r"---[ \t]*\n(?:(?:#.*)?\n)*+[\w-]+:.*\n"
+    r"(?:(?:[\w\"'-][\w\"' .-]*:.*|[ \t#].*|- .*|)\n)*+(?:---|\.\.\.)[ \t]*$",
+    re.MULTILINE,
+)
+_LINK_DEFINITION = re.compile(r"\[(?!\^)[^\]]{1,999}\]:\s*\S{0,999}?(?:[/#]|\w[.:]\w)")
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
+_DEEPEST = 30  # levels of quotes and lists
+
+
+def read(source: Source) -> tuple[Chapter, ...]:
+    text = source.text
+    if front := _FRONT_MATTER.match(text):
+        text = re.sub(".", " ", front[0]) + text[front.end() :]
+    env: dict[str, object] = {}
+    tokens: list[Token] = []
+    parser = _parser()
+    parser.block.parse(text, parser, env, tokens)
+    inline = Inline(env)
+    chapter_tag = max("h2", min((token.tag for token in tokens if token.type == "heading_open"), default=""))
+
+    outline = Outline()
+    numbers = _ItemNumbers(source)
+    number: list[Piece] = []  # waits for its item's first paragraph
+    for token in tokens:
+        if token.type in ("hr", "list_item_open", "list_item_close"):
+            outline.add(source.paragraph(number))
+            number = numbers.of(token) if token.info else []
+        if token.type == "hr":
+            outline.end_scene()
+        elif token.type == "ordered_list_open":
+            numbers.start_list(token)
+        elif "lines" in token.meta:
+            heading = token.type == "heading_open"
+            for pieces in _contents(token, text, inline):
+                paragraph = source.paragraph(number + pieces)
+                outline.add(paragraph, heading=heading, chapter=heading and token.tag <= chapter_tag)
+                number = []
+    return outline.chapters()
+
+
+class _ItemNumbers:
+    """The numbers of ordered lists. They are always read, since "1984. A year" is such a list too."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._searched = 0
+        self._last: dict[int, tuple[str, int]] = {}  # by depth: as written, and as read
+
+    def start_list(self, token: Token) -> None:
+        self._last.pop(token.level + 1, None)
+
+    def of(self, item: Token) -> list[Piece]:
+        assert item.map is not None
+        line_start = self._source.line_starts[item.map[0]]
+        offset = self._source.text.index(item.info + item.markup, max(line_start, self._searched))
+        self._searched = offset + len(item.info)
+        written, value = self._last.get(item.level, ("", 0))
+        repeated = item.info == written  # "1." on every item means "count for me"
+        value = value + 1 if repeated else int(item.info)
+        self._last[item.level] = item.info, value
+        return [Piece(str(value) if repeated else item.info, offset), Piece(". ", self._searched)]
+
+
+def _contents(token: Token, text: str, inline: Inline) -> Iterator[list[Piece]]:
+    """The paragraphs of one block that holds text."""
+    lines: list[_Span] = token.meta["lines"]
+    start, end = lines[0]
+    if token.type == "fence":
+        body = lines[1 : 1 + len(token.content.removesuffix("\n").split("\n"))] if token.content else []
+        yield from ([Piece(text[start:end], start)] for start, end in body)
+    elif token.type == "table_open":
+        for start, end in [lines[0], *lines[2:]]:
+            yield inline.row(text[start:end], start)
+    elif token.type == "heading_open" and token.markup.startswith("#"):
+        title = text[start + len(token.markup) : end].rstrip()
+        if title.rstrip("#")[-1:].isspace():
+            title = title.rstrip("#")
+        yield from inline.paragraphs(title, start + len(token.markup))
+    else:
+        if token.type == "heading_open":
+            lines = lines[:-1]  # the underline
+        elif token.level and (checkbox := _CHECKBOX.match(text, start)):
+            start = checkbox.end()
+        # Spaces stand in for the marks of enclosing quotes, so that offsets stay true.
+        rest = ("\n".ljust(begin - above) + text[begin:stop] for (_, above), (begin, stop) in pairwise(lines))
+        yield from inline.paragraphs(text[start:end] + "".join(rest), start)
+
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 5}).enable("table")
+    ruler = parser.block.ruler
+    for name in ("table", "code", "fence", "html_block", "heading", "lheading", "paragraph"):
+        ruler.before(name, f"located_{name}", _located(getattr(rules_block, name)))
+    ruler.before("located_table", "too_deep", _located(_too_deep))
+    ruler.at("reference", _link_definition)
+    return parser
+
+
+def _located(rule: _Rule) -> _Rule:
+    """Makes a rule note where each line of its block starts and ends, inside any quotes and lists."""
+
+    def located(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+        count = len(state.tokens)
+        if not rule(state, first, last, silent):
+            return False
+        state.tokens[count].meta["lines"] = [
+            (state.bMarks[line] + state.tShift[line], state.eMarks[line]) for line in range(first, state.line)
+        ]
+        return True
+
+    return located
+
+
+def _too_deep(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """Takes the rest as prose, before markdown-it reaches the depth at which it discards text."""
+    return state.level >= _DEEPEST and rules_block.paragraph(state, first, last, silent)
+
+
+def _link_definition(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """Insists on an address, so that "[Ann]: Hello" and "[^1]: Ibid." are read."""
+    start = state.bMarks[first] + state.tShift[first]
+    return bool(_LINK_DEFINITION.match(state.src, start)) and rules_block.reference(
+        state, first, last, silent
+    )

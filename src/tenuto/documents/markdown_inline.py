@@ -1,0 +1,182 @@
+"""Markdown's inline markup. markdown-it recognises it, and we note the edits that take it out."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.common.html_blocks import block_names
+from markdown_it.rules_inline import StateInline
+
+from tenuto.documents import markup
+from tenuto.documents.markup import Edit
+from tenuto.documents.source import Piece
+
+_Rule = Callable[[StateInline, bool], bool]
+_Editor = Callable[[StateInline, int], list[Edit]]  # called when a rule has matched from the offset given
+
+_BREAK = "\u2029"  # parts paragraphs; a Source never holds one
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_PIPE = re.compile(r"(?<!\\)\|")
+_TAG_NAME = re.compile(r"</?([a-zA-Z][a-zA-Z0-9-]*)")
+_ALT = re.compile(r"""\salt\s*=\s*(["'])(.*?)\1""", re.DOTALL | re.IGNORECASE)
+_UNSEEN = re.compile(r"<(script|style|rt|rp)\b[^<>]*>(?:(?!<\1\b).)*?</\1\s*>", re.DOTALL | re.IGNORECASE)
+_RAISED = re.compile(r"<sup>(\d+)</sup>")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SPACING_TAGS = {"br", "td", "th"}
+_BLOCK_TAGS = {*block_names, "pre"}
+_INLINE_TAGS = {
+    *("a", "abbr", "audio", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "img"),
+    *("ins", "kbd", "mark", "meta", "picture", "q", "rb", "ruby", "s", "samp", "small", "source", "span"),
+    *("strike", "strong", "sub", "sup", "time", "tt", "u", "var", "video", "wbr"),
+}
+
+
+class Inline:
+    """Reads the text inside blocks. `env` holds the document's link definitions."""
+
+    def __init__(self, env: dict[str, object]) -> None:
+        self._env = env
+        self._edits: list[Edit] = []
+        self._parser = MarkdownIt("commonmark").disable(["newline", "emphasis"])
+        ruler = self._parser.inline.ruler
+        ruler.before("escape", "attributes", self._editing(_attributes, lambda state, start: []))
+        ruler.before("html_inline", "unseen", self._editing(_unseen, _unseen_edits))
+        ruler.at("escape", self._editing(rules_inline.escape, _escape))
+        ruler.at("backticks", self._editing(rules_inline.backtick, _code))
+        ruler.at("link", self._editing(partial(_link, rules_inline.link), _label))
+        ruler.at("image", self._editing(partial(_link, rules_inline.image), _label))
+        ruler.at("autolink", self._editing(rules_inline.autolink, _autolink))
+        ruler.at("html_inline", self._editing(rules_inline.html_inline, _html))
+        ruler.at("entity", self._editing(rules_inline.entity, _entity))
+
+    def paragraphs(self, text: str, offset: int) -> Iterator[list[Piece]]:
+        """The readable pieces of `text`, which stands at `offset` in the source."""
+        self._edits = []
+        self._parser.inline.tokenize(StateInline(text, self._parser, self._env, []))
+        # What is already dealt with, such as code, is hidden from the search for emphasis.
+        hidden = list(text)
+        for start, end, _ in self._edits:
+            hidden[start:end] = "." * (end - start)
+        rest = "".join(hidden)
+        breaks = [Edit(*match.span(), _BREAK) for match in _BLANK_LINE.finditer(rest)]
+        pieces: list[Piece] = []
+        for piece in markup.apply(text, offset, [*self._edits, *breaks, *markup.emphasis(rest)]):
+            if piece.text == _BREAK:
+                yield pieces
+                pieces = []
+            else:
+                pieces.append(piece)
+        yield pieces
+
+    def row(self, text: str, offset: int) -> list[Piece]:
+        """A table's row, with commas between the cells."""
+        row: list[Piece] = []
+        for left, right in pairwise([-1, *(match.start() for match in _PIPE.finditer(text)), len(text)]):
+            cell = text[left + 1 : right].rstrip()
+            parts = self.paragraphs(cell, offset + left + 1)
+            pieces = [piece for part in parts for piece in (Piece(" ", offset + left + 1), *part)]
+            if any(piece.text.strip() for piece in pieces):
+                row += [Piece(",", offset + left), *pieces] if row else pieces
+        return row
+
+    def _editing(self, rule: _Rule, editor: _Editor) -> _Rule:
+        def editing(state: StateInline, silent: bool) -> bool:
+            start = state.pos
+            if not rule(state, silent):
+                return False
+            if not silent:
+                edits = editor(state, start)
+                self._edits += edits
+            return True
+
+        return editing
+
+
+def _skip(state: StateInline, *patterns: re.Pattern[str]) -> bool:
+    for pattern in patterns:
+        if match := pattern.match(state.src, state.pos, state.posMax):
+            state.pos = match.end()
+            return True
+    return False
+
+
+def _attributes(state: StateInline, silent: bool) -> bool:
+    return _skip(state, markup.SPAN_ATTRIBUTES)
+
+
+def _unseen(state: StateInline, silent: bool) -> bool:
+    """Elements whose content is not read as it stands: "10<sup>3</sup>" is not 103."""
+    return _skip(state, _UNSEEN, _RAISED)
+
+
+def _unseen_edits(state: StateInline, start: int) -> list[Edit]:
+    if raised := _RAISED.match(state.src, start):
+        digits = Edit(*raised.span(1), raised[1].translate(_SUPERSCRIPTS))
+        return [Edit(start, digits.start), digits, Edit(digits.end, state.pos)]
+    return [Edit(start, state.pos)]
+
+
+def _escape(state: StateInline, start: int) -> list[Edit]:
+    escaped = state.src[start + 1]
+    if escaped != "\n" and state.tokens[-1].content != escaped:  # C:\Users
+        return []
+    return [Edit(start, start + 1), Edit(start + 1, start + 2, escaped)]
+
+
+def _code(state: StateInline, start: int) -> list[Edit]:
+    found = state.src[start : state.pos]
+    ticks = len(found) - len(found.lstrip("`"))
+    if ticks == len(found):  # never closed
+        return []
+    inside = Edit(start + ticks, state.pos - ticks, found[ticks:-ticks])
+    return [Edit(start, inside.start), inside, Edit(inside.end, state.pos)]
+
+
+def _link(rule: _Rule, state: StateInline, silent: bool) -> bool:
+    """Matches a link or an image without entering it."""
+    start = state.pos
+    if not rule(state, True):
+        return False
+    # [word]{…} is a span, even where a link called "word" is defined.
+    if markup.SPAN_ATTRIBUTES.match(state.src, state.pos):
+        state.pos = start
+        return False
+    return True
+
+
+def _label(state: StateInline, start: int) -> list[Edit]:
+    end, limit = state.pos, state.posMax
+    opening = state.src.index("[", start)
+    closing = state.md.helpers.parseLinkLabel(state, opening)
+    state.pos, state.posMax = opening + 1, closing
+    state.level += 1
+    state.md.inline.tokenize(state)
+    state.level -= 1
+    state.pos, state.posMax = end, limit
+    return [Edit(start, opening + 1), Edit(closing, end)]
+
+
+def _autolink(state: StateInline, start: int) -> list[Edit]:
+    address = Edit(start + 1, state.pos - 1, state.src[start + 1 : state.pos - 1])
+    return [Edit(start, address.start), address, Edit(address.end, state.pos)]
+
+
+def _html(state: StateInline, start: int) -> list[Edit]:
+    end = state.pos
+    if not (tag := _TAG_NAME.match(state.src, start)):  # a comment or a declaration
+        return [Edit(start, end)]
+    name = tag[1].lower()
+    if name == "img" and (alt := _ALT.search(state.src, start, end)):
+        return [Edit(start, alt.start(2)), Edit(alt.end(2), end)]
+    if name in _SPACING_TAGS:
+        return [Edit(start, end, "\n" if name == "br" else " ")]
+    if name in _BLOCK_TAGS:
+        return [Edit(start, end, _BREAK)]
+    # What only looks like a tag is the author's text: "press <Enter>".
+    return [Edit(start, end)] if name in _INLINE_TAGS else []
+
+
+def _entity(state: StateInline, start: int) -> list[Edit]:
+    return [Edit(start, state.pos, state.tokens[-1].content)]

@@ -1,0 +1,135 @@
+"""Plain text: decides which line ends are only wraps, and which part paragraphs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+
+from tenuto.documents import markup
+from tenuto.documents.headings import is_heading, is_numeral
+from tenuto.documents.source import Outline, Source, is_wide
+from tenuto.script import Chapter
+
+_RULE = re.compile(r"(?:[-*_=~#＊—–─━·•※☆★◆◇]\s*+){3,}+|[#⁂]")
+_BULLET = re.compile(r"[-*+•◦▪‣]\s+(?=\S)")
+_NUMBERED = re.compile(r"\d{1,3}(?:[.)]\s|、)")
+_FINISHED = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?:…。！？：][”’\"')）」』\]*_]*$|[”」』]$"
+)
+_WIDEST_WRAP = 132  # columns; a longer line was not wrapped by anyone
+_FULL = 0.7  # of the wrapping width
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    text: str  # trimmed
+    start: int
+    indent: str
+    width: int  # in columns, where a Chinese character takes two
+    finished: bool  # could be the last line of a paragraph
+    rule: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    """The habits of a whole text, which tell more than any one line does."""
+
+    wrap: int  # the width that it is wrapped to, or 0
+    spaced: bool  # it parts paragraphs by blank lines
+
+
+def read(source: Source) -> tuple[Chapter, ...]:
+    blocks = list(_blocks(source))
+    layout = _layout(blocks)
+    # One lone "I" is a word, but several lone numerals number the chapters.
+    numbered = sum(len(block) == 1 and is_numeral(block[0].text) for block in blocks) > 1
+    outline = Outline()
+    for block in blocks:
+        groups = list(_paragraphs(block, layout))
+        headings = [len(lines) == 1 and is_heading(lines[0].text) for lines in groups]
+        is_contents = sum(headings) > 2 and sum(headings) > 0.75 * len(groups)
+        for lines, heading in zip(groups, headings, strict=True):
+            if lines[0].rule:
+                # A rule straight under a heading only underlines it.
+                if not (len(groups) > 1 and headings[0] and lines is groups[1]):
+                    outline.end_scene()
+                continue
+            heading = (heading and not is_contents) or (
+                numbered and len(block) == 1 and is_numeral(lines[0].text)
+            )
+            bullet = _BULLET.match(lines[0].text)
+            start = lines[0].start + (bullet.end() if bullet else 0)
+            text = source.text[start : lines[-1].end]
+            paragraph = source.paragraph(markup.apply(text, start, markup.emphasis(text)))
+            outline.add(paragraph, heading=heading, chapter=heading)
+    return outline.chapters()
+
+
+def _blocks(source: Source) -> Iterator[list[_Line]]:
+    """The runs of lines between blank lines."""
+    block: list[_Line] = []
+    for start, raw in zip(source.line_starts, source.text.split("\n"), strict=True):
+        if text := raw.strip():
+            indent = raw[: len(raw) - len(raw.lstrip())]
+            width = len(indent) + len(text) + (0 if text.isascii() else sum(map(is_wide, text)))
+            finished, rule = bool(_FINISHED.search(text[-12:])), bool(_RULE.fullmatch(text))
+            block.append(_Line(text, start + len(indent), indent, width, finished, rule))
+        elif block:
+            yield block
+            block = []
+    if block:
+        yield block
+
+
+def _layout(blocks: list[list[_Line]]) -> _Layout:
+    inner = [line for block in blocks for line in block[:-1] if not line.rule]
+    # Wrapping leaves long lines that stop in mid-sentence, and more of them than chance would.
+    cut = [
+        line.width for line in inner if not line.finished and line.width >= 30 and not is_heading(line.text)
+    ]
+    wrap = median_high(cut) if cut else 0
+    if wrap > _WIDEST_WRAP or 3 * len(cut) < sum(line.width >= _FULL * wrap for line in inner):
+        wrap = 0
+    blank_breaks = sum(above[-1].finished and below[-1].finished for above, below in pairwise(blocks))
+    return _Layout(wrap, spaced=4 * blank_breaks >= max(1, sum(line.finished for line in inner)))
+
+
+def _paragraphs(block: list[_Line], layout: _Layout) -> Iterator[list[_Line]]:
+    width = layout.wrap or max(line.width for line in block)
+    lines = [block[0]]
+    for line in block[1:]:
+        if _opens_paragraph(line, lines, layout, width):
+            yield lines
+            lines = []
+        lines.append(line)
+    yield lines
+
+
+def _opens_paragraph(line: _Line, above: list[_Line], layout: _Layout, width: int) -> bool:
+    last = above[-1]
+    if line.rule or last.rule or line.indent.startswith("\u3000"):
+        return True
+    next_word = 2 if is_wide(line.text[0]) else len(line.text.split(maxsplit=1)[0])
+    stopped_short = last.width + 1 + next_word < _FULL * width
+    if _BULLET.match(line.text) or _NUMBERED.match(line.text):
+        in_list = _BULLET.match(above[0].text) or _NUMBERED.match(above[0].text)
+        if in_list or last.finished or stopped_short:
+            return True
+    if line.text[0].islower() and not (last.finished and is_wide(last.text[-1])):
+        return False
+    if len(above) == 1 and is_heading(last.text):
+        return True
+    if (last.finished or stopped_short) and is_heading(line.text):
+        return True
+    if last.finished:
+        if last.width > _WIDEST_WRAP or len(line.indent) > len(last.indent):
+            return True
+        return stopped_short if layout.wrap else not layout.spaced
+    # A title or an entry in a list, unless it plainly stops in mid-sentence.
+    runs_on = last.text[-1] in ",;-—，、；." or last.text.rsplit(maxsplit=1)[-1].islower()
+    return stopped_short and (not runs_on or line.width > _WIDEST_WRAP)

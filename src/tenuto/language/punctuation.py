@@ -1,0 +1,136 @@
+"""What stands between words: punctuation in Kokoro's alphabet, note references, and what cannot be said."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from tenuto.language.detection import LATIN
+
+BLANK = "\ufffc"  # stands in for each character of a note reference
+
+_NOTE = re.compile(
+    r"\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|\^[\w-]{1,30})\](?!\{)|[〔【［]\d{1,3}[〕】］]"
+    r"|[①-⒇⓪-⓿❶-➓㉑-㉟㊱-㊿]|(?<=[.,;:!?”’\"。，；！？])[⁰¹²³⁴-⁹]+"
+)
+_QUOTE = re.compile(rf"[\"＂“”‘]|(?<![{LATIN}\d])['’]|['’](?![{LATIN}])")
+_ELISION = re.compile(r"(?:tis|twas|twere|twill|em|til|cause|bout|n|\d\ds?)\b", re.IGNORECASE)
+_SYMBOL_OF = {
+    character: symbol
+    for symbol, characters in {
+        ",": ",，、､﹐﹑",
+        ".": ".。．｡﹒",
+        ";": ";；﹔",
+        ":": ":：﹕︰",
+        "!": "!！﹗‼",
+        "?": "?？﹖‽⁇⁈⁉",
+        "—": "—―–‒─⸺⸻",
+        "…": "…⋯‥",
+        "“": "“„«‹《〈「『｢〝﹁﹃",
+        "”": "”»›》〉」』｣〞﹂﹄",
+        "(": "([{（［｛【〔〖",
+        ")": ")]}）］｝】〕〗",
+    }.items()
+    for character in characters
+}
+_SILENT = "-‐‑－_/／'’·・‧•◦▪～〜¿¡"
+_DOTS = re.compile(r"\.(?: ?\.){2,}|。{3,}|·{3,}")
+_DASH = re.compile(r"[-－]{2,}|(?<=[\s,;:.!?])-(?=\s)|-(?=”)")
+_EMPTY_PAIR = re.compile(r"\(\)|“”")
+_REPEAT = re.compile(r"([^“”()])\1+")
+_WEAKER = re.compile(r"[,;:]+(?=[.!?])|(?<=[,;:.!?])[,;:]+|(?<=[!?…])\.")
+_OPENERS = re.compile("[“(]")
+_MOST_SYMBOLS = 4
+
+
+def note_references(text: str) -> Iterator[tuple[int, int]]:
+    return (match.span() for match in _NOTE.finditer(text))
+
+
+def plain_marks(text: str) -> str:
+    """The text at its own length, with every quotation mark made “ or ”, and note references blanked."""
+    characters = list(text)
+    for start, end in note_references(text):
+        characters[start:end] = BLANK * (end - start)
+    quotes = list(_QUOTE.finditer(text))
+    in_double = in_single = False
+    for index, quote in enumerate(quotes):
+        at = quote.start()
+        if quote[0] in '"＂“”':
+            in_double = quote[0] == "“" or (quote[0] != "”" and _opens(text, at, in_double))
+            characters[at] = "“" if in_double else "”"
+        elif quote[0] == "‘" or (quote[0] == "'" and _opens(text, at, in_single)):
+            is_apostrophe = _ELISION.match(text, at + 1) and not _closes_next(text, quotes, index)
+            characters[at] = "'" if is_apostrophe else "“"
+            in_single = in_single or not is_apostrophe
+        elif text[at - 1 : at].isalnum():
+            # The boys' toys, and nothin' else.
+            if in_single and not (text[at - 1] in "sn" and _closes_next(text, quotes, index)):
+                characters[at], in_single = "”", False
+        elif text[at - 1 : at].strip() and not _ELISION.match(text, at + 1):
+            characters[at], in_single = "”", False
+    return "".join(characters)
+
+
+def _opens(text: str, at: int, is_open: bool) -> bool:
+    """Whether a straight quote opens. Where spaces do not tell, as in Chinese, quotes take turns."""
+    before, after = text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
+    if before.isspace() != after.isspace():
+        return before.isspace()
+    return not is_open and not (before.isascii() and before.isalnum() and after in ".,;:!?)")
+
+
+def _closes_next(text: str, quotes: list[re.Match[str]], index: int) -> bool:
+    following = quotes[index + 1] if index + 1 < len(quotes) else None
+    return following is not None and following[0] in "'’" and not _opens(text, following.start(), True)
+
+
+def unspoken_span(gap: str) -> tuple[int, int] | None:
+    """The part of the text between two units that is neither punctuation nor invisible."""
+    found = [index for index, character in enumerate(gap) if not _is_silent(character)]
+    return (found[0], found[-1] + 1) if found else None
+
+
+def _is_silent(character: str) -> bool:
+    return (
+        character in _SYMBOL_OF
+        or character in _SILENT
+        or character.isspace()
+        or unicodedata.category(character) in ("Cf", "Cc")
+        or "\ufe00" <= character <= "\ufe0f"  # variation selectors
+    )
+
+
+def leading(gap: str) -> str:
+    """What goes before a sentence's first unit."""
+    return _tidy(re.sub("[^“(…—]", "", _symbols(gap)))
+
+
+def between(gap: str, *, joined: bool) -> tuple[str, str]:
+    """What goes after one unit, and what before the next."""
+    # Alone between two words these only link them: "notes.txt", "London–Paris".
+    symbols = "" if gap in (".", "–") else _symbols(gap)
+    if not symbols:
+        return "" if joined else " ", ""
+    split = opener.start() if (opener := _OPENERS.search(symbols)) else len(symbols)
+    # Anything that closes after the opening belongs to text that was not spoken.
+    if (closed := max(symbols.rfind("”"), symbols.rfind(")"))) > split:
+        return between(symbols[:split] + " " + symbols[closed + 1 :], joined=False)
+    return _tidy(symbols[:split]) + " ", leading(symbols[split:])
+
+
+def trailing(gap: str) -> str:
+    """What goes after a sentence's last unit. Without a stop, the model would not finish its tune."""
+    symbols = _tidy(_OPENERS.sub("", _symbols(gap)))
+    return symbols if symbols.strip("”)") else symbols + "."
+
+
+def _symbols(gap: str) -> str:
+    if gap in ("", " "):
+        return ""
+    gap = _DASH.sub("—", _DOTS.sub("…", gap))
+    return _EMPTY_PAIR.sub("", "".join(_SYMBOL_OF.get(character, "") for character in gap))
+
+
+def _tidy(symbols: str) -> str:
+    symbols = _WEAKER.sub("", _REPEAT.sub(r"\1", symbols))
+    return symbols if len(symbols) <= _MOST_SYMBOLS else symbols[:2] + symbols[-2:]
