@@ -70,6 +70,10 @@ EXPANDED = """
     Charles I was king => Charles the first was king
     World War I, Act IV, scene ii => World War one Act four scene two
     XIX. => nineteen
+    VI First Visit => six First Visit
+    in 1726/7 => in seventeen twenty-six seven
+    number 64-622154 => number six four six two two one five four
+    Provo, UT 84601 => Provo U T eight four six zero one
     the FBI and two CEOs in the US => the F B I and two C E O's in the U S
     the IT staff => the I T staff
 """

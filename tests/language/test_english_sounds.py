@@ -61,6 +61,8 @@ def test_accents(text, american, british):
         ("They record the song.", "ɹəkˈɔɹd"),
         ("Our plan A failed.", "ˈA"),
         ("A man came.", "ɐ"),
+        ("He plac’d it there.", "plˈAst"),
+        ("It is thro’, he said.", "θɹˈu"),
         ("Send a résumé.", "ɹˈɛzəmˌA"),
     ],
 )

@@ -116,7 +116,7 @@ def _short_year(spot: Spot) -> str:
     return numbers.two_digits(int(spot[1]))
 
 
-@RULES.on(rf"(?:1[0-9]|20)[0-9]{{2}}{_WHOLE}(?!st|nd|rd|th)")
+@RULES.on(r"(?:1[0-9]|20)[0-9]{2}(?![0-9]|[.:][0-9]|,[0-9]{3}\b|st|nd|rd|th)")
 def _year(spot: Spot) -> str | None:
     certain = spot.follows(rf"{_MONTH},? (?:{_DAY}(?:st|nd|rd|th)?,? )?|\b[Yy]ear |{_ERA} ")
     if not certain and not spot.precedes(f" ?{_ERA}"):

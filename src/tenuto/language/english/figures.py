@@ -21,6 +21,16 @@ def _telephone(spot: Spot) -> str:
     return ("plus " if spot[0][0] == "+" else "") + numbers.digits(spot[0], "oh" if spot.british else "zero")
 
 
+@RULES.on(r"[0-9]{1,6}(?:-[0-9]{1,12}){1,5}(?![0-9])|(?<=\b[A-Z]{2} )[0-9]{5}(?![0-9])")
+def _serial(spot: Spot) -> str | None:
+    """An ISBN, an account number or a postal code: too long and too ragged to be an amount or a range."""
+    groups = spot[0].split("-")
+    postal = len(groups) == 1 and spot.follows(", [A-Z]{2} ")
+    ragged = len(groups) > 1 and any(len(group) > 5 and not group.endswith("00") for group in groups)
+    chained = len(groups) > 2 and any(len(group) > 2 for group in groups)
+    return numbers.digits(spot[0]) if postal or ragged or chained else None
+
+
 @RULES.on(r"[0-9]{3}-[0-9]{4}(?![0-9])")
 def _local_telephone(spot: Spot) -> str | None:
     called = spot.follows(r"(?i:\b(?:call|dial|phone|tel|fax|number)\b).{0,20}")

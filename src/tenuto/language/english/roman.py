@@ -49,7 +49,11 @@ def _is_regnal(spot: Spot) -> bool:
     if len(written) == 1 and spot.precedes(r"\. [A-Z]"):
         return False  # a middle initial
     if written != "I":
-        heir = written == "III" and spot.follows(r"(?:\b[A-Z][a-z]*\.? ){2}") and not spot.follows(_LABEL)
+        heir = (
+            written == "III"
+            and spot.follows(r"(?:\b(?!The )[A-Z][a-z]*\.? ){2}")
+            and not spot.follows(_LABEL)
+        )
         return bool(heir or spot.follows(f"{_RULER}|{_CROWNED}"))
     if not spot.follows(f"{_RULER}|{_CROWNED}"):
         return False
@@ -83,5 +87,5 @@ def _is_count(spot: Spot, value: int) -> bool:
     named = spot.follows(rf"\b(?!(?i:{FUNCTION_WORD}))[A-Z][a-z]+ ") and not spot.precedes(
         " (?:drip|line|fluid|bag)"
     )
-    listed = spot.follows(r"^\s*|\(") and spot.precedes(r"[.:)]")
+    listed = spot.follows(r"^\s*|\(") and spot.precedes(r"[.:)]| [A-Z][a-z]")
     return bool(named or listed or spot.follows(r"\b[IVX]+(?:,| and| to| or) |\b[IVX]+[-–]"))

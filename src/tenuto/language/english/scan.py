@@ -76,5 +76,7 @@ def _ends_in_apostrophe(word: str, spot: Spot, lexicon: Lexicon) -> bool:
     """As in "the boys' room" and "nothin'", and unlike a closing quote."""
     if word.endswith("in") and not lexicon.is_common(word.lower()) and lexicon.is_common(word.lower() + "g"):
         return True
+    if word.lower() in ("tho", "thro"):
+        return True
     elided = word.endswith(("s", "in")) or word in ("o", "an", "ol", "th", "t")
     return elided and bool(spot.precedes(rf"' [{LETTER}]")) and not spot.follows(_OPEN_QUOTE)

@@ -24,6 +24,11 @@ def sound_of(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
     if own := _own(word, lexicon):
         return Sound(own)
     plain = unaccented(word)
+    elided = re.fullmatch(
+        r"(?!(?:there|where|that|what|who|how|why|she|they|you|we|he|it)')([a-z]+)'d", plain
+    )
+    if elided and (past := lexicon.look_up(elided[1] + "ed", usage)):  # "plac'd"
+        return Sound(past)
     known = lexicon.look_up(plain, usage)
     if known and not (word.endswith("é") and known[-1] not in "Aiː"):  # "lamé" is not "lame"
         return Sound(known)
