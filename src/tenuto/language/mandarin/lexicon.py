@@ -38,7 +38,12 @@ def _own() -> dict[str, list[str]]:
     return {word: syllables for word, *syllables in entries}
 
 
-def readings_of(letter: str) -> list[str]:
+@cache
+def _neutral() -> frozenset[str]:
+    return frozenset(word for row in rows("neutral.txt") for word in row.split())
+
+
+def _readings(letter: str) -> list[str]:
     """Every known reading, the usual one first."""
     listed = _pypinyin("pinyin_dict").get(str(ord(letter)), "")
     return _own().get(letter, []) + [_numbered(syllable) for syllable in listed.split(",") if syllable]
@@ -48,6 +53,9 @@ def _word(word: str, *, own_only: bool) -> list[str]:
     if word in _own() or own_only:
         return _own().get(word, [])
     syllables = [_numbered(choices[0]) for choices in _pypinyin("phrases_dict").get(word, ())]
+    if word in _neutral():
+        *stem, last = syllables or [_readings(letter)[0] for letter in word]
+        return [*stem, last[:-1] + "5"]
     # Some entries have the sandhi of 一 and 不 written in, which is for the sentence to decide.
     plain = {"yi2": "yi1", "yi4": "yi1", "bu2": "bu4"}
     return [
@@ -67,7 +75,7 @@ def look_up(characters: list[Character]) -> None:
             character.pinyin, character.settled = syllable, True
         if not syllables:
             repeats = text[at] == "々" and at > 0
-            usual = [characters[at - 1].pinyin] if repeats else readings_of(text[at])
+            usual = [characters[at - 1].pinyin] if repeats else _readings(text[at])
             characters[at].pinyin = usual[0] if usual else ""
         at += len(syllables) or 1
 

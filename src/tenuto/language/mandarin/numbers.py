@@ -37,7 +37,7 @@ _OPERATORS = {
     "+": "加", "-": "减", "×": "乘", "*": "乘", "x": "乘", "÷": "除以", "=": "等于", "≈": "约等于",
     "≠": "不等于", "<": "小于", ">": "大于", "≤": "小于等于", "≥": "大于等于", "±": "正负",
 }  # fmt: skip
-_FRACTIONS = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34", "⅕": "15", "⅛": "18"}
+_FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅕": "1/5", "⅛": "1/8"}
 
 # Full-width forms as ASCII, one for one. The full-width comma stays, since it never parts thousands.
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) != "，"}
@@ -50,8 +50,9 @@ def _any_of(names: dict[str, str]) -> str:
 
 _VALUE = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,5}(?!\d)|\d++)(?:\.\d++)?+"
 _SUFFIX = rf"(?:(?:{_any_of(_UNITS)})(?![A-Za-z])|[%‰°′])"
-_CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?(?!\d)"
+_CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?(?!:?\d)"
 _TO = r"(?: ?[~-] ?|—{1,2})"
+_LONGEST = 40  # written characters in one expression
 _REACH = 12  # characters of context on either side
 
 _MEASURE = re.compile(
@@ -62,14 +63,16 @@ _MEASURE = re.compile(
 )
 _NOT_MEASURE = re.compile(r"年级|年[0-9]+班|次方|次元|分之|层楼?的")
 _SCORE_BEFORE = re.compile(r"比分|比例|比率|比值|之比|比为|战成|打成|踢成|[队场局]以?$|以 ?$")
-_SCORE_AFTER = re.compile(r" ?(?:[战获大险完取]?胜|击败|[惜惨]?[败负]|不敌|[战逼]?平|领先|落后|赢|输|的比[分例])")
+_SCORE_AFTER = re.compile(
+    r" ?(?:[战获大险完取]?胜|击败|[惜惨]?[败负]|不敌|[战逼]?平|领先|落后|赢|输|的比[分例])"
+)
 _CODE_BEFORE = re.compile(
     r"(?:电话|手机|热线|传真|分机|号码|[编账帐卡单学工证尾区型房牌]号|邮编|编码|[密代]码|验证码|房间|拨打?|致电"
     r"|QQ|微信)号?[是为:]? ?$"
 )
 _CODE_AFTER = re.compile(r"号?(?:房|室|病房|教室|宿舍|包[间厢])|次(?:列车|航班)|国道|航班")
 _EMERGENCY = frozenset(["110", "112", "114", "119", "120", "122", "911", "999", "12306", "12315", "12345"])
-_SPAN_BEFORE = re.compile(r"(?:[^到]了|距今|长达|历[时经]|已有|[约近]|超过|将近|上下|整整)约?$")
+_SPAN_BEFORE = re.compile(r"(?:活了|[持延]续了?|距今|长达|历[时经]|已有|超过|将近|上下|整整)约?$")
 _SPAN_AFTER = re.compile(r"年(?:的?历史|之久|的时间|[以之]?前|来)")
 
 
@@ -126,7 +129,9 @@ def _ratio(found: _Found) -> _Said:
 
 def _dotted(found: _Found) -> _Said:
     parts = found.match[0].split(".")
-    return "点 ".join(cardinal(part) if re.fullmatch(r"[1-9]\d", part) else digits(part) for part in parts), False
+    return "点 ".join(
+        cardinal(part) if re.fullmatch(r"[1-9]\d", part) else digits(part) for part in parts
+    ), False
 
 
 def _chain(found: _Found) -> _Said:
@@ -143,7 +148,7 @@ def _fraction(found: _Found) -> _Said:
 
 
 def _fraction_sign(found: _Found) -> _Said:
-    top, bottom = _FRACTIONS[found.match[2]]
+    top, bottom = _FRACTIONS[found.match[2]].split("/")
     whole = cardinal(found.match[1]) + "又" if found.match[1] else ""
     return f"{whole}{digits(bottom)}分之{digits(top)}", False
 
@@ -173,8 +178,8 @@ def _is_year(value: str, before: str, after: str) -> bool:
     if len(value) != 4:
         return len(value) > 1 and bool(re.match(r"年\d+月", after)) and not before.endswith("民国")
     is_round = value.endswith("00")
-    is_span = _SPAN_BEFORE.search(before) or (is_round and _SPAN_AFTER.match(after))
-    return not is_span and not (is_round and value > "2100")
+    hinted = value > "2100" or re.search(r"(?:[^到]了|[约近有])$", before) or _SPAN_AFTER.match(after)
+    return not (_SPAN_BEFORE.search(before) or (is_round and hinted))
 
 
 def _label(value: str, before: str, after: str) -> str | None:
@@ -193,21 +198,21 @@ def _label(value: str, before: str, after: str) -> str | None:
         return code(value)
     if _MEASURE.match(after) or after.startswith(("多", "余")):
         return None
-    called = value in _EMERGENCY and re.search(r"[打叫报呼]了?$", before)
-    called = called or (value in _EMERGENCY and after.startswith(("急救", "报警", "热线", "电话")))
-    if called or _CODE_BEFORE.search(before) or len(value) > 11:
+    called = re.search(r"[打叫报呼]了?$", before) or after.startswith(("急救", "报警", "热线", "电话"))
+    if (called and value in _EMERGENCY) or _CODE_BEFORE.search(before) or len(value) > 11:
         return code(value)
-    is_year = len(value) == 4 and "1900" < value < "2100" and value != "2000"
+    is_year = len(value) == 4 and "1900" < value < "2100" and value != "2000" and after[:1] not in _OPERATORS
     return digits(value) if is_year and not re.search(r"[是为于到达有共了约+=×÷*-] ?$", before) else None
 
 
 def _counts(before: str, after: str) -> bool:
-    return bool(_MEASURE.match(after) and not _NOT_MEASURE.match(after)) and not before.endswith("第")
+    is_place = before.endswith(("第", "零下")) or (before.endswith(("点", "时")) and after.startswith("分"))
+    return bool(_MEASURE.match(after) and not _NOT_MEASURE.match(after)) and not is_place
 
 
 def _quantity(found: _Found) -> _Said:
     part = found.match.groupdict(default="")
-    value, suffix, per = part["value"], part["suffix"], part["per"]
+    value, suffix = part["value"], part["suffix"]
     if suffix == "s" and re.fullmatch(r"(19|20)\d0", value):
         return digits(value) + "年代", False
     if value.isdigit() and found.match[0] == value and (label := _label(value, found.before, found.after)):
@@ -217,8 +222,6 @@ def _quantity(found: _Found) -> _Said:
     said += part["scale"] + _UNITS.get(suffix, "") + _MONEY.get(part["money"], "")
     if part["money"] and found.after.startswith((_MONEY[part["money"]], "元", "块")):
         said = said.removesuffix(_MONEY[part["money"]])
-    if per:
-        said += " 每" + _UNITS.get(per, per)
     return said, counts and "." not in value
 
 
@@ -229,7 +232,11 @@ def _amount(sign: str, value: str, suffix: str, counts: bool, found: _Found) -> 
     prefix = {"": "", "+": "正", "-": "零下" if cold else "负"}[sign]
     if found.before.endswith(prefix):
         prefix = ""
-    return prefix + _SHARES.get(suffix, "") + cardinal(value, counting=counts and suffix not in _SHARES)
+    return (
+        prefix
+        + _SHARES.get(suffix, "")
+        + cardinal(value, counting=counts and not sign and suffix not in _SHARES)
+    )
 
 
 def _range(found: _Found) -> _Said:
@@ -241,7 +248,9 @@ def _range(found: _Found) -> _Said:
         years = len(low) == 4 and len(high) in (2, 4) and "1000" < low < "2100" and not low.endswith("00")
         if years and len(high) == 2 and "01" <= high <= "12" and high <= low[2:]:
             return f"{digits(low)}年 {cardinal(high)}月", False
-        if _is_year(high, found.before, found.after) or (years and not _MEASURE.match(found.after.lstrip("年"))):
+        if _is_year(high, found.before, found.after) or (
+            years and not _MEASURE.match(found.after.lstrip("年"))
+        ):
             return f"{digits(low)} 到 {digits(high)}", False
         if "~" not in found.match[0] and not _MEASURE.match(found.after):
             if _is_score(found):
@@ -264,6 +273,17 @@ def _dash(found: _Found) -> _Said:
     return ("到", False) if linked else None
 
 
+def _per(found: _Found) -> _Said:
+    """The slash of 5元/斤 or ¥5/kg."""
+    if not re.search(r"\d[万亿]?[^\d\W]{0,3}$", found.before):
+        return None
+    if unit := found.match[1]:
+        return "每" + _UNITS[unit], False
+    return (
+        ("每", False) if _MEASURE.match(found.after) or found.after.startswith(("月", "日", "时")) else None
+    )
+
+
 _CURRENCY = rf"(?:(?P<money>{_any_of(_MONEY)}) ?)?"
 _AMOUNT = rf"(?P<value>{_VALUE})(?P<scale>(?(money)[十百千]?[万亿]{{0,2}}))(?: ?(?P<suffix>{_SUFFIX}))?"
 # A sign follows no number, and is not the second half of a dash.
@@ -278,20 +298,18 @@ _RULES: tuple[tuple[str, Callable[[_Found], _Said]], ...] = (
     (rf"{_VALUE}(?::{_VALUE})++", _ratio),
     (r"\d++(?:\.\d++){2,}+", _dotted),
     (r"\d++(?:-\d++){2,12}+(?! ?=)", _chain),
-    (rf"({_SIGN})?(\d++)/(\d++)(?!\.\d)", _fraction),
+    (rf"({_SIGN})?(?<!/)(\d++)/(\d++)(?![./]\d)", _fraction),
     (rf"(\d*+)({_any_of(_FRACTIONS)})", _fraction_sign),
     (rf"({_VALUE})([²³]|\^\d++)", _power),
     (_TO, _dash),
+    (rf"/(?:({_any_of(_UNITS)})(?![A-Za-z]))?", _per),
     (_any_of(_OPERATORS), _operator),
     (
         rf"(?P<low_sign>{_SIGN})?{_CURRENCY}(?P<low>{_VALUE})(?P<low_suffix>{_SUFFIX})?"
         rf"{_TO}(?P<sign>-)?(?:(?P=money))?{_AMOUNT}",
         _range,
     ),
-    (
-        rf"(?P<sign>{_SIGN})?{_CURRENCY}{_AMOUNT}(?:(?<!\d)/(?P<per>{_SUFFIX}))?",
-        _quantity,
-    ),
+    (rf"(?P<sign>{_SIGN})?{_CURRENCY}{_AMOUNT}", _quantity),
 )
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
@@ -300,16 +318,12 @@ _LATIN = (
     r"(?:https?://|www\.)[!-~]++|[\w.+-]{1,64}+@[\w-]++\.[\w.-]++|\d{1,9}+(?:st|nd|rd|th)\b"
     rf"|(?!(?:US|HK|NT)\$ ?\d|(?<=\d)x\d)[{_LETTER}][{_LETTER}\d]*+(?:[-._'][{_LETTER}\d]++)*+"
 )
-_START = rf"(?P<latin>{_LATIN})|[\d(~—]|{_any_of(_MONEY | _OPERATORS | _FRACTIONS)}"
-
-
-def narrow(text: str) -> str:
-    return text.translate(_NARROW)
+_START = rf"(?P<latin>{_LATIN})|[\d(~—/]|{_any_of(_MONEY | _OPERATORS | _FRACTIONS)}"
 
 
 def find_numbers(text: str) -> Iterator[Number]:
     """`text` is in simplified characters."""
-    text = narrow(text)
+    text = text.translate(_NARROW)
     if not re.search(r"[0-9¼-¾⅓-⅛]", text):
         return  # most sentences, which then never pay for compiling the rules
     starts = re.compile(_START, re.ASCII)
@@ -324,7 +338,17 @@ def find_numbers(text: str) -> Iterator[Number]:
         for pattern, rule in rules:
             if match := pattern.match(text, at):
                 after = text[match.end() : match.end() + _REACH].lstrip()
-                if said := rule(_Found(match, before, after)):
+                if len(match[0]) > _LONGEST:
+                    yield from _in_groups(match)
+                elif said := rule(_Found(match, before, after)):
                     yield Number(at, match.end(), *said)
-                    position = match.end()
-                    break
+                else:
+                    continue
+                position = match.end()
+                break
+
+
+def _in_groups(match: re.Match[str]) -> Iterator[Number]:
+    """A page of pi must come in pieces, since a sentence can be cut only between readings."""
+    for group in re.finditer(r"[0-9.]{1,5}", match[0]):
+        yield Number(match.start() + group.start(), match.start() + group.end(), digits(group[0]), False)

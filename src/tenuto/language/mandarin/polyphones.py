@@ -9,7 +9,7 @@ from tenuto.language.mandarin.lexicon import rows
 from tenuto.language.mandarin.words import Character
 
 _REACH = 12  # characters of context on either side
-_RULE = re.compile(r"(?P<before>.*?)(?P<left><[\w ]*>|~)?_(?P<right><[\w ]*>|~)?(?P<after>.*)")
+_RULE = re.compile(r"(.*?)(<[a-z ]*>|~)?_(<[a-z ]*>|~)?(.*)")
 _CLASSES = {
     "{N}": "[〇零一二两三四五六七八九十百千万几半]",
     "{P}": "(?:[我你您他她它咱俺谁]|[我你他她它咱人]们|大家|自己)",
@@ -35,9 +35,8 @@ class _Rule:
 def _table() -> dict[str, list[tuple[str, str]]]:
     table = defaultdict(list)
     for row in rows("polyphones.txt"):
-        letters, pinyin, pattern = row.split(maxsplit=2)
-        for letter in letters:
-            table[letter].append((pinyin, pattern))
+        letter, pinyin, patterns = row.split(maxsplit=2)
+        table[letter].append((pinyin, patterns))
     return dict(table)
 
 
@@ -49,11 +48,9 @@ def _rules(letter: str) -> list[_Rule]:
         for name, members in _CLASSES.items():
             patterns = patterns.replace(name, members)
         for pattern in re.split(r" {2,}", patterns):
-            (part,) = (match.groupdict(default="") for match in _RULE.finditer(pattern))
-            before, after = re.compile(f"(?:{part['before']})\\Z"), re.compile(part["after"])
-            rules.append(
-                _Rule(pinyin.rstrip("!?"), "!" in pinyin, "?" in pinyin, before, part["left"], part["right"], after)
-            )
+            ((before, left, right, after),) = _RULE.findall(pattern)
+            sides = re.compile(rf"(?:{before})\Z"), left, right, re.compile(after)
+            rules.append(_Rule(pinyin.rstrip("!?"), "!" in pinyin, "?" in pinyin, *sides))
     return rules
 
 
@@ -68,18 +65,16 @@ def choose_readings(characters: list[Character]) -> None:
     for at, character in enumerate(characters):
         if character.letter not in _table() or character.number:
             continue
-        before, after = text[max(0, at - _REACH) : at], text[at + 1 : at + 1 + _REACH]
+        before, last = text[max(0, at - _REACH) : at], at + 1 == len(text)
         left_tag = characters[at - 1].tag if before else "x"
-        closes, right_tag = (characters[at + 1].opens, characters[at + 1].tag) if after else (True, "x")
+        closes, right_tag = (True, "x") if last else (characters[at + 1].opens, characters[at + 1].tag)
         for rule in _rules(character.letter):
             if (
                 (rule.overrules or not character.settled)
                 and _fits(rule.left, character.opens, left_tag)
                 and _fits(rule.right, closes, right_tag)
-                and rule.after.match(after)
+                and rule.after.match(text, at + 1, at + 1 + _REACH)
                 and rule.before.search(before)
             ):
-                tone_only = rule.pinyin.isdigit()
-                character.pinyin = character.pinyin[:-1] + rule.pinyin if tone_only else rule.pinyin
-                character.guessed = rule.doubtful
+                character.pinyin, character.guessed = rule.pinyin, rule.doubtful
                 break

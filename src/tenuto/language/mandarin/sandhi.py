@@ -10,7 +10,7 @@ from tenuto.language.mandarin.words import Character
 _NUMERALS = "〇零一二三四五六七八九"
 # 一 keeps its first tone where it names a place in an order, or ends a word or a number.
 _ORDINAL_BEFORE = re.compile(
-    rf"(?:[第初{_NUMERALS}十廿]|星期|礼拜|分之|[{_NUMERALS}十]点|[统唯惟单专划逐归]|[万]|之)$"
+    rf"(?:[第初{_NUMERALS}十廿]|星期|礼拜|分之|[{_NUMERALS}十]点|[统唯惟单专划逐归万之])$"
 )
 _ORDINAL_AFTER = re.compile(
     rf"[{_NUMERALS}十]|月|号|楼|年级|[等级流][奖功品]|点[{_NUMERALS}](?![点滴])|是|则|线城市|把手|审|战|[加减乘除比][{_NUMERALS}]"
@@ -30,13 +30,12 @@ def change_yi_and_bu(characters: list[Character]) -> None:
         # A neutral 个 is a fourth tone underneath.
         falling = following[-1] == "4" or after[0] == "个"
         if match[0] == "不":
-            asks = before[-1:] == after[0] != "不" and before[-2:-1] != "不"  # 好不好
+            asks = before[-1:] == after[0] != "不" and before[-2:-1] not in ("不", "半")  # 好不好
             character.pinyin = "bu5" if asks else "bu2" if falling else "bu4"
         elif _is_brief_action(characters, at):
             character.pinyin = "yi5"
-        elif following[-1] != "5" or falling:
-            if _counts(characters, at, before, after):
-                character.pinyin = "yi2" if falling else "yi4"
+        elif (falling or following[-1] != "5") and _counts(characters, at, before, after):
+            character.pinyin = "yi2" if falling else "yi4"
 
 
 def _is_brief_action(characters: list[Character], at: int) -> bool:
@@ -67,7 +66,7 @@ def _counts(characters: list[Character], at: int, before: str, after: str) -> bo
         return False
     if after[0] in "二两三" and not re.match(rf".[{_NUMERALS}]", after):
         return after[0] == "两"
-    return after.startswith("一") and characters[at + 1].opens or not _ORDINAL_AFTER.match(after)
+    return (after[0] == "一" and characters[at + 1].opens) or not _ORDINAL_AFTER.match(after)
 
 
 def third_tones(characters: list[Character]) -> list[str]:
@@ -90,6 +89,10 @@ def third_tones(characters: list[Character]) -> list[str]:
 
 def _joins(word: str) -> list[int]:
     """A word's inner joins, the tightest first: 展览|馆 but 小|老虎."""
-    if len(word) == 3 and rjieba.has_word(word[1:]) and (word[0] in "小老好很" or not rjieba.has_word(word[:2])):
+    if (
+        len(word) == 3
+        and rjieba.has_word(word[1:])
+        and (word[0] in "小老好很" or not rjieba.has_word(word[:2]))
+    ):
         return [1, 0]
     return [0, 2, 1] if len(word) == 4 else list(range(len(word) - 1))

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import rjieba
 
 from tenuto.language.mandarin.numbers import Number, find_numbers
 from tenuto.language.mandarin.traditional import simplify
 
-HAN = "〇々\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
+_HAN = "〇々\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 # The segmenter gets a bounded run, whatever the length of the line.
-_PIECE = re.compile(f"([{HAN}]{{1,500}})|[^{HAN}]")
+_PIECE = re.compile(f"([{_HAN}]{{1,500}})|[^{_HAN}]")
 _NUMBER_WORD = re.compile(r".分之|[^ ]+?(?:分之|[百千万亿]+|(?= )|$)")
 
 
@@ -44,6 +45,11 @@ def split(text: str) -> list[Character]:
             )
         position = number.end
     characters += _prose(simple, position, len(simple))
+    for left, right in pairwise(characters):
+        # 3个 and 第3 are single words, as they are when written in characters.
+        counted = left.number and not right.number and right.tag in ("m", "q") and not right.joined
+        if left.end == right.start and (counted or (right.number and left.letter == "第")):
+            left.joined = True
     return characters
 
 
