@@ -18,9 +18,14 @@ _OTHER_FORMATS = {
     *(".html", ".htm", ".xhtml", ".xml", ".ssml", ".srt", ".vtt", ".ass", ".ssa"),
 }
 # Left to choose among all encodings, the library takes short GBK for Korean.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb2312", "gb18030", "big5", "cp1252"]
+# Text is hardly ever valid in these by accident, so they outrank a guess from letter counts.
+_STRICT = ("utf_8", "gb2312")
+_MOST_CHAOS = 0.2  # the library's own limit on how garbled a guess may look
+# Guesses that the library likes: the quotes of damaged UTF-8, and Windows' "it’s" as lone Chinese characters.
+_MISREAD = re.compile(r"â€|鈥|\A(?:[\x00-\x7f]*+[一-鿿](?![^\x00-\x7f]))++[\x00-\x7f]*+\Z")
 # Control codes that no text holds. Escape and DOS's end-of-file mark do turn up in text.
-_BINARY = re.compile("[\x00-\x06\x0e-\x19]")
+_BINARY = re.compile(r"[\x00-\x06\x0e-\x19\ud800-\udfff]")
 
 
 def load(path: str | os.PathLike[str], *, encoding: str | None = None) -> Script:
@@ -54,10 +59,11 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
 
     from charset_normalizer import from_bytes
 
-    # With no threshold, odd-looking UTF-8 stays among the matches. Valid UTF-8 is never an accident.
+    # With no threshold, odd-looking UTF-8 stays among the matches.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
-    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
-    if match is None or _BINARY.search(text := str(match)):
+    usable = [m for name in _STRICT for m in matches if name in m.could_be_from_charset]
+    usable += [m for m in matches if m.chaos < _MOST_CHAOS and not _MISREAD.search(str(m))]
+    if not usable or _BINARY.search(text := str(usable[0])):
         raise _not_text(source)
     return text
 

@@ -36,7 +36,12 @@ def is_heading(line: str) -> bool:
         title = match["marked"] or match["bare"] or ""
         is_prose = title.endswith((".", ",")) and sum(word.islower() for word in title.split()) > 2
         return match["kind"].isupper() or not (is_prose or (match["bare"] or "")[:1].islower())
-    return bool(_CHINESE.fullmatch(line) or _NAMED.fullmatch(line))
+    return bool(_CHINESE.fullmatch(line)) or is_named(line)
+
+
+def is_named(line: str) -> bool:
+    """True of the headings that have no number, such as "Introduction"."""
+    return bool(_NAMED.fullmatch(line))
 
 
 def is_numeral(line: str) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
+from typing import Literal
 
 from tenuto.documents import markup
-from tenuto.documents.headings import is_heading, is_numeral
+from tenuto.documents.headings import is_heading, is_named, is_numeral
 from tenuto.documents.source import Outline, Source, is_wide
 from tenuto.script import Chapter
 
@@ -19,6 +20,9 @@ _FINISHED = re.compile(
 )
 _WIDEST_WRAP = 132  # columns; a longer line was not wrapped by anyone
 _FULL = 0.7  # of the wrapping width
+_WIDEST_TITLE = 60
+
+_Role = Literal["chapter", "subtitle", "text"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,25 +53,45 @@ def read(source: Source) -> tuple[Chapter, ...]:
     # One lone "I" is a word, but several lone numerals number the chapters.
     numbered = sum(len(block) == 1 and is_numeral(block[0].text) for block in blocks) > 1
     outline = Outline()
+    role: _Role = "text"
     for block in blocks:
         groups = list(_paragraphs(block, layout))
-        headings = [len(lines) == 1 and is_heading(lines[0].text) for lines in groups]
-        is_contents = sum(headings) > 2 and sum(headings) > 0.75 * len(groups)
-        for lines, heading in zip(groups, headings, strict=True):
+        for index, (lines, heading) in enumerate(zip(groups, _headings(groups, numbered), strict=True)):
             if lines[0].rule:
-                # A rule straight under a heading only underlines it.
-                if not (len(groups) > 1 and headings[0] and lines is groups[1]):
+                if role == "text" or index == 0:  # or else it only underlines a heading
                     outline.end_scene()
                 continue
-            heading = (heading and not is_contents) or (
-                numbered and len(block) == 1 and is_numeral(lines[0].text)
-            )
+            role = _role(lines, heading, role)
             bullet = _BULLET.match(lines[0].text)
             start = lines[0].start + (bullet.end() if bullet else 0)
             text = source.text[start : lines[-1].end]
             paragraph = source.paragraph(markup.apply(text, start, markup.emphasis(text)))
-            outline.add(paragraph, heading=heading, chapter=heading)
+            outline.add(paragraph, heading=role != "text", chapter=role == "chapter")
     return outline.chapters()
+
+
+def _headings(groups: list[list[_Line]], numbered: bool) -> list[bool]:
+    """Which of a block's paragraphs are chapter headings. Those in a list of contents are not."""
+    if numbered and len(groups) == len(groups[0]) == 1 and is_numeral(groups[0][0].text):
+        return [True]
+    found = [len(lines) == 1 and is_heading(lines[0].text) for lines in groups]
+    entries = [heading or _is_title(lines) for lines, heading in zip(groups, found, strict=True)]
+    if (len(groups) > 3 and all(entries)) or sum(found) == len(groups) == 3:
+        return [False] * len(groups)
+    return found
+
+
+def _role(lines: list[_Line], heading: bool, above: _Role) -> _Role:
+    if above == "chapter" and _is_title(lines) and (not heading or is_named(lines[0].text)):
+        return "subtitle"
+    return "chapter" if heading else "text"
+
+
+def _is_title(lines: list[_Line]) -> bool:
+    line = lines[0]
+    return (
+        len(lines) == 1 and line.width <= _WIDEST_TITLE and not line.finished and line.text[-1] not in ",，"
+    )
 
 
 def _blocks(source: Source) -> Iterator[list[_Line]]:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from tenuto.script import Chapter, Origin, Paragraph, Place
 
-_INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a"  # would split the word that they stand in
+_INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a\x1b"  # would split the word that they stand in
 # Words parted by single spaces are taken together, since their columns follow on.
-_TOKEN = re.compile(rf"(?P<space>\s+)|[^\s{_INVISIBLE}]+(?: [^\s{_INVISIBLE}]+)*+")
+_TOKEN = re.compile(rf"(?P<space>\s+)|(?P<colour>\x1b\[[\d;]*m)|[^\s{_INVISIBLE}]+(?: [^\s{_INVISIBLE}]+)*+")
 _LINE_END = re.compile("\r\n?")
 _ODD_SPACE = re.compile("[\v\f\x1c-\x1f\x85\u2028\u2029]")
 
@@ -63,6 +63,8 @@ def _unwrap(pieces: Iterable[Piece]) -> Iterator[Piece]:
     for piece in pieces:
         for match in _TOKEN.finditer(piece.text):
             text, offset = match[0], piece.offset + match.start()
+            if match["colour"]:  # left by a terminal program
+                continue
             if match["space"]:
                 space = offset if space is None else space
                 wrapped = wrapped or "\n" in text
@@ -77,7 +79,8 @@ def _runs_on(tail: str, following: str) -> bool:
     """Whether a line that ends in `tail` joins the next with no space between."""
     if tail[-1] == "-" and tail[0].isalnum():
         return following.isalnum()
-    return is_wide(tail[-1]) or is_wide(following)
+    sides = tail[-1] + following
+    return any(map(is_wide, sides)) and not any(side.islower() or side.isupper() for side in sides)
 
 
 class Outline:

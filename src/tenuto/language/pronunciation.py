@@ -10,7 +10,7 @@ from tenuto.language.detection import HAN, LATIN, detect, language_of
 from tenuto.language.reading import Reading
 from tenuto.script import Language, Paragraph, Script, Sentence, Unit, Unspoken
 
-_CHINESE_RUN = re.compile(rf"[{HAN}](?:[\d.，、]*+[{HAN}])*+")  # with the numbers inside it
+_CHINESE_RUN = re.compile(rf"(?:(?<![\w.,$£€])\d++)?[{HAN}](?:[\d.，、]*+[{HAN}])*+")  # with its numbers
 _FOR_ENGLISH = re.compile(rf"[{LATIN}Ａ-Ｚａ-ｚ\d]")
 
 

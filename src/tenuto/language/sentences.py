@@ -25,16 +25,19 @@ _ENCLOSED = re.compile(
 _HAN = re.compile(f"[{HAN}]")
 _OPENING = re.compile(r"[“'’(\[（「『《【«_*]{0,4}")
 _ITEM_NUMBER = re.compile(r"(?:\d{1,3}|[IVX]{1,5}|[A-Za-z])\.")
-_INITIAL = re.compile(r"(?<![\w'’°])(?:[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Za-z])$")
+_INITIAL = re.compile(r"(?<![A-Za-z\d'’°])(?:[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Za-z])$")
 # After an initial, only such a word shows that the sentence is over: "in the U.S. Then", "the U.S. Army".
 _STARTER = re.compile(
     r"(?:The|Then|There|This|That|These|They|He|She|It|We|You|But|And|So|If|In|When|What|How|Why|His|Her|I)"
     r"(?![\w.])"
 )
 _TITLE = re.compile(
-    r"\b(?:Mr|Mrs|Ms|Dr|Messrs|Mme|Mlle|Prof|Rev|Hon|Capt|Col|Gen|Lt|Lieut|Sgt|Maj|Gov|Sen|Mt|vs|e\.g|i\.e)$",
-    re.IGNORECASE,
+    r"(?<![A-Za-z])(?:(?=[A-Z])(?i:Mr|Mrs|Ms|Dr|Messrs|Mme|Mlle|Prof|Rev|Hon|Capt|Col|Gen|Lt|Lieut|Sgt|Maj|Gov|Sen|Mt)"
+    r"|mrs?|dr|vs?|cf|viz|vols?|[Ee]\.g|[Ii]\.e)$"
 )
+# sentencex ignores case, and so takes "me." for Maine. Before a name, a small word is only a word.
+_SMALL_WORD = re.compile(r"(?<![\w.])[a-z]+(?: I)?$")
+_NAME = re.compile(r"(?![IVXLC]{2,}\b|[A-Z]\.)[A-Z]")
 _ENGLISH_TAG = re.compile(
     r"(?:(?:[A-Z][\w'’-]{0,20}\.? ){1,3})(?:\w{2,20}ly )?"
     r"(?:said|says|asked|asks|cried|cries|replied|answered|exclaimed|shouted|whispered|called|demanded"
@@ -43,7 +46,7 @@ _ENGLISH_TAG = re.compile(
 )
 _CHINESE_TAG = re.compile(
     r"[^“「，。！？：]{0,16}?(?:[说說问問答喊叫嚷骂罵吼想]|(?<![知味街])道)(?:[着著了道]|[他她我]|起[来來])?[。，；]"
-    r"(?![^“「。！？]{0,30}：)|[的地之等]"
+    r"(?![^“「。！？]{0,30}：)|的(?!确)|(?<!。”)地|之[类類]|等等"
 )
 _WINDOW = 40  # characters on each side of a full stop
 _NOT_WORDS = re.compile(r"[^\w.,'’ -]")
@@ -95,7 +98,7 @@ def _is_full_stop(before: str, after: str) -> bool:
     """False for the stop of an abbreviation that its sentence goes on from."""
     if _TITLE.search(before):
         return False
-    if _STARTER.match(after):
+    if _STARTER.match(after) or (_SMALL_WORD.search(before) and _NAME.match(after)):
         return True
     if _INITIAL.search(before):
         return False
