@@ -1,6 +1,36 @@
 """Local text-to-speech for long English and Mandarin text."""
 
+import importlib
 import os
+from typing import TYPE_CHECKING
 
-# ONNX Runtime reads this once, as it starts, and our dependencies start it too.
+if TYPE_CHECKING:
+    from tenuto.documents import load, parse
+    from tenuto.errors import InputError, TenutoError
+    from tenuto.narration.engine import Continuity
+    from tenuto.narrator import Narrator, Speech
+    from tenuto.script import Script
+
+__all__ = ["Continuity", "InputError", "Narrator", "Script", "Speech", "TenutoError", "load", "parse"]
+
+# Each library reads its switch once, as it starts, and our dependencies start them too.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+_HOMES = {
+    "Continuity": "narration.engine",
+    "InputError": "errors",
+    "Narrator": "narrator",
+    "Script": "script",
+    "Speech": "narrator",
+    "TenutoError": "errors",
+    "load": "documents",
+    "parse": "documents",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that `tenuto --help` does not wait for NumPy.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tenuto' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tenuto.{_HOMES[name]}"), name)

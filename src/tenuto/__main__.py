@@ -1,0 +1,3 @@
+from tenuto.cli import main
+
+raise SystemExit(main())

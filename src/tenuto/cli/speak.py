@@ -1,0 +1,60 @@
+"""`tenuto speak`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from tenuto.audio import encoding, subtitles
+from tenuto.audio.samples import Floats
+from tenuto.cli.source import report_unspoken, script_from
+from tenuto.errors import InputError
+from tenuto.files import replacing
+from tenuto.narration.loop import Stream
+from tenuto.narrator import Narrator
+from tenuto.progress import bar
+
+
+def run(options: Namespace) -> None:
+    audio = None if options.output == "-" else Path(options.output)
+    if audio is None and sys.stdout.isatty():
+        raise InputError("audio cannot be shown on a terminal; pipe it to a player, or give -o a file name")
+    audio_format = options.format or (encoding.format_of(audio) if audio else "wav")
+    subtitle_format = options.subtitles and subtitles.format_of(options.subtitles)
+    narrator = Narrator(
+        options.voice,
+        engine=options.engine,
+        model=options.model,
+        rate=options.rate,
+        seed=options.seed,
+        device=options.device,
+        continuity=options.continuity == "on",
+        progress=True,
+    )
+    script = narrator.read(script_from(options))
+    targets = [path for path in (audio, options.timings, options.subtitles) if path]
+    for target in targets:
+        if options.input not in (None, "-") and target.exists() and target.samefile(options.input):
+            raise InputError(f"{target} is the text being read; choose another name for the output")
+
+    with replacing(*targets) as drafts, closing(narrator.stream(script)) as stream:
+        report_unspoken(script)
+        draft = dict(zip(targets, drafts, strict=True))
+        with closing(_samples(stream)) as samples:
+            encoding.encode(
+                samples, stream.sample_rate, draft[audio] if audio else sys.stdout.buffer, audio_format
+            )
+        if options.timings:
+            text = json.dumps(stream.timings.as_json(), ensure_ascii=False)
+            draft[options.timings].write_text(text + "\n", "utf-8")
+        if options.subtitles:
+            draft[options.subtitles].write_text(subtitles.render(stream.timings, subtitle_format), "utf-8")
+
+
+def _samples(stream: Stream) -> Generator[Floats, None, None]:
+    with bar("Speaking", 1, shown=True) as drawn:
+        for piece in stream:
+            yield piece.samples
+            drawn.update(stream.progress - drawn.n)

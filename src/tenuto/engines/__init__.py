@@ -1,0 +1,1 @@
+"""Speech models, each behind the `Engine` protocol."""

@@ -1,0 +1,116 @@
+"""Kokoro's graphs, compiled for one runtime. They are built once and kept in the cache."""
+
+import contextlib
+import json
+import shutil
+import time
+from pathlib import Path
+
+import numpy as np
+
+from tenuto import hub
+from tenuto.audio.samples import Floats
+from tenuto.cache import cache_folder, digest
+from tenuto.engines.kokoro.runtimes import Device, Network, Runtime
+from tenuto.engines.kokoro.stages import COARSE, DECODER, FINE
+from tenuto.errors import InputError, TenutoError
+from tenuto.progress import bar
+
+DEFAULT_MODEL = "onnx-community/Kokoro-82M-v1.0-ONNX"
+_FILE = "onnx/model.onnx"
+_TOLERANT = {DECODER.name, COARSE.name, FINE.name}
+_KEPT_UNUSED_SECONDS = 30 * 24 * 3600
+
+
+def find_weights(model: str) -> Path:
+    """`model` is an ONNX file, a folder that holds one, or a hub id."""
+    path = Path(model).expanduser()
+    if not path.exists():
+        return hub.fetch(model, _FILE)
+    for candidate in (path, path / _FILE, path / "model.onnx"):
+        if candidate.is_file():
+            return candidate
+    raise InputError(f"{model} has neither {_FILE} nor model.onnx; name a folder that holds Kokoro v1.0")
+
+
+class Model:
+    def __init__(self, weights: Path, device: Device, progress: bool = False) -> None:
+        self.device = device
+        status = weights.stat()
+        # The code is part of the name, so a build never outlives the format or the logic that made it.
+        code = [
+            path.read_bytes()
+            for path in map(Path(__file__).with_name, ("graphs.py", "stages.py", "model.py"))
+        ]
+        self.folder = (
+            cache_folder()
+            / "kokoro"
+            / digest(
+                status.st_size, status.st_mtime_ns, str(weights.resolve()), device.windows.identity, code
+            )
+        )
+        try:
+            if not self._is_built():
+                self._build(weights, progress)
+        except OSError as error:
+            raise TenutoError(
+                f"cannot prepare the model in {self.folder.parent}: {error.strerror}; "
+                "free 1 GB there, or set TENUTO_CACHE to another folder"
+            ) from error
+        with contextlib.suppress(OSError):  # a read-only cache is fine
+            self.folder.touch()
+        self.source_mix: Floats = np.array(
+            json.loads((self.folder / "index.json").read_bytes())["mix"], np.float32
+        )
+
+    def load(self, name: str) -> Network:
+        return self._runtime(name).load(self.folder / name, name in _TOLERANT)
+
+    def _runtime(self, name: str) -> Runtime:
+        return self.device.windows if name in _TOLERANT or name == "spectrum" else self.device.sequences
+
+    def _is_built(self) -> bool:
+        try:
+            sizes = json.loads((self.folder / "index.json").read_bytes())["sizes"]
+            return all((self.folder / name).stat().st_size == size for name, size in sizes.items())
+        except (FileNotFoundError, ValueError):
+            return False
+
+    def _build(self, weights: Path, progress: bool) -> None:
+        from filelock import FileLock
+
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder.with_name("lock")):
+            if self._is_built():  # by another process, while this one waited
+                return
+            hub.check(weights)
+            draft = self.folder.with_name("draft")
+            for folder in self.folder.parent.glob("*/"):
+                if (
+                    folder in (draft, self.folder)
+                    or time.time() - folder.stat().st_mtime > _KEPT_UNUSED_SECONDS
+                ):
+                    shutil.rmtree(folder, ignore_errors=True)
+            draft.mkdir()
+            try:
+                self._compile(weights, draft, progress)
+                draft.rename(self.folder)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+
+    def _compile(self, weights: Path, folder: Path, progress: bool) -> None:
+        from tenuto.engines.kokoro import graphs
+
+        with bar("Preparing the model (once)", 100, progress) as drawn:
+            mix = graphs.write(weights, folder)
+            drawn.update(50)
+            sizes = {}
+            sources = sorted(folder.glob("*.onnx"))
+            for source in sources:
+                name = source.stem
+                sizes[name] = (folder / name).write_bytes(
+                    self._runtime(name).compile(source, name in _TOLERANT)
+                )
+                source.unlink()
+                drawn.update(50 / len(sources))
+        (folder / "index.json").write_text(json.dumps({"sizes": sizes, "mix": mix}))

@@ -1,0 +1,45 @@
+"""Decides how long each phoneme lasts and how pitch and energy move, before any sound is made."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.model import Model
+from tenuto.engines.kokoro.renderer import Frames
+
+# A symbol's position is its token id; "_" fills the ids that are not used. Id 0 pads both ends.
+ALPHABET = (
+    '_;:,.!?__—…"()“” \u0303ʣʥʦʨᵝꭧAI_____O_Q_ST__W_Yᵊabcdef_hijklmnopqrstuvwxyz'
+    "ɑɐɒæ__βɔɕç_ɖðʤə_ɚɛɜ__ɟ_ɡ______ɥ_ɨɪʝ______ɯɰŋɳɲɴø_ɸθœ__ɹ_"
+    "ɾɻ_ʁɽʂʃʈʧ_ʊʋ_ʌɣɤ_χʎ___ʒʔ_______ˈˌː___ʰ_ʲ____↓_→↗↘___ᵻ"
+)
+_IDS = {symbol: index for index, symbol in enumerate(ALPHABET) if symbol != "_"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Covers the padding token at each end as well as the phonemes."""
+
+    frames: Frames
+    edges: NDArray[np.int64]  # each token's first frame, then the number of frames
+    states: Floats  # [tokens, 640], from the text encoder
+
+
+class Planner:
+    def __init__(self, model: Model) -> None:
+        self._encoder, self._durations, self._prosody = map(model.load, ("encoder", "durations", "prosody"))
+
+    def plan(self, phonemes: str, style: Floats, rate: float = 1.0, carried: Floats | None = None) -> Plan:
+        """`carried` replaces the encoder's states for the opening phonemes, which an earlier chunk spoke."""
+        states, content = self._encoder(
+            np.array([[0, *(_IDS[symbol] for symbol in phonemes), 0]]), style[None]
+        )
+        if carried is not None:
+            states[0, 1 : 1 + len(carried)] = carried
+        (lengths,) = self._durations(states)
+        counts = np.maximum(1, np.round(lengths[0] / rate)).astype(np.int64)
+        pitch, energy = self._prosody(np.repeat(states[0].T, counts, axis=1)[None], style[None])
+        frames = Frames(np.repeat(content[0].T, counts, axis=0), pitch.ravel(), energy.ravel())
+        return Plan(frames, np.concatenate([[0], np.cumsum(counts)]), states[0])

@@ -1,0 +1,77 @@
+"""Turns a plan into sound, window by window."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import numpy as np
+
+from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.model import Model
+from tenuto.engines.kokoro.source import source_spectrum, waveform
+from tenuto.engines.kokoro.stages import COARSE, DECODER, FINE, Stage
+
+# For each stage, the scales and shifts of its normalisations, end to end: all that the renderer knows of a voice.
+Timbre = dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Frames:
+    content: Floats  # [frames, 512]
+    pitch: Floats  # [2 x frames], Hz; near 0 where unvoiced
+    energy: Floats  # [2 x frames]; about 7 in speech and -9 in silence
+
+    def __len__(self) -> int:
+        return len(self.content)
+
+    def cut(self, start: int, end: int) -> "Frames":
+        return Frames(
+            self.content[start:end], self.pitch[2 * start : 2 * end], self.energy[2 * start : 2 * end]
+        )
+
+
+def calibrate(model: Model, frames: Frames, style: Floats) -> Timbre:
+    """Render `frames` whole, as the published model would, and keep the normalisation that it used."""
+    source = source_spectrum(frames.pitch, model.source_mix, np.random.default_rng(0))
+    timbre: Timbre = {}
+
+    def measure(stage: Stage, *inputs: Floats) -> Floats:
+        network = model.load(f"{stage.name}-measuring")
+        features, timbre[stage.name] = network(*(x[None] for x in inputs), style[None, :128, None])
+        return features.reshape(features.shape[1:])
+
+    features = measure(DECODER, frames.content, frames.pitch[:, None], frames.energy[:, None])
+    measure(FINE, measure(COARSE, features, source[:-1]), source[1:])
+    return timbre
+
+
+class Renderer:
+    def __init__(self, model: Model, pool: Executor) -> None:
+        self._mix, self._pool = model.source_mix, pool
+        self._networks = {
+            name: model.load(name) for name in (DECODER.name, COARSE.name, FINE.name, "spectrum")
+        }
+
+    def render(self, frames: Frames, timbre: Timbre, seed: int) -> Floats:
+        source = source_spectrum(frames.pitch, self._mix, np.random.default_rng(seed))
+        x = self._run(
+            DECODER, timbre, len(frames), [frames.content, frames.pitch[:, None], frames.energy[:, None]]
+        )
+        x = self._run(COARSE, timbre, len(frames), [x, source[:-1]])
+        # The published graph pads one step on the left here, which is the same as starting the source one later.
+        return waveform(self._run(FINE, timbre, len(frames), [x, source[1:]]))
+
+    def _run(self, stage: Stage, timbre: Timbre, length: int, inputs: Sequence[Floats]) -> Floats:
+        """Each input, and the result, is [steps, channels] with a whole number of steps to each of `length` frames."""
+        stride = stage.window - 2 * stage.halo
+
+        def window(start: int) -> Floats:
+            frames = np.arange(start - stage.halo, start + stride + stage.halo).clip(0, length - 1)
+            pieces = [x.reshape(length, -1)[frames].reshape(1, -1, x.shape[1]) for x in inputs]
+            (result,) = self._networks[stage.name](*pieces, timbre[stage.name])
+            if stage is FINE:
+                (result,) = self._networks["spectrum"](result)
+            kept = result.reshape(stage.window, -1)[stage.halo : stage.halo + min(stride, length - start)]
+            return kept.reshape(-1, result.shape[2])
+
+        return np.concatenate(list(self._pool.map(window, range(0, length, stride))))

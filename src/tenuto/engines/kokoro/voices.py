@@ -1,0 +1,109 @@
+"""Kokoro's voices: the built-in blends, the makers' stock voices, and `.bin` files."""
+
+import json
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from tenuto import hub
+from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.model import DEFAULT_MODEL
+from tenuto.errors import InputError
+from tenuto.script import Language
+
+_STOCK_BY_PREFIX = {
+    "af": "alloy aoede bella heart jessica kore nicole nova river sarah sky",
+    "am": "adam echo eric fenrir liam michael onyx puck santa",
+    "bf": "alice emma isabella lily",
+    "bm": "daniel fable george lewis",
+    "zf": "xiaobei xiaoni xiaoxiao xiaoyi",
+    "zm": "yunjian yunxi yunxia yunyang",
+}
+STOCK = tuple(f"{prefix}_{name}" for prefix, names in _STOCK_BY_PREFIX.items() for name in names.split())
+_STYLE = 256
+_MOST_ROWS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    name: str
+    kind: str  # the makers' code: a (US), b (British) or z (Mandarin), then f or m
+    lengths: tuple[int, ...]  # the number of phonemes that each row is meant for
+    rows: Floats  # [lengths, 256]
+
+    @property
+    def language(self) -> Language:
+        return "zh" if self.kind.startswith("z") else "en"
+
+    @property
+    def british(self) -> bool:
+        return self.kind.startswith("b")
+
+    def style(self, phonemes: int) -> Floats:
+        """The planner needs the row for its input's length: with another, a short line mumbles through its silences."""
+        position = float(np.interp(phonemes, self.lengths, range(len(self.lengths))))
+        lower, share = int(position), position % 1
+        return self.rows[lower] * (1 - share) + self.rows[min(lower + 1, len(self.rows) - 1)] * share
+
+
+def describe(kind: str) -> tuple[str, str]:
+    return {"a": "US English", "b": "British English", "z": "Mandarin"}[kind[0]], {"f": "woman", "m": "man"}[
+        kind[1]
+    ]
+
+
+@cache
+def built_in() -> dict[str, Voice]:
+    """The first voice of each language is its default."""
+    data = json.loads(files(__package__).joinpath("voices.json").read_bytes())
+    return {
+        name: Voice(name, voice["kind"], tuple(data["lengths"]), np.array(voice["rows"], np.float32))
+        for name, voice in data["voices"].items()
+    }
+
+
+def default_voice(language: Language) -> Voice:
+    return next(voice for voice in built_in().values() if voice.language == language)
+
+
+def find_voice(name: str, model: str = DEFAULT_MODEL) -> Voice:
+    """`name` is a built-in voice, the path of a `.bin` file, or a stock voice, which `model` may hold."""
+    if name in built_in():
+        return built_in()[name]
+    path, beside_model = Path(name).expanduser(), Path(model).expanduser() / "voices" / f"{name}.bin"
+    if path.suffix.lower() == ".bin":
+        return read_voice(path)
+    if beside_model.is_file():
+        return read_voice(beside_model)
+    if name in STOCK:
+        stock = hub.fetch(DEFAULT_MODEL if Path(model).expanduser().exists() else model, f"voices/{name}.bin")
+        hub.check(stock)
+        return read_voice(stock)
+    near = "".join(
+        f"did you mean {match}? " for match in get_close_matches(name.lower(), [*built_in(), *STOCK], 1)
+    )
+    raise InputError(
+        f"unknown voice {name!r}; {near}`tenuto voices` lists them, or give the path of a .bin file"
+    )
+
+
+def read_voice(path: Path) -> Voice:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(4 * _STYLE * _MOST_ROWS + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the voice {path}: {error.strerror}; check the path") from error
+    values = np.frombuffer(data, "<f4") if data and len(data) % (4 * _STYLE) == 0 else None
+    if values is None or not (np.abs(values) < 100).all():
+        raise InputError(
+            f"{path} is not a Kokoro voice; it must hold up to {_MOST_ROWS} rows of {_STYLE} float32 values"
+        )
+    rows = values.reshape(-1, _STYLE)
+    prefix = path.stem.partition("_")[0]
+    return Voice(
+        path.stem, prefix if prefix in _STOCK_BY_PREFIX else "af", tuple(range(1, len(rows) + 1)), rows
+    )

@@ -1,0 +1,1 @@
+"""Measurements of speech. Needs the `eval` extra."""

@@ -1,0 +1,1 @@
+"""The long-form loop, which is the same for every engine."""

@@ -1,0 +1,115 @@
+"""Cuts a script into the chunks that an engine speaks, and sets the pause before each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import accumulate
+
+from tenuto.script import Paragraph, Script, Sentence, Unit
+
+
+class Break(Enum):
+    """What parts a chunk from the one before it. The value is the pause in seconds at the normal rate."""
+
+    START = 0.1
+    PHRASE = 0.15
+    CLAUSE = 0.3
+    SENTENCE = 0.5
+    PARAGRAPH = 0.9
+    HEADING = 1.3
+    SCENE = 1.7
+    CHAPTER = 2.2
+
+
+@dataclass(frozen=True)
+class Step:
+    chapter: int
+    sentence: Sentence
+    units: tuple[Unit, ...]  # as the engine is to say them; `offset` ties each to the sentence's own
+    follows: Break
+
+
+def size(unit: Unit) -> int:
+    return len(unit.before) + len(unit.phonemes) + len(unit.after)
+
+
+def steps(script: Script, limit: int) -> Iterator[Step]:
+    """No step has more than `limit` phonemes and punctuation marks, and no unit is left out."""
+    follows = Break.START
+    for index, chapter in enumerate(script.chapters):
+        for paragraph in chapter.paragraphs:
+            follows = _longer(follows, _opening(paragraph))
+            for sentence in paragraph.sentences:
+                for units in _split(sentence.units, limit - 1):
+                    ends_phrase = _strength(units[-1]) >= _COMMA
+                    # Without a comma the engine would stop dead, in the middle of a movement of the voice.
+                    closed = (
+                        units
+                        if ends_phrase
+                        else (*units[:-1], replace(units[-1], after=units[-1].after.rstrip() + ","))
+                    )
+                    yield Step(index, sentence, closed, follows)
+                    follows = Break.CLAUSE if ends_phrase else Break.PHRASE
+                follows = Break.HEADING if paragraph.heading else Break.SENTENCE
+        follows = _longer(follows, Break.CHAPTER)
+
+
+def _opening(paragraph: Paragraph) -> Break:
+    return Break.SCENE if paragraph.opens_scene or paragraph.heading else Break.PARAGRAPH
+
+
+def _longer(pending: Break, other: Break) -> Break:
+    return pending if pending is Break.START or pending.value > other.value else other
+
+
+_COMMA = 3
+_STRENGTHS = {**dict.fromkeys(".!?", 6), **dict.fromkeys(";:", 5), **dict.fromkeys("—…", 4), ",": _COMMA}
+# Words that usually open a phrase, so that a breath before them is not noticed.
+_OPENERS = frozenset(
+    "and but or nor so yet that which who whom whose when where while because although though if unless "
+    "until since as with without 但 而 却 并 或 因 所 如 虽 和 就 又".split()
+)
+
+
+def _strength(unit: Unit, following: Unit | None = None) -> int:
+    """How good a place the end of `unit` is for a break."""
+    punctuation = max((_STRENGTHS.get(symbol, 0) for symbol in unit.after), default=0)
+    if punctuation or not unit.after:
+        return punctuation
+    opens = following is not None and (following.before or following.text.lower() in _OPENERS)
+    return 2 if opens or unit.after.strip() else 1
+
+
+def _split(units: Sequence[Unit], limit: int) -> Iterator[tuple[Unit, ...]]:
+    parts = [part for unit in units for part in _parts(unit, limit)]
+    ends = [0, *accumulate(map(size, parts))]
+    start = 0
+    while start < len(parts):
+        left = ends[-1] - ends[start]
+        stop = len(parts)
+        if left > limit:
+            even = left / -(-left // limit)
+            scores = {}
+            for cut in range(start + 1, len(parts)):
+                length = ends[cut] - ends[start]
+                if length > limit:
+                    break
+                scrap = min(length, left - length) < limit / 10
+                scores[cut] = (
+                    _strength(parts[cut - 1], parts[cut]) - 2 * abs(length - even) / even - 3 * scrap
+                )
+            stop = max(scores, key=scores.__getitem__)
+        yield tuple(parts[start:stop])
+        start = stop
+
+
+def _parts(unit: Unit, limit: int) -> Iterator[Unit]:
+    """Cut a unit too long for any chunk, such as a 200-digit number. The parts keep its offset."""
+    start, before = 0, unit.before
+    while len(before) + len(unit.phonemes) - start + len(unit.after) > limit:
+        stop = min(start + limit - len(before) - 1, len(unit.phonemes) - 1)
+        space = unit.phonemes.rfind(" ", start + 1, stop)
+        stop = space if space > 0 else stop
+        yield replace(unit, before=before, phonemes=unit.phonemes[start:stop], after=" ")
+        start, before = stop + (space > 0), ""
+    yield replace(unit, before=before, phonemes=unit.phonemes[start:]) if start else unit

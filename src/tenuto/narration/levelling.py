@@ -1,0 +1,49 @@
+"""Keeps every take at one level, and eases each from the level at which the last one ended."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from tenuto.audio.samples import Floats
+
+TARGET_DB = -22.5  # of voiced sound; leaves room for a word marked louder
+_HOPS_A_SECOND = 100
+_EASING = 0.8  # the share of the jump that is removed
+_MOST_DB = 3.5
+_FADE_SECONDS = 3.0  # of voiced sound, over which the easing dies away
+
+
+def level(samples: Floats, sample_rate: int, left_db: float | None) -> tuple[Floats, float]:
+    """Also gives the level at which this take ends, before easing, so that it depends on no earlier take."""
+    hop = sample_rate // _HOPS_A_SECOND
+    voiced, levels = _voiced_levels(samples, hop)
+    heard = levels - _loudness(levels)
+    easing = np.zeros(len(voiced))
+    if left_db is not None:
+        jump = np.clip(_EASING * (left_db - _loudness(heard[:_HOPS_A_SECOND])), -_MOST_DB, _MOST_DB)
+        reach = min(len(voiced), _FADE_SECONDS * _HOPS_A_SECOND)
+        easing = jump * np.cos(np.minimum(np.arange(len(voiced)) / reach, 1) * np.pi / 2) ** 2
+    gain_db = (
+        TARGET_DB - _loudness(levels + easing) + np.interp(np.arange(len(samples)), voiced * hop, easing)
+    )
+    return samples * 10 ** (gain_db.astype(np.float32) / 20), _loudness(heard[-_HOPS_A_SECOND:])
+
+
+def _loudness(levels_db: NDArray[np.floating]) -> float:
+    """The mean on the ear's scale, where loudness goes as amplitude to the power 0.6."""
+    return float(20 / 0.6 * np.log10(np.mean(10 ** (0.6 * levels_db / 20))))
+
+
+def _voiced_levels(samples: Floats, hop: int) -> tuple[NDArray[np.int64], Floats]:
+    """Which hops are voiced, and their levels. Hiss and silence would make the level follow the spelling."""
+    window = np.hanning(4 * hop).astype(np.float32)
+    frames = sliding_window_view(np.pad(samples, 2 * hop), 4 * hop)[::hop] * window
+    power = np.square(frames).sum(axis=1) / np.square(window).sum() + 1e-12
+    # Voice repeats itself within 2 to 15 ms. A quarter of the sample rate is enough to see that.
+    coarse = np.vstack([frames, window]).reshape(len(frames) + 1, hop, 4).sum(axis=2)
+    echoes = np.fft.irfft(np.abs(np.fft.rfft(coarse, 2 * hop)) ** 2)[:, : hop * 3 // 8]
+    echoes /= echoes[:, :1] + 1e-12
+    periodic = (echoes[:-1] / echoes[-1])[:, hop // 20 :].max(axis=1) > 0.5
+    audible = power > power.max() / 1000
+    (voiced,) = np.nonzero(audible & periodic if (audible & periodic).any() else audible)
+    return voiced, 10 * np.log10(power[voiced])
