@@ -21,7 +21,7 @@ from tenuto.evaluation.longform import Panel, at_judges_rate
 from tenuto.language import pronounce
 
 NAMES = {"af": "viola", "am": "reed", "bf": "celesta", "bm": "tabor", "zf": "pipa", "zm": "sheng"}
-LENGTHS = (3, 6, 12, 24, 48, 96, 192, 400)
+LENGTHS = (2, 4, 8, 16, 32, 64, 150, 400)
 MOS_PER_ERROR = 5  # one word in a hundred misheard costs 0.05
 
 

@@ -22,7 +22,7 @@ from tenuto.narration.loop import Stream
 from tenuto.script import Script, Unspoken
 from tenuto.timings import Timings
 
-_RATES = (0.25, 4.0)
+_RATES = (0.5, 2.0)
 # Narrators that are alive at the same time share one copy of a model.
 _LOADED: WeakValueDictionary[tuple[str, str], Kokoro] = WeakValueDictionary()
 _LOADING = threading.Lock()

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenuto.errors import InputError
-from tenuto.language import mandarin
 from tenuto.language.mandarin import from_pinyin, lexicon, read
 
 
@@ -84,10 +83,8 @@ def test_sandhi(text, syllables):
     assert pinyin(text) == syllables
 
 
-def test_kokoro_can_be_given_tones_before_sandhi(monkeypatch):
+def test_kokoro_is_given_tones_as_spoken():
     assert read("你好")[0].phonemes == "ni↗"
-    monkeypatch.setattr(mandarin, "KOKORO_GETS_THIRD_TONE_SANDHI", False)
-    assert (read("你好")[0].phonemes, pinyin("你好")) == ("ni↓", "ni2 hao3")
 
 
 def test_readings_keep_their_place_and_their_words():

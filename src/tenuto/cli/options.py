@@ -29,7 +29,7 @@ def parser() -> argparse.ArgumentParser:
     add("--format", choices=["wav", "flac", "mp3", "opus"], help="by default OUT's suffix, or wav for stdout")
     add("--timings", type=Path, metavar="FILE.json", help="also write when each sentence and word is heard")
     add("--subtitles", type=Path, metavar="FILE", help="also write a .srt or .vtt file")
-    add("--rate", type=float, default=1.0, help="from 0.25 to 4 times the normal pace")
+    add("--rate", type=float, default=1.0, help="from 0.5 to 2 times the normal pace")
     add("--continuity", choices=["on", "off"], default="on", help="off speaks each sentence alone")
     add("--engine", default="kokoro", help="the speech model (default: kokoro)")
     add("--model", help="its hub id or folder")

@@ -66,8 +66,44 @@ _COMMA = 3
 _STRENGTHS = {**dict.fromkeys(".!?", 6), **dict.fromkeys(";:", 5), **dict.fromkeys("—…", 4), ",": _COMMA}
 # Words that usually open a phrase, so that a breath before them is not noticed.
 _OPENERS = frozenset(
-    "and but or nor so yet that which who whom whose when where while because although though if unless "
-    "until since as with without 但 而 却 并 或 因 所 如 虽 和 就 又".split()
+    [
+        "and",
+        "but",
+        "or",
+        "nor",
+        "so",
+        "yet",
+        "that",
+        "which",
+        "who",
+        "whom",
+        "whose",
+        "when",
+        "where",
+        "while",
+        "because",
+        "although",
+        "though",
+        "if",
+        "unless",
+        "until",
+        "since",
+        "as",
+        "with",
+        "without",
+        "但",
+        "而",
+        "却",
+        "并",
+        "或",
+        "因",
+        "所",
+        "如",
+        "虽",
+        "和",
+        "就",
+        "又",
+    ]
 )
 
 

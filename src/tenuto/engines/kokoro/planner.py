@@ -39,7 +39,22 @@ class Planner:
         if carried is not None:
             states[0, 1 : 1 + len(carried)] = carried
         (lengths,) = self._durations(states)
-        counts = np.maximum(1, np.round(lengths[0] / rate)).astype(np.int64)
+        counts = _whole_frames(lengths[0])
+        if rate != 1:
+            counts[1:-2] = _share_out(round(counts[1:-2].sum() / rate), lengths[0, 1:-2])
         pitch, energy = self._prosody(np.repeat(states[0].T, counts, axis=1)[None], style[None])
         frames = Frames(np.repeat(content[0].T, counts, axis=0), pitch.ravel(), energy.ravel())
         return Plan(frames, np.concatenate([[0], np.cumsum(counts)]), states[0])
+
+
+def _whole_frames(lengths: Floats) -> NDArray[np.int64]:
+    return np.maximum(1, np.round(lengths)).astype(np.int64)
+
+
+def _share_out(total: int, lengths: Floats) -> NDArray[np.int64]:
+    """Frames in proportion to `lengths`, at least one each. Rounding each alone would miss a fast pace by a sixth."""
+    low, high = 0.0, 2 * (total + len(lengths)) / max(float(lengths.sum()), 1e-3)
+    for _ in range(24):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _whole_frames(lengths * middle).sum() < total else (low, middle)
+    return _whole_frames(lengths * high)

@@ -11,9 +11,6 @@ from tenuto.language.reading import Reading
 
 __all__ = ["from_pinyin", "read"]
 
-# Whether Kokoro is given tones after third-tone sandhi, or before it. `Reading.pinyin` is always after.
-KOKORO_GETS_THIRD_TONE_SANDHI = True
-
 
 def read(text: str) -> list[Reading]:
     """One Reading for each Chinese character and each number expression of a sentence."""
@@ -22,14 +19,13 @@ def read(text: str) -> list[Reading]:
     choose_readings(characters)
     change_yi_and_bu(characters)
     as_spoken = third_tones(characters)
-    for_kokoro = as_spoken if KOKORO_GETS_THIRD_TONE_SANDHI else [each.pinyin for each in characters]
 
     readings = []
     sayable = (at for at, character in enumerate(characters) if character.pinyin)
     for _, group in groupby(sayable, key=lambda at: characters[at].start):
         places = list(group)
         last = characters[places[-1]]
-        sounds = (phonemes(for_kokoro[at]) + ("" if characters[at].joined else " ") for at in places)
+        sounds = (phonemes(as_spoken[at]) + ("" if characters[at].joined else " ") for at in places)
         readings.append(
             Reading(
                 last.start,

@@ -1,0 +1,73 @@
+"""The rebuilt model against the published graph, on the real weights."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+
+from tenuto.engines.kokoro import renderer
+from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
+from tenuto.engines.kokoro.planner import ALPHABET, Planner
+from tenuto.engines.kokoro.runtimes import Device, OnnxRuntime, OpenVino, open_device
+from tenuto.engines.kokoro.source import source_spectrum
+from tenuto.engines.kokoro.voices import find_voice
+
+PHONEMES = "ðə kwˈɪk bɹˈWn fˈɑks ʤˈʌmps ˈOvəɹ ðə lˈAzi dˈɔɡ."
+STYLE = find_voice("viola").style(len(PHONEMES))
+
+
+@pytest.fixture(scope="module")
+def published():
+    """Its waveform, and the spectrum of its source, whose empty bins have phases made of rounding noise."""
+    import onnxruntime
+
+    graph = onnx.load(find_weights(DEFAULT_MODEL))
+    graph.graph.output.add().name = "/decoder/decoder/generator/Concat_3_output_0"
+    ids = np.array([[0, *map(ALPHABET.index, PHONEMES), 0]])
+    inputs = {"input_ids": ids, "style": STYLE[None], "speed": np.ones(1, np.float32)}
+    wave, source = onnxruntime.InferenceSession(graph.SerializeToString()).run(None, inputs)
+    return wave[0], source[0].T.copy()
+
+
+# ONNX Runtime throughout is the CUDA path, less the GPU.
+DEVICES = {
+    "this cpu": (lambda: open_device("cpu"), 27),
+    "float32": (lambda: Device(OpenVino(2, reduced_precision=False), OnnxRuntime(), 2), 35),
+    "onnx runtime": (lambda: Device(OnnxRuntime(), OnnxRuntime(), 2), 35),
+}
+
+
+@pytest.mark.parametrize("name", DEVICES)
+def test_windows_add_up_to_the_published_waveform(name, published, monkeypatch, tmp_path):
+    device, least_db = DEVICES[name]
+    if name != "this cpu":
+        monkeypatch.setenv("TENUTO_CACHE", str(tmp_path))
+    wave, source = published
+    monkeypatch.setattr(renderer, "source_spectrum", lambda *_: source)
+    model = Model(find_weights(DEFAULT_MODEL), device())
+    frames = Planner(model).plan(PHONEMES, STYLE).frames
+    with ThreadPoolExecutor(2) as pool:
+        ours = renderer.Renderer(model, pool).render(frames, renderer.calibrate(model, frames, STYLE), 0)
+    assert 10 * np.log10(wave.var() / (wave - ours).var()) > least_db
+
+
+def test_the_source_has_the_published_spectrum(published):
+    model = Model(find_weights(DEFAULT_MODEL), open_device("cpu"))
+    pitch = Planner(model).plan(PHONEMES, STYLE).frames.pitch
+    ours = source_spectrum(pitch, model.source_mix, np.random.default_rng(0))
+    voiced = np.flatnonzero(np.repeat(pitch > 100, 60))
+    assert np.corrcoef(ours[voiced, :3].ravel(), published[1][voiced, :3].ravel())[0, 1] > 0.95
+
+
+def test_a_damaged_build_is_made_again(monkeypatch, tmp_path):
+    monkeypatch.setenv("TENUTO_CACHE", str(tmp_path))
+    weights, device = find_weights(DEFAULT_MODEL), Device(OnnxRuntime(), OnnxRuntime(), 1)
+    part = Model(weights, device).folder / "durations"
+    whole = part.read_bytes()
+    part.write_bytes(whole[:1000])
+    Model(weights, device)
+    assert part.read_bytes() == whole
+    made = part.stat().st_mtime_ns
+    Model(weights, device)
+    assert part.stat().st_mtime_ns == made
