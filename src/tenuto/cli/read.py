@@ -33,7 +33,8 @@ def _sentences(chapter: Chapter) -> list[dict[str, str]]:
 
 def _spoken(sentence: Sentence) -> str:
     """The sentence with each unit's spoken form in its place, and nothing that goes unsaid but punctuation."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for unit in sentence.units:
         start = unit.offset - sentence.offset
         gap = _punctuation(sentence.text[done:start])

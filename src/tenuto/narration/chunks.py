@@ -1,5 +1,6 @@
 """Cuts a script into the chunks that an engine speaks, and sets the pause before each."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -65,45 +66,10 @@ def _longer(pending: Break, other: Break) -> Break:
 _COMMA = 3
 _STRENGTHS = {**dict.fromkeys(".!?", 6), **dict.fromkeys(";:", 5), **dict.fromkeys("—…", 4), ",": _COMMA}
 # Words that usually open a phrase, so that a breath before them is not noticed.
-_OPENERS = frozenset(
-    [
-        "and",
-        "but",
-        "or",
-        "nor",
-        "so",
-        "yet",
-        "that",
-        "which",
-        "who",
-        "whom",
-        "whose",
-        "when",
-        "where",
-        "while",
-        "because",
-        "although",
-        "though",
-        "if",
-        "unless",
-        "until",
-        "since",
-        "as",
-        "with",
-        "without",
-        "但",
-        "而",
-        "却",
-        "并",
-        "或",
-        "因",
-        "所",
-        "如",
-        "虽",
-        "和",
-        "就",
-        "又",
-    ]
+_OPENER = re.compile(
+    "and|but|n?or|so|yet|that|which|whom?|whose|when|where|while|because|(al)?though|if|unless|until|since|as"
+    "|with(out)?|[但而却并或因所如虽和就又]",
+    re.IGNORECASE,
 )
 
 
@@ -112,7 +78,7 @@ def _strength(unit: Unit, following: Unit | None = None) -> int:
     punctuation = max((_STRENGTHS.get(symbol, 0) for symbol in unit.after), default=0)
     if punctuation or not unit.after:
         return punctuation
-    opens = following is not None and (following.before or following.text.lower() in _OPENERS)
+    opens = following is not None and (following.before or _OPENER.fullmatch(following.text))
     return 2 if opens or unit.after.strip() else 1
 
 

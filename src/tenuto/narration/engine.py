@@ -38,8 +38,12 @@ class Take:
 
 
 class Engine(Protocol[State]):
-    sample_rate: int
-    chunk_limit: int  # the most phonemes and punctuation marks in a chunk
+    @property
+    def sample_rate(self) -> int: ...
+
+    @property
+    def chunk_limit(self) -> int:
+        """The most phonemes and punctuation marks in a chunk."""
 
     def plan(self, chunk: Chunk, state: State | None) -> tuple[Callable[[], Take], State]:
         """Do the work that the next chunk depends on, and leave the rest to the returned function.

@@ -26,7 +26,7 @@ def level(samples: Floats, sample_rate: int, left_db: float | None) -> tuple[Flo
     gain_db = (
         TARGET_DB - _loudness(levels + easing) + np.interp(np.arange(len(samples)), voiced * hop, easing)
     )
-    return samples * 10 ** (gain_db.astype(np.float32) / 20), _loudness(heard[-_HOPS_A_SECOND:])
+    return (samples * 10 ** (gain_db / 20)).astype(np.float32), _loudness(heard[-_HOPS_A_SECOND:])
 
 
 def _loudness(levels_db: NDArray[np.floating]) -> float:

@@ -17,7 +17,7 @@ from tenuto.engines.kokoro.stages import COARSE, DECODER, FINE, Stage
 from tenuto.errors import InputError
 
 _STATES = "/encoder/predictor/text_encoder/Concat_4_output_0"
-_PLANNER_CUTS = {
+_PLANNER_CUTS: dict[str, tuple[dict[str, list[int | str]], list[str]]] = {
     "encoder": (
         {"input_ids": [1, "tokens"], "style": [1, 256]},
         [_STATES, "/encoder/text_encoder/Transpose_2_output_0"],
