@@ -7,6 +7,8 @@ from pathlib import Path
 import soundfile
 from harness import header, parser, peer_command, row, run, tenuto_command
 
+from tenuto.engines.kokoro.voices import find_voice
+
 LINES = {"en": "The quick brown fox jumps over the lazy dog.", "zh": "今天早上下了一场大雨，火车晚点了。"}
 
 
@@ -15,11 +17,10 @@ def main() -> None:
     arguments.add_argument(
         "--repeats", type=int, default=1, help="runs of each, taken in turn; the median counts"
     )
-    arguments.add_argument("--alone", action="store_true", help="leave the peer out, as for a whole book")
     options = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         line, out = Path(scratch, "one line.txt"), Path(scratch, "out.wav")
-        line.write_text(LINES["zh" if options.voice.name.startswith("z") else "en"], "utf-8")
+        line.write_text(LINES[find_voice(str(options.voice)).language], "utf-8")
         programs = [tenuto_command] if options.alone else [peer_command, tenuto_command]
         for program in programs:  # warms the disk, and prepares the model if it is new
             run(program(options, line, out))

@@ -103,7 +103,7 @@ def test_rate(narrator, rate):
 
 def test_a_sentence_longer_than_the_model_takes_is_spoken_to_its_end(narrator, panel):
     things = "apples bread candles doors eggs forks gloves hats jam kettles lamps maps nails onions pens"
-    text = " and ".join(f"we packed the {thing} in a large wooden box" for thing in things.split())
+    text = " and ".join(f"we saw the {thing} in a large wooden box" for thing in things.split())
     speech = narrator.speak(text)
     assert len(speech.timings.sentences) == 1
     assert panel.error(text, heard(panel, speech), "en") <= 0.03

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from tenuto.audio.samples import Floats
+from tenuto.language import english
 from tenuto.script import Language
 
 RATE = 16_000  # every judge listens at this rate
@@ -56,8 +57,9 @@ class Recogniser:
         return texts
 
     def words(self, text: str) -> list[str]:
-        """English words in Whisper's own normal form, where "$5" and "five dollars" are the same."""
-        plain = text.replace("’", "'")  # its rules for contractions know only the straight one
+        """English words in Whisper's own normal form, which evens out spellings, contractions and numbers."""
+        # That form deletes whatever is in brackets, and misreads long figures, so it is given spoken words alone.
+        plain = " ".join(reading.spoken for reading in english.read(text)).replace("’", "'")
         return str(self._processor.tokenizer.normalize(plain)).split()
 
 
