@@ -1,4 +1,4 @@
-"""What is to be said: Script > Chapter > Paragraph > Sentence > Unit."""
+"""What is to be said, and how: Script > Chapter > Paragraph > Sentence > Unit, and Mark."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -35,6 +35,35 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
+class Mark:
+    """A direction. Spans, SSML, markers and instructions all become this; the defaults change nothing."""
+
+    pitch: float = 0.0  # semitones
+    volume: float = 0.0  # dB
+    length: float = 1.0  # times as long, mostly in the vowels
+    rate: float = 1.0  # times as fast, evenly, pauses included
+    emphasis: float = 0.0  # 1 is moderate; less than 0 plays the words down
+    voice: str | None = None
+    # These two belong to the end of a span, so only its last unit has them.
+    pause: float | None = None  # seconds: the whole silence after it
+    contour: float = 0.0  # semitones by which the voice rises or falls as it ends
+    # These three are used up in pronouncing, so no unit has them.
+    say: str | None = None
+    ipa: str | None = None
+    pinyin: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A mark on a stretch of a paragraph's text. An empty stretch can only hold a pause."""
+
+    start: int
+    end: int
+    mark: Mark
+    place: Place  # where the mark is written
+
+
+@dataclass(frozen=True, slots=True)
 class Unit:
     """One written word or one Chinese character, without the punctuation around it."""
 
@@ -47,6 +76,7 @@ class Unit:
     before: str = ""  # opening punctuation, in Kokoro's alphabet
     after: str = ""  # closing punctuation, then a space unless the next unit belongs to the same word
     guessed: bool = False  # no dictionary had it
+    mark: Mark = Mark()  # all the spans around it, combined
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +103,7 @@ class Paragraph:
     origin: Origin = Origin()
     heading: bool = False
     opens_scene: bool = False  # follows a rule or a row of asterisks
+    spans: tuple[Span, ...] = ()  # in the order in which they open, so outer before inner
     sentences: tuple[Sentence, ...] = ()
     unspoken: tuple[Unspoken, ...] = ()
 
@@ -87,6 +118,7 @@ class Chapter:
 class Script:
     chapters: tuple[Chapter, ...]
     source: str = "the text"  # names it in messages
+    opening_pause: float | None = None  # a marked pause that comes before every unit
 
     def paragraphs(self) -> Iterator[Paragraph]:
         for chapter in self.chapters:
