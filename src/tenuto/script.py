@@ -104,6 +104,7 @@ class Paragraph:
     heading: bool = False
     opens_scene: bool = False  # follows a rule or a row of asterisks
     spans: tuple[Span, ...] = ()  # in the order in which they open, so outer before inner
+    sentence_ends: tuple[int, ...] = ()  # offsets at which a sentence ends, whatever the punctuation
     sentences: tuple[Sentence, ...] = ()
     unspoken: tuple[Unspoken, ...] = ()
 

@@ -1,0 +1,408 @@
+"""SSML's attribute values as Marks. The caller adds the place to any InputError."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from tenuto.errors import InputError
+from tenuto.language.english import numbers
+from tenuto.language.english.dates import _MONTHS
+from tenuto.language.mandarin import numerals
+from tenuto.marks.values import checked, mark_from, nested
+from tenuto.script import Language, Mark
+
+Attributes = Mapping[str, str]
+
+_PITCHES = {"x-low": -4, "low": -2, "medium": 0, "default": 0, "high": 2, "x-high": 4}
+_RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1, "default": 1, "fast": 1.25, "x-fast": 1.6}
+_VOLUMES = {"x-soft": -12, "soft": -6, "medium": 0, "default": 0, "loud": 4, "x-loud": 8}
+_STRENGTHS = {"none": 0, "x-weak": 0.1, "weak": 0.3, "medium": 0.6, "strong": 1.0, "x-strong": 1.5}
+_LEVELS = ("none", "reduced", "moderate", "strong")
+_ALPHABETS = ("ipa", "pinyin", "x-pinyin", "x-amazon-pinyin")
+
+_AMOUNT = re.compile(r"([+-]?)([0-9]{1,6}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})([a-z%]*)")
+_TARGET = re.compile(r"\( *+([0-9]{1,3}(?:\.[0-9]{1,6})?)% *+,([^(),]*+)\)[ ,]*+")
+_LATE = 50  # percent; a movement that starts here or later is taken for a final one
+
+
+def _shown(value: str) -> str:
+    return '"' + " ".join(value[:40].split()) + ("…" if len(value) > 40 else "") + '"'
+
+
+def _refusal(name: str, value: str, allowed: Iterable[str]) -> InputError:
+    return InputError(f"{name}={_shown(value)} is not supported; use {', '.join(allowed)}")
+
+
+def _required(element: str, attributes: Attributes, name: str) -> str:
+    if not (value := attributes.get(name, "").strip()):
+        raise InputError(f'<{element}> has no {name}; add {name}="…"')
+    return value
+
+
+def _amount(value: str) -> tuple[bool, float, str | None]:
+    """Whether it has a sign, its size, and its unit, which is None if it is no number."""
+    match = _AMOUNT.fullmatch(value.strip().lower())
+    return (bool(match[1]), float(match[1] + match[2]), match[3]) if match else (False, math.nan, None)
+
+
+# These three give the change from `outer`: spans accumulate, but a label is a level of the voice itself.
+def _pitch(value: str, outer: float) -> float:
+    if value.strip() in _PITCHES:
+        return _PITCHES[value.strip()] - outer
+    signed, size, unit = _amount(value)
+    if unit == "st" or (size == 0 and unit in ("%", "hz") and (signed or unit == "%")):
+        return size
+    if unit == "%" and signed and size > -100:
+        return 12 * math.log2(1 + size / 100)
+    raise _refusal("pitch", value, ["-12st to +12st", "-50% to +100% with a sign", *_PITCHES])
+
+
+def _rate(value: str, outer: float) -> float:
+    if value.strip() in _RATES:
+        return _RATES[value.strip()] / outer
+    signed, size, unit = _amount(value)
+    if unit == "%" and (signed or not size):  # cloud services' tools write 0% for no change
+        return 1 + size / 100
+    if unit in ("%", "") and not signed:
+        return (size / 100 if unit else size) / outer
+    raise _refusal("rate", value, ["50% to 200%", "-50% to +100%", *_RATES])
+
+
+def _volume(value: str, outer: float) -> float:
+    if value.strip() in _VOLUMES:
+        return _VOLUMES[value.strip()] - outer
+    signed, size, unit = _amount(value)
+    if unit == "db":
+        return size
+    if unit == "%" and signed and size > -100:
+        return 20 * math.log10(1 + size / 100)
+    raise _refusal("volume", value, ["-24dB to +12dB", *_VOLUMES])
+
+
+class Contour(NamedTuple):
+    level: float  # semitones above the text around it
+    movement: float
+    is_late: bool  # otherwise it is a final movement only on a single word
+
+
+def contour(value: str, outer: float = 0) -> Contour:
+    """Targets that hold a level and then move one way, which is all that a Mark can say."""
+    targets = sorted((float(at), _pitch(to, outer)) for at, to in _TARGET.findall(value) if float(at) <= 100)
+    moves = [(at, after - before) for (at, before), (_, after) in pairwise(targets) if after != before]
+    if not targets or _TARGET.sub("", value).strip() or len({size > 0 for _, size in moves}) > 1:
+        raise _refusal("contour", value, ['one final rise or fall, as in "(80%,+0st) (100%,+5st)"'])
+    return Contour(targets[0][1], targets[-1][1] - targets[0][1], not moves or moves[0][0] >= _LATE)
+
+
+def prosody(attributes: Attributes, outer: Mark) -> Mark:
+    """The mark that, nested in `outer`, gives what the attributes ask for."""
+    mark = Mark(
+        pitch=_pitch(attributes.get("pitch", "+0st"), outer.pitch),
+        rate=_rate(attributes.get("rate", "+0%"), outer.rate),
+        volume=_volume(attributes.get("volume", "+0dB"), outer.volume),
+    )
+    if "contour" in attributes:  # by the standard, it takes the place of pitch
+        level, movement, _ = contour(attributes["contour"], outer.pitch)
+        mark = replace(mark, pitch=level, contour=movement)
+    try:
+        checked(nested(outer, mark))
+    except InputError as error:
+        is_nested = (outer.pitch, outer.volume, outer.rate) != (0, 0, 1)
+        raise InputError(f"with the elements around it, {error}" if is_nested else str(error)) from None
+    return mark
+
+
+def pause(attributes: Attributes) -> float:
+    """The seconds of a break."""
+    strength = attributes.get("strength", "medium").strip()
+    if strength not in _STRENGTHS:
+        raise _refusal("strength", strength, _STRENGTHS)
+    if "time" not in attributes:
+        return _STRENGTHS[strength]
+    _, size, unit = _amount(attributes["time"])
+    seconds = size / 1000 if unit == "ms" else size
+    if (unit not in ("ms", "s") and size) or not 0 <= seconds <= 30:
+        raise _refusal("time", attributes["time"], ["0ms to 30s, with ms or s"])
+    return seconds
+
+
+def emphasis(attributes: Attributes) -> Mark:
+    level = attributes.get("level", "moderate").strip()
+    if level not in _LEVELS:
+        raise _refusal("level", level, _LEVELS)
+    return mark_from([("emphasis", level)])
+
+
+def voice(attributes: Attributes) -> Mark:
+    if "name" not in attributes and "xml:lang" in attributes:
+        return Mark()
+    name = _required("voice", attributes, "name")
+    if not re.fullmatch(r"[\w-]+", name):  # never a path: a document must not make us open a file
+        raise _refusal("name", name, ["one name from `tenuto voices`"])
+    return Mark(voice=name)
+
+
+def sub(attributes: Attributes) -> Mark:
+    return Mark(say=" ".join(_required("sub", attributes, "alias").split()))
+
+
+def phoneme(attributes: Attributes) -> Mark:
+    sounds = _required("phoneme", attributes, "ph")
+    alphabet = attributes.get("alphabet", "ipa").strip().lower()
+    if alphabet not in _ALPHABETS:
+        raise _refusal("alphabet", alphabet, _ALPHABETS)
+    if alphabet == "ipa":
+        return Mark(ipa=sounds)
+    # Services part syllables with a hyphen or with nothing, and some write the neutral tone as 0.
+    parted = re.sub(r"(?<=[0-9])|[-']", " ", sounds.replace("0", "5"))
+    return Mark(pinyin=" ".join(parted.split()))
+
+
+class _Content(NamedTuple):
+    """What a say-as holds. The functions that say one give None if it is not of their kind."""
+
+    text: str
+    format: str
+    chinese: bool
+    british: bool
+
+
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-"), ord("￥"): ord("¥")}
+_WHOLE = r"[0-9]{1,3}(?:,[0-9]{3}){1,5}|[0-9]{1,18}"
+_SIGNS = {
+    ".": ("dot", "点"), ",": ("comma", "逗号"), "-": ("dash", "杠"), "_": ("underscore", "下划线"),
+    "/": ("slash", "斜杠"), "\\": ("backslash", "反斜杠"), "@": ("at", "艾特"), "#": ("hash", "井号"),
+    "*": ("star", "星号"), "+": ("plus", "加"), "=": ("equals", "等于"), "&": ("and", "和"),
+    "%": ("percent", "百分号"), "$": ("dollar", "美元"), ":": ("colon", "冒号"), ";": ("semicolon", "分号"),
+    "!": ("exclamation mark", "叹号"), "?": ("question mark", "问号"), "'": ("apostrophe", "撇号"),
+    "’": ("apostrophe", "撇号"), "(": ("open bracket", "左括号"), ")": ("close bracket", "右括号"),
+}  # fmt: skip
+_CURRENCY_CODES = {"USD": "US$", "EUR": "€", "GBP": "£"}
+_DATE_FORMATS = ("mdy", "dmy", "ymd", "md", "dm", "ym", "my", "d", "m", "y")
+_LONGEST = 200  # characters in anything but a string of characters or digits
+
+
+def _letter(letter: str) -> str:
+    # Alone, these two would be read as the article and the pronoun, which are unstressed.
+    return {"A": "A.", "I": "eye"}.get(letter.upper(), letter.upper())
+
+
+def _join(words: Iterable[str]) -> str:
+    """With spaces, except between Chinese characters."""
+    return re.sub(r"(?<=[一-鿿]) (?=[一-鿿])", "", " ".join(words))
+
+
+def _characters(content: _Content) -> str | None:
+    def name(character: str) -> str:
+        if character in "0123456789":
+            return numerals.digits(character) if content.chinese else numbers.digits(character)
+        return _SIGNS[character][content.chinese] if character in _SIGNS else _letter(character)
+
+    if not all(character.isalnum() or character in _SIGNS for character in content.text.replace(" ", "")):
+        return None
+    return ", ".join(_join(map(name, group)) for group in content.text.split())
+
+
+def _digits(content: _Content) -> str | None:
+    if not re.fullmatch(r"[0-9]++(?:[ ,.-]++[0-9]++)*+", content.text):
+        return None
+    return _characters(content._replace(text=re.sub("[,-]", " ", content.text)))
+
+
+def _cardinal(content: _Content) -> str | None:
+    match = re.fullmatch(rf"([+-]?)((?:{_WHOLE})(?:\.[0-9]+)?|\.[0-9]+)", _arabic(content.text))
+    if not match:
+        return None
+    if content.chinese:
+        return {"": "", "+": "正", "-": "负"}[match[1]] + numerals.cardinal(match[2])
+    return {"": "", "+": "plus ", "-": "minus "}[match[1]] + numbers.decimal(match[2], content.british)
+
+
+def _ordinal(content: _Content) -> str | None:
+    match = re.fullmatch(rf"第?({_WHOLE})(?i:st|nd|rd|th|\.)?", _arabic(content.text))
+    if not match:
+        return None
+    number = match[1].replace(",", "")
+    return (
+        "第" + numerals.cardinal(number) if content.chinese else numbers.ordinal(int(number), content.british)
+    )
+
+
+def _arabic(text: str) -> str:
+    """A Roman numeral in digits; anything else as it is."""
+    if not re.fullmatch("M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})", text.upper()):
+        return text
+    sizes = [(1, 5, 10, 50, 100, 500, 1000)["IVXLCDM".index(letter)] for letter in text.upper()]
+    return str(sum(-size if size < following else size for size, following in pairwise([*sizes, 0])))
+
+
+def _telephone(content: _Content) -> str | None:
+    match = re.fullmatch(r"(\+?[0-9A-Z ().*#/-]+?)(?:,? ?(?:x|ext\.?|转) ?([0-9]+))?", content.text)
+    if not match or not re.search("[0-9]", match[1]):
+        return None
+    number = (
+        re.sub(r"\b(1[0-9]{2})([0-9]{4})([0-9]{4})\b", r"\1 \2 \3", match[1]) if content.chinese else match[1]
+    )
+    groups = [_characters(content._replace(text=group)) for group in re.findall(r"[0-9A-Z+*#]+", number)]
+    if match[2]:
+        groups.append(
+            ("转" if content.chinese else "extension ") + str(_digits(content._replace(text=match[2])))
+        )
+    said = ", ".join(map(str, groups))
+    return said.replace("一", "幺").replace("zero", "oh" if content.british else "zero")
+
+
+def _date(content: _Content) -> str | None:
+    order = re.sub(r"(.)\1+", r"\1", re.sub("[-/. ]", "", content.format.lower()))  # yyyy-mm-dd is ymd
+    if order and order not in _DATE_FORMATS:
+        raise _refusal("format", content.format, _DATE_FORMATS)
+    fields = _date_fields(content, order)
+    if fields is None:
+        return None
+    year, month, day = (fields.get(name, "") for name in "ymd")
+    if len(year) > 4 or not 1 <= int(month or 1) <= 12:
+        return None
+    from calendar import monthrange
+
+    if not 1 <= int(day or 1) <= monthrange(int(year or 0) or 2000, int(month or 1))[1]:
+        return None
+    if content.chinese:  # in digits where they can be, since the 一 of a written date keeps its first tone
+        said = year and (year if len(year) == 4 or month else numerals.digits(year)) + "年"
+        return said + (month and f"{int(month)}月") + (day and f"{int(day)}日")
+    name, nth = month and _MONTHS[int(month) - 1], day and numbers.ordinal(int(day))
+    if year:
+        year = numbers.two_digits(int(year)) if len(year) == 2 else numbers.year(int(year), content.british)
+    words = [f"the {nth} of", name] if name and nth and (content.british or order[:1] == "d") else [name, nth]
+    return " ".join(filter(None, [*words, year]))
+
+
+def _date_fields(content: _Content, order: str) -> dict[str, str] | None:
+    text, named = content.text, {}
+    for number, month in enumerate(_MONTHS, 1):
+        text, count = re.subn(rf"(?i)\b(?:{month}|{month[:4]}|{month[:3]})\b", " ", text, count=1)
+        if count:
+            named["m"] = str(number)
+            break
+    if re.search(r"[^0-9 ,./年月日号-]", re.sub(r"(?<=[0-9])(?:st|nd|rd|th)|\b(?:of|[Tt]he)\b", "", text)):
+        return None
+    if labelled := re.findall("([0-9]+) ?([年月日号])", text):
+        order = "".join("ymdd"["年月日号".index(label)] for _, label in labelled)
+    values = re.findall("[0-9]+", text)
+    if len(values) == 1 and len(values[0]) == 8 and len(order or "ymd") == 3:
+        order = order or "ymd"
+        widths = "".join("(....)" if name == "y" else "(..)" for name in order)
+        values = list(re.findall(widths, values[0])[0])
+    if not order and values:
+        usual = "d" if named else "dm" if content.british else "md"
+        if len(values[0]) > 2:
+            order = ("yd" if named else "ymd")[: len(values)]
+        elif len(values) == 2 and len(values[1]) > 2 and not named:
+            order = "my"
+        else:
+            order = (usual + "y")[: len(values)] if named or len(values) > 1 else ""
+    order = order.replace("m", "") if named else order
+    if len(order) != len(values) or len(set(order)) != len(order) or not (values or named):
+        return None
+    return named | dict(zip(order, values, strict=True))
+
+
+def _time(content: _Content) -> str | None:
+    if content.format not in ("", "hms12", "hms24"):
+        raise _refusal("format", content.format, ["hms12", "hms24"])
+    match = re.fullmatch(
+        r"([01]?[0-9]|2[0-4])(?:[:.]([0-5][0-9])(:[0-5][0-9])?)? ?(?:([ap])\.? ?(?:m\.?)?)?",
+        content.text.lower(),
+    )
+    if not match or (match[4] and not 1 <= int(match[1]) <= 12):
+        return None
+    clock = f"{match[1]}:{match[2] or '00'}{match[3] or ''}"
+    if content.chinese:
+        return {None: "", "a": "上午", "p": "下午"}[match[4]] + str(_as_written(content._replace(text=clock)))
+    return _as_written(content._replace(text=clock + (f" {match[4]}m" if match[4] else "")))
+
+
+def _currency(content: _Content) -> str | None:
+    match = re.fullmatch(r"(-?)([^0-9 .-]*) ?([0-9.][0-9.,]*[万亿]?) ?([^0-9 ]*)", content.text)
+    if not match or (match[2] and match[4]):
+        return _as_written(content)
+    minus, sign = match[1] and ("负" if content.chinese else "minus "), match[2] or match[4]
+    if sign in ("CNY", "RMB", "JPY"):
+        names = ("yen", "日元") if sign == "JPY" else ("yuan", "元")
+        amount = _cardinal(content._replace(text=match[3]))
+        return amount and minus + _join([amount, names[content.chinese]])
+    if not match[2] and sign not in _CURRENCY_CODES:
+        return _as_written(content)
+    said = _as_written(content._replace(text=_CURRENCY_CODES.get(sign, sign) + match[3]))
+    return said and minus + said
+
+
+def _fraction(content: _Content) -> str | None:
+    match = re.fullmatch(r"(?:([0-9]{1,9})[+ ])?([0-9]{1,9})/([0-9]{1,9})", content.text)
+    if not match:
+        return _as_written(content) if re.fullmatch("[0-9]* ?[¼-¾⅐-⅞]", content.text) else None
+    whole, top, bottom = match.groups()
+    if content.chinese:
+        said = f"{numerals.cardinal(bottom)}分之{numerals.cardinal(top)}"
+        return f"{numerals.cardinal(whole)}又{said}" if whole else said
+    if int(bottom) < 2:
+        return None if whole else f"{numbers.cardinal(int(top))} over {numbers.cardinal(int(bottom))}"
+    said = numbers.fraction(int(top), int(bottom), after_whole=bool(whole))
+    return f"{numbers.cardinal(int(whole))} {said}" if whole else said
+
+
+def _as_written(content: _Content) -> str | None:
+    """The front end's own words, for the kinds that it knows by sight."""
+    from tenuto.language import english, punctuation
+    from tenuto.language.mandarin.numbers import find_numbers
+
+    text = content.text
+    if content.chinese:
+        for number in reversed(list(find_numbers(text))):
+            text = text[: number.start] + number.spoken.replace(" ", "") + text[number.end :]
+        return text if text != content.text else None
+    readings = english.read(text, british=content.british)
+    edges = [0, *(edge for reading in readings for edge in (reading.start, reading.end)), len(text)]
+    gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    if not re.search(r"[0-9¼-¾⅐-⅞]", text) or any(map(punctuation.unspoken_span, gaps)):
+        return None
+    words = (word for reading in readings for word in reading.spoken.split())
+    return " ".join(_letter(word) if word in ("A", "I") else word for word in words)
+
+
+# Each kind's words, and an example for messages.
+_KINDS: dict[str, tuple[Callable[[_Content], str | None], str]] = {
+    "characters": (_characters, "letters, digits and common signs"),
+    "digits": (_digits, "digits, as in 2048"),
+    "cardinal": (_cardinal, "a number, as in -1,234.5 or XIV"),
+    "ordinal": (_ordinal, "a whole number, as in 21 or XIV"),
+    "fraction": (_fraction, "a fraction, as in 3/4 or 1+1/2"),
+    "date": (_date, 'a real date in the order of its format, as in 2024-03-05 with format="ymd"'),
+    "time": (_time, "a time of day, as in 14:05 or 2:05 pm"),
+    "telephone": (_telephone, "a number, as in +1 555-0100"),
+    "currency": (_currency, "an amount, as in $12.50"),
+    "unit": (_as_written, "a number and its unit, as in 5 kg"),
+}
+_OTHER_NAMES = {
+    "spell-out": "characters", "verbatim": "characters", "letters": "characters", "number": "cardinal",
+    "number_digit": "digits", "phone": "telephone", "measure": "unit",
+}  # fmt: skip
+
+
+def say_as(attributes: Attributes, text: str, language: Language, *, british: bool = False) -> Mark:
+    written = _required("say-as", attributes, "interpret-as")
+    kind, form = _OTHER_NAMES.get(written, written), attributes.get("format", "").strip()
+    if kind not in _KINDS:
+        raise _refusal("interpret-as", written, [*_KINDS, "spell-out", "number"])
+    if written == "number" and form in ("cardinal", "ordinal", "digits", "telephone"):  # SSML's early drafts
+        kind, form = form, ""
+    is_plain = form in ("", "characters") or (kind == "telephone" and form.isdigit())  # a country's code
+    if not is_plain and kind not in ("date", "time"):
+        raise _refusal("format", form, [f"no format with {written}"])
+    say, example = _KINDS[kind]
+    content = _Content(text.translate(_NARROW), form, language == "zh", british)
+    if (len(text) > _LONGEST and kind not in ("characters", "digits")) or not (said := say(content)):
+        raise InputError(f"{_shown(text)} cannot be said as {written}; use {example}")
+    return Mark(say=said)
