@@ -81,7 +81,7 @@ class Narrator:
     def read(self, text: str | Script) -> Script:
         """What would be said, and how. It loads no speech model."""
         script = documents.parse(text) if isinstance(text, str) else text
-        return language.pronounce(script, british=self._voice_for(script).british)
+        return language.pronounce(script, british=lambda voice: self._voice_for(script).british)
 
     def stream(self, text: str | Script) -> Stream:
         """Speech piece by piece as it is made, in memory that does not grow with the length of the audio."""

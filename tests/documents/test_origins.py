@@ -29,7 +29,22 @@ MARKS = [
         "`",
     ),
     *("\n> ", "\n- ", "\n7. ", "\n# ", "\n---\n", "\n```\n", "\n\n| a | b |\n|-|-|\n", "|", "\\", "。", ". "),
-    *("[", "![", "](/) ", "]", "]{", "}", "<b>", "</b>", "<p>", "<!---->", "“", "”"),
+    *(
+        "[",
+        "![",
+        "](/) ",
+        "]",
+        "] {",
+        "}",
+        "[]{pause=1s}",
+        "[汉]{rate=2}",
+        "<b>",
+        "</b>",
+        "<p>",
+        "<!---->",
+        "“",
+        "”",
+    ),
 ]
 WORDS = ["Жук", "жар", "汉", "字", "9"]  # in letters that no markup uses
 
@@ -62,7 +77,9 @@ def test_places_after_markup_of_another_length():
 
 
 @pytest.mark.parametrize("markdown", [False, True])
-@pytest.mark.parametrize("unit", ["word ", "好。", "*a ", "_a_b", "a\n", " ", "]{", "<style>"])
+@pytest.mark.parametrize(
+    "unit", ["word ", "好。", "*a ", "_a_b", "a\n", " ", "]｛", "[a]{rate=2}", "[", "<style>"]
+)
 def test_long_lines_are_read_quickly(unit, markdown):
     started = time.process_time()
     script = documents.parse("x " + unit * (100_000 // len(unit)), markdown=markdown)

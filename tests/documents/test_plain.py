@@ -63,7 +63,7 @@ def test_one_paragraph_a_line(paragraphs, indent):
         ("他说**“好”**吧，_真_的。", ["他说“好”吧，真的。"]),
         ("snake_case_name, 2*3*4, a * b * c, d***", ["snake_case_name, 2*3*4, a * b * c, d***"]),
         ("_see my_var now_", ["see my_var now"]),
-        ('*[a]{say="*b* _c_"}* [sic] {a, b}', ['[a]{say="*b* _c_"} [sic] {a, b}']),
+        ('*[a]{say="*b* _c_"}* [sic] {a, b}', ["a [sic] {a, b}"]),
     ],
 )
 def test_lines_and_marks(text, expected):

@@ -98,7 +98,10 @@ def test_a_front_end_is_loaded_only_when_needed():
 
 def test_british_reaches_the_front_end():
     script = parse("Water.")
-    assert units(pronounce(script, british=True))[0].phonemes != units(pronounce(script))[0].phonemes
+    assert (
+        units(pronounce(script, british=lambda voice: True))[0].phonemes
+        != units(pronounce(script))[0].phonemes
+    )
 
 
 @pytest.mark.parametrize(
@@ -124,7 +127,7 @@ def test_text_with_nothing_to_say_is_refused(text):
 
 def test_pronounced_paragraphs_are_left_alone():
     script = said("Water 😀.")
-    assert pronounce(script, british=True) == script
+    assert pronounce(script, british=lambda voice: True) == script
 
 
 def check_nothing_is_lost(text, script):

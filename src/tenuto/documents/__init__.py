@@ -8,14 +8,16 @@ from tenuto.documents.source import Source
 from tenuto.errors import InputError
 from tenuto.script import Script
 
-__all__ = ["MAX_BYTES", "decode", "load", "parse"]
+__all__ = ["MAX_BYTES", "decode", "load", "parse", "read_text"]
 
 MAX_BYTES = 20_000_000  # about six times War and Peace
 
 _MARKDOWN = {".md", ".markdown"}
+_SSML = {".ssml", ".xml"}
+_SSML_START = re.compile(r"\ufeff?\s*+<(?:speak(?![\w-])|\?xml)")
 _OTHER_FORMATS = {
     *(".epub", ".mobi", ".azw3", ".fb2", ".pdf", ".doc", ".docx", ".odt", ".rtf"),
-    *(".html", ".htm", ".xhtml", ".xml", ".ssml", ".srt", ".vtt", ".ass", ".ssa"),
+    *(".html", ".htm", ".xhtml", ".srt", ".vtt", ".ass", ".ssa"),
 }
 # Left to choose among all encodings, the library takes short GBK for Korean.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb2312", "gb18030", "big5", "cp1252"]
@@ -28,8 +30,16 @@ _MISREAD = re.compile(r"â€|鈥|\A(?:[\x00-\x7f]*+[一-鿿](?![^\x00-\x7f]))++
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x19\ud800-\udfff]")
 
 
-def load(path: str | os.PathLike[str], *, encoding: str | None = None) -> Script:
-    """Reads a file as Markdown if its suffix says so, and otherwise as plain text."""
+def load(path: str | os.PathLike[str], *, encoding: str | None = None, markers: bool = False) -> Script:
+    """Reads a file as Markdown or SSML if its suffix says so, and otherwise as `parse` does."""
+    name, suffix = os.fspath(path), Path(path).suffix.lower()
+    text = read_text(path, encoding)
+    if suffix in _SSML:
+        return _ssml(text, name)
+    return parse(text, markdown=suffix in _MARKDOWN, source=name, markers=markers)
+
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
     file, name = Path(path), os.fspath(path)
     suffix = file.suffix.lower()
     try:
@@ -43,7 +53,7 @@ def load(path: str | os.PathLike[str], *, encoding: str | None = None) -> Script
         raise InputError(f"{name}: there is no such file; check the name and the folder") from None
     except OSError as error:
         raise InputError(f"{name}: cannot be read ({error.strerror}); check its path and rights") from None
-    return parse(decode(data, name, encoding), markdown=suffix in _MARKDOWN, source=name)
+    return decode(data, name, encoding)
 
 
 def decode(data: bytes, source: str, encoding: str | None = None) -> str:
@@ -68,19 +78,30 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
     return text
 
 
-def parse(text: str, *, markdown: bool = False, source: str = "the text") -> Script:
-    """Finds the chapters and paragraphs of a text. `source` names it in messages."""
+def parse(text: str, *, markdown: bool = False, source: str = "the text", markers: bool = False) -> Script:
+    """Finds the chapters, paragraphs and marks of a text. `source` names it in messages.
+
+    With `markers`, the prosody-marker paper's symbols are marks too. Text that opens as SSML is read as SSML.
+    """
     _check_size(len(text), source)
     if _BINARY.search(text):
         raise _not_text(source)
+    if _SSML_START.match(text):
+        return _ssml(text, source)
     if markdown:
         from tenuto.documents.markdown import read
     else:
         from tenuto.documents.plain import read
-    chapters = read(Source(text))
+    chapters = read(Source(text, source, markers=markers))
     if not chapters:
         raise InputError(f"{source}: there is no text to read; give it some words")
     return Script(chapters, source)
+
+
+def _ssml(text: str, source: str) -> Script:
+    from tenuto.documents.ssml import read
+
+    return read(text, source)
 
 
 def _check_size(size: int, source: str) -> None:

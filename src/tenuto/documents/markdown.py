@@ -9,7 +9,8 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from tenuto.documents.markdown_inline import Inline
-from tenuto.documents.source import Outline, Piece, Source
+from tenuto.documents.pieces import Piece
+from tenuto.documents.source import Outline, Source
 from tenuto.script import Chapter
 
 _Rule = Callable[[StateBlock, int, int, bool], bool]
@@ -85,7 +86,7 @@ def _contents(token: Token, text: str, inline: Inline) -> Iterator[list[Piece]]:
     start, end = lines[0]
     if token.type == "fence":
         body = lines[1 : 1 + len(token.content.removesuffix("\n").split("\n"))] if token.content else []
-        yield from ([Piece(text[start:end], start)] for start, end in body)
+        yield from ([Piece(text[start:end], start, literal=True)] for start, end in body)
     elif token.type == "table_open":
         for start, end in [lines[0], *lines[2:]]:
             yield inline.row(text[start:end], start)

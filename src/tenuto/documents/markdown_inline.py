@@ -11,7 +11,8 @@ from markdown_it.rules_inline import StateInline
 
 from tenuto.documents import markup
 from tenuto.documents.markup import Edit
-from tenuto.documents.source import Piece
+from tenuto.documents.pieces import Piece
+from tenuto.marks.spans import ATTRIBUTES
 
 _Rule = Callable[[StateInline, bool], bool]
 _Editor = Callable[[StateInline, int], list[Edit]]  # called when a rule has matched from the offset given
@@ -41,7 +42,7 @@ class Inline:
         self._edits: list[Edit] = []
         self._parser = MarkdownIt("commonmark").disable(["newline", "emphasis"])
         ruler = self._parser.inline.ruler
-        ruler.before("escape", "attributes", self._editing(_attributes, lambda state, start: []))
+        ruler.before("text", "attributes", self._editing(_attributes, lambda state, start: []))
         ruler.before("html_inline", "unseen", self._editing(_unseen, _unseen_edits))
         ruler.at("escape", self._editing(rules_inline.escape, _escape))
         ruler.at("backticks", self._editing(rules_inline.backtick, _code))
@@ -103,7 +104,7 @@ def _skip(state: StateInline, *patterns: re.Pattern[str]) -> bool:
 
 
 def _attributes(state: StateInline, silent: bool) -> bool:
-    return _skip(state, markup.SPAN_ATTRIBUTES)
+    return _skip(state, ATTRIBUTES)
 
 
 def _unseen(state: StateInline, silent: bool) -> bool:
@@ -140,7 +141,7 @@ def _link(rule: _Rule, state: StateInline, silent: bool) -> bool:
     if not rule(state, True):
         return False
     # [word]{…} is a span, even where a link called "word" is defined.
-    if markup.SPAN_ATTRIBUTES.match(state.src, state.pos):
+    if ATTRIBUTES.match(state.src, state.pos):
         state.pos = start
         return False
     return True

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tenuto.documents.source import Piece, is_wide
+from tenuto.documents.pieces import Piece, is_wide
+from tenuto.marks.spans import ATTRIBUTES
 
-# The braces of [word]{pitch=+2st}. Readers pass them on untouched.
-SPAN_ATTRIBUTES = re.compile(r"(?<=\])\{[^{}]{0,1000}\}")
-_DELIMITER = re.compile(rf"{SPAN_ATTRIBUTES.pattern}|(?P<run>\*+|_+|~~+)|(?P<space>\s+)")
+_DELIMITER = re.compile(rf"{ATTRIBUTES.pattern}|(?P<run>\*+|_+|~~+)|(?P<space>\s+)")
 
 
 class Edit(NamedTuple):
@@ -24,7 +23,7 @@ def apply(text: str, offset: int, edits: Iterable[Edit]) -> Iterator[Piece]:
     done = 0
     for edit in sorted(edits):
         yield Piece(text[done : edit.start], offset + done)
-        yield Piece(edit.text, offset + edit.start)
+        yield Piece(edit.text, offset + edit.start, literal=True)
         done = edit.end
     yield Piece(text[done:], offset + done)
 

@@ -9,34 +9,18 @@ from typing import Literal
 
 from tenuto.documents import markup
 from tenuto.documents.headings import is_heading, is_named, is_numeral
-from tenuto.documents.source import Outline, Source, is_wide
-from tenuto.script import Chapter
+from tenuto.documents.lines import Line, blocks_of
+from tenuto.documents.pieces import Piece, is_wide
+from tenuto.documents.source import Outline, Source
+from tenuto.script import Chapter, Paragraph
 
-_RULE = re.compile(r"(?:[-*_=~#＊—–─━·•※☆★◆◇]\s*+){3,}+|[#⁂]")
 _BULLET = re.compile(r"[-*+•◦▪‣]\s+(?=\S)")
 _NUMBERED = re.compile(r"\d{1,3}(?:[.)]\s|、)")
-_FINISHED = re.compile(
-    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?:…。！？：][”’\"')）」』\]*_]*$|[”」』]$"
-)
 _WIDEST_WRAP = 132  # columns; a longer line was not wrapped by anyone
 _FULL = 0.7  # of the wrapping width
 _WIDEST_TITLE = 60
 
 _Role = Literal["chapter", "subtitle", "text"]
-
-
-@dataclass(frozen=True, slots=True)
-class _Line:
-    text: str  # trimmed
-    start: int
-    indent: str
-    width: int  # in columns, where a Chinese character takes two
-    finished: bool  # could be the last line of a paragraph
-    rule: bool
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +32,7 @@ class _Layout:
 
 
 def read(source: Source) -> tuple[Chapter, ...]:
-    blocks = list(_blocks(source))
+    blocks = blocks_of(source)
     layout = _layout(blocks)
     # One lone "I" is a word, but several lone numerals number the chapters.
     numbered = sum(len(block) == 1 and is_numeral(block[0].text) for block in blocks) > 1
@@ -57,20 +41,24 @@ def read(source: Source) -> tuple[Chapter, ...]:
     for block in blocks:
         groups = list(_paragraphs(block, layout))
         for index, (lines, heading) in enumerate(zip(groups, _headings(groups, numbered), strict=True)):
+            start = lines[0].start
+            text = source.text[start : lines[-1].end]
             if lines[0].rule:
+                row = source.paragraph([Piece(text, start)])
+                outline.add(Paragraph("", spans=tuple(s for s in row.spans if s.start == s.end)))
                 if role == "text" or index == 0:  # or else it only underlines a heading
                     outline.end_scene()
                 continue
             role = _role(lines, heading, role)
-            bullet = _BULLET.match(lines[0].text)
-            start = lines[0].start + (bullet.end() if bullet else 0)
-            text = source.text[start : lines[-1].end]
-            paragraph = source.paragraph(markup.apply(text, start, markup.emphasis(text)))
+            edits = list(markup.emphasis(text))
+            if _BULLET.match(lines[0].text):
+                edits.append(markup.Edit(lines[0].first - start, lines[0].first - start + 1))
+            paragraph = source.paragraph(markup.apply(text, start, set(edits)))
             outline.add(paragraph, heading=role != "text", chapter=role == "chapter")
     return outline.chapters()
 
 
-def _headings(groups: list[list[_Line]], numbered: bool) -> list[bool]:
+def _headings(groups: list[list[Line]], numbered: bool) -> list[bool]:
     """Which of a block's paragraphs are chapter headings. Those in a list of contents are not."""
     if numbered and len(groups) == len(groups[0]) == 1 and is_numeral(groups[0][0].text):
         return [True]
@@ -81,36 +69,20 @@ def _headings(groups: list[list[_Line]], numbered: bool) -> list[bool]:
     return found
 
 
-def _role(lines: list[_Line], heading: bool, above: _Role) -> _Role:
+def _role(lines: list[Line], heading: bool, above: _Role) -> _Role:
     if above == "chapter" and _is_title(lines) and (not heading or is_named(lines[0].text)):
         return "subtitle"
     return "chapter" if heading else "text"
 
 
-def _is_title(lines: list[_Line]) -> bool:
+def _is_title(lines: list[Line]) -> bool:
     line = lines[0]
     return (
         len(lines) == 1 and line.width <= _WIDEST_TITLE and not line.finished and line.text[-1] not in ",，"
     )
 
 
-def _blocks(source: Source) -> Iterator[list[_Line]]:
-    """The runs of lines between blank lines."""
-    block: list[_Line] = []
-    for start, raw in zip(source.line_starts, source.text.split("\n"), strict=True):
-        if text := raw.strip():
-            indent = raw[: len(raw) - len(raw.lstrip())]
-            width = len(indent) + len(text) + (0 if text.isascii() else sum(map(is_wide, text)))
-            finished, rule = bool(_FINISHED.search(text[-12:])), bool(_RULE.fullmatch(text))
-            block.append(_Line(text, start + len(indent), indent, width, finished, rule))
-        elif block:
-            yield block
-            block = []
-    if block:
-        yield block
-
-
-def _layout(blocks: list[list[_Line]]) -> _Layout:
+def _layout(blocks: list[list[Line]]) -> _Layout:
     inner = [line for block in blocks for line in block[:-1] if not line.rule]
     # Wrapping leaves long lines that stop in mid-sentence, and more of them than chance would.
     cut = [
@@ -123,7 +95,7 @@ def _layout(blocks: list[list[_Line]]) -> _Layout:
     return _Layout(wrap, spaced=4 * blank_breaks >= max(1, sum(line.finished for line in inner)))
 
 
-def _paragraphs(block: list[_Line], layout: _Layout) -> Iterator[list[_Line]]:
+def _paragraphs(block: list[Line], layout: _Layout) -> Iterator[list[Line]]:
     width = layout.wrap or max(line.width for line in block)
     lines = [block[0]]
     for line in block[1:]:
@@ -134,12 +106,14 @@ def _paragraphs(block: list[_Line], layout: _Layout) -> Iterator[list[_Line]]:
     yield lines
 
 
-def _opens_paragraph(line: _Line, above: list[_Line], layout: _Layout, width: int) -> bool:
+def _opens_paragraph(line: Line, above: list[Line], layout: _Layout, width: int) -> bool:
     last = above[-1]
+    if line.in_span:
+        return False
     if line.rule or last.rule or line.indent.startswith("\u3000"):
         return True
     next_word = 2 if is_wide(line.text[0]) else len(line.text.split(maxsplit=1)[0])
-    stopped_short = last.width + 1 + next_word < _FULL * width
+    stopped_short = last.written_width + 1 + next_word < _FULL * width
     if _BULLET.match(line.text) or _NUMBERED.match(line.text):
         in_list = _BULLET.match(above[0].text) or _NUMBERED.match(above[0].text)
         if in_list or last.finished or stopped_short:

@@ -1,13 +1,15 @@
 """Builds paragraphs and chapters out of pieces of a source, keeping the place of every character."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
-from tenuto.script import Chapter, Origin, Paragraph, Place
+from tenuto.documents.marking import Found, Unmarked, take_marks
+from tenuto.documents.pieces import Piece, is_wide
+from tenuto.errors import InputError
+from tenuto.marks.spans import MarkError
+from tenuto.script import Chapter, Mark, Origin, Paragraph, Place, Span
 
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a\x1b"  # would split the word that they stand in
 # Words parted by single spaces are taken together, since their columns follow on.
@@ -16,22 +18,12 @@ _LINE_END = re.compile("\r\n?")
 _ODD_SPACE = re.compile("[\v\f\x1c-\x1f\x85\u2028\u2029]")
 
 
-class Piece(NamedTuple):
-    """Text to keep, and the offset in the source of what it stands for."""
-
-    text: str
-    offset: int
-
-
-def is_wide(character: str) -> bool:
-    """True of Chinese characters and their punctuation."""
-    return unicodedata.east_asian_width(character) in "WF"
-
-
 class Source:
     """A whole text, with every kind of line end made a newline."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, name: str, *, markers: bool = False) -> None:
+        self._name, self._markers = name, markers
+        self._prompt: Found | None = None  # the rate that earlier paragraphs have left in force
         self.text = _ODD_SPACE.sub(" ", _LINE_END.sub("\n", text.removeprefix("\ufeff")))
         self.line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
 
@@ -39,20 +31,60 @@ class Source:
         line = bisect_right(self.line_starts, offset)
         return Place(line, offset - self.line_starts[line - 1] + 1)
 
+    def unmarked(self, pieces: Iterable[Piece]) -> Unmarked:
+        try:
+            return take_marks(pieces, with_markers=self._markers)
+        except MarkError as error:
+            raise self._error(error.offset, str(error)) from None
+
     def paragraph(self, pieces: Iterable[Piece]) -> Paragraph:
-        """Joins the pieces into one line. Its text is empty if they hold only white space."""
+        """Joins the next paragraph's pieces into one line, which is empty if they hold no text."""
+        unmarked = self.unmarked(pieces)
         parts: list[str] = []
         offsets: list[int] = []
-        places: list[Place] = []
+        sources: list[int] = []
         length, expected = 0, -1
-        for text, offset in _unwrap(pieces):
+        for text, offset, _ in _unwrap(unmarked.pieces):
             if offset != expected or self.text[offset - 1] == "\n":
                 offsets.append(length)
-                places.append(self.place(offset))
+                sources.append(offset)
             parts.append(text)
             length += len(text)
             expected = offset + len(text)
-        return Paragraph("".join(parts), Origin(tuple(offsets), tuple(places)))
+        line, edges = "".join(parts), [*offsets, length]
+
+        def position(offset: int) -> int:
+            run = bisect_right(sources, offset) - 1
+            return 0 if run < 0 else min(edges[run] + offset - sources[run], edges[run + 1])
+
+        spans = []
+        rates = self._rates(unmarked.prompts)
+        lasting = {rate.at for rate in rates}
+        for found in sorted([*rates, *unmarked.spans], key=lambda found: found.start):
+            start, end = _trimmed(line, position(found.start), position(found.end))
+            if start == end and found.mark != Mark(pause=found.mark.pause):
+                if found.at in lasting:
+                    continue
+                raise self._error(found.at, "an empty span can only hold a pause; put words in the brackets")
+            if found.mark != Mark():
+                spans.append(Span(start, end, found.mark, self.place(found.at)))
+        return Paragraph(line, Origin(tuple(offsets), tuple(map(self.place, sources))), spans=tuple(spans))
+
+    def _rates(self, prompts: list[Found]) -> list[Found]:
+        """The stretch of this paragraph over which each prompt lasts."""
+        prompts = [self._prompt, *prompts] if self._prompt else prompts
+        self._prompt = prompts[-1] if prompts else None
+        ends = [*(prompt.start for prompt in prompts[1:]), len(self.text)]
+        return [prompt._replace(end=end) for prompt, end in zip(prompts, ends, strict=False)]
+
+    def _error(self, offset: int, cause: str) -> InputError:
+        return InputError(f"{self._name}, {self.place(offset)}: {cause}")
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    if start < end and text[end - 1] == " ":
+        end -= 1
+    return start + (start < end and text[start] == " "), end
 
 
 def _unwrap(pieces: Iterable[Piece]) -> Iterator[Piece]:
@@ -89,17 +121,26 @@ class Outline:
     def __init__(self) -> None:
         self._chapters: list[tuple[str, list[Paragraph]]] = [("", [])]
         self._new_scene = False
+        self._pauses: list[Span] = []  # from paragraphs with no text; they wait for one that has some
 
     def add(self, paragraph: Paragraph, *, heading: bool = False, chapter: bool = False) -> None:
         if not paragraph.text:
+            self._pauses += (replace(span, start=0, end=0) for span in paragraph.spans)
             return
         if chapter:
             self._chapters.append((paragraph.text, []))
-        self._chapters[-1][1].append(replace(paragraph, heading=heading, opens_scene=self._new_scene))
-        self._new_scene = False
+        spans = (*self._pauses, *paragraph.spans)
+        self._chapters[-1][1].append(
+            replace(paragraph, heading=heading, opens_scene=self._new_scene, spans=spans)
+        )
+        self._new_scene, self._pauses = False, []
 
     def end_scene(self) -> None:
         self._new_scene = True
 
     def chapters(self) -> tuple[Chapter, ...]:
+        if self._pauses and (last := self._chapters[-1][1]):
+            end = len(last[-1].text)
+            pauses = (replace(span, start=end, end=end) for span in self._pauses)
+            last[-1], self._pauses = replace(last[-1], spans=(*last[-1].spans, *pauses)), []
         return tuple(Chapter(title, tuple(paragraphs)) for title, paragraphs in self._chapters if paragraphs)

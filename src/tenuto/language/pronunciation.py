@@ -1,86 +1,162 @@
-"""Takes each sentence to its front ends, and accounts for every character that they leave."""
+"""Turns paragraphs into sentences of marked units, and accounts for every character that is left."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from tenuto.errors import InputError
-from tenuto.language import punctuation, sentences
-from tenuto.language.detection import HAN, LATIN, detect, language_of
+from tenuto.language import punctuation, respelling, routing, sentences
+from tenuto.language.detection import detect, language_of
+from tenuto.language.marking import Marking
 from tenuto.language.reading import Reading
-from tenuto.script import Language, Paragraph, Script, Sentence, Unit, Unspoken
-
-_CHINESE_RUN = re.compile(rf"(?:(?<![\w.,$£€])\d++)?[{HAN}](?:[\d.，、]*+[{HAN}])*+")  # with its numbers
-_FOR_ENGLISH = re.compile(rf"[{LATIN}Ａ-Ｚａ-ｚ\d]")
+from tenuto.marks.lexicon import Lexicon
+from tenuto.script import Language, Mark, Paragraph, Script, Sentence, Unit, Unspoken
 
 
-def pronounce(script: Script, *, british: bool = False) -> Script:
-    """Fills in `sentences` and `unspoken` for every paragraph that has no sentences yet."""
-    main = detect(script)
+def pronounce(
+    script: Script,
+    *,
+    british: Callable[[str | None], bool] = lambda voice: False,
+    lexicon: Lexicon | None = None,
+) -> Script:
+    """Fills in `sentences` and `unspoken` for every paragraph that has no sentences yet.
+
+    `british` gives the accent of a span's voice, or of the main one for None, and may raise InputError.
+    """
+    marking = Marking(script.source)
+    reader = _Reader(script.source, detect(script), _accents(script, british, marking), lexicon, marking)
+    drafts = [reader.draft(paragraph) for paragraph in script.paragraphs()]
+    marking.check_all_used()
+    opening_pause = _add_pauses(drafts, script.opening_pause, marking)
+    done = (draft.finished() for draft in drafts)
     chapters = tuple(
-        replace(chapter, paragraphs=tuple(_paragraph(each, main, british) for each in chapter.paragraphs))
+        replace(chapter, paragraphs=tuple(islice(done, len(chapter.paragraphs))))
         for chapter in script.chapters
     )
-    result = replace(script, chapters=chapters)
+    result = replace(script, chapters=chapters, opening_pause=opening_pause)
     if next(result.sentences(), None) is None:
         where = f"{script.source}, {result.unspoken[0].place}" if result.unspoken else script.source
         raise InputError(f"{where}: nothing here can be spoken; give text in English or Mandarin")
     return result
 
 
-def _paragraph(paragraph: Paragraph, main: Language, british: bool) -> Paragraph:
-    if paragraph.sentences:
-        return paragraph
-    text = paragraph.text
-    marked = punctuation.plain_marks(text)
-    readable = _blank(text, list(punctuation.note_references(text)))
-    around = language_of(readable, main)
-    spoken: list[Sentence] = []
-    unspoken: list[Unspoken] = []
-    for start, end in sentences.split(marked):
-        language = language_of(readable[start:end], around)
-        readings = _shift(_read(readable[start:end], language, british), start)
-        gaps = list(_gaps(readings, start, end))
-        for left, right in gaps:
-            if span := punctuation.unspoken_span(marked[left:right]):
-                first, last = left + span[0], left + span[1]
-                unspoken.append(Unspoken(text[first:last], paragraph.origin.place(first)))
-        if readings:
-            units = _units(paragraph, readings, [marked[left:right] for left, right in gaps])
-            spoken.append(Sentence(text[start:end], start, language, tuple(units)))
-    return replace(paragraph, sentences=tuple(spoken), unspoken=tuple(unspoken))
+def _accents(
+    script: Script, british: Callable[[str | None], bool], marking: Marking
+) -> dict[str | None, bool]:
+    accents: dict[str | None, bool] = {None: british(None)}
+    for span in (span for paragraph in script.paragraphs() for span in paragraph.spans):
+        if span.mark.voice not in accents:
+            try:
+                accents[span.mark.voice] = british(span.mark.voice)
+            except InputError as error:
+                raise marking.error(span.place, error) from None
+    return accents
 
 
-def _read(text: str, language: Language, british: bool) -> list[Reading]:
-    """The readings of a sentence: its own front end's, and the other's for runs in the other script."""
-    if language == "en":
-        runs = [match.span() for match in _CHINESE_RUN.finditer(text)]
-        readings = _english(_blank(text, runs), british)
-        for left, right in runs:
-            readings += _shift(_mandarin(text[left:right]), left)
-    else:
-        readings = _mandarin(text)
-        for left, right in list(_gaps(readings, 0, len(text))):
-            if _FOR_ENGLISH.search(text, left, right):
-                readings += _shift(_english(text[left:right], british), left)
-    return sorted(readings, key=lambda reading: reading.start)
+@dataclass(slots=True)
+class _Draft:
+    """A pronounced paragraph whose units may yet get a pause, even from a later paragraph."""
+
+    paragraph: Paragraph
+    is_new: bool
+    paused: dict[int, Mark] = field(default_factory=dict)  # by the unit's offset
+
+    def finished(self) -> Paragraph:
+        if not self.paused:
+            return self.paragraph
+        marked = (
+            replace(each, units=tuple(map(self._with_pause, each.units))) for each in self.paragraph.sentences
+        )
+        return replace(self.paragraph, sentences=tuple(marked))
+
+    def _with_pause(self, unit: Unit) -> Unit:
+        return replace(unit, mark=self.paused[unit.offset]) if unit.offset in self.paused else unit
 
 
-def _english(text: str, british: bool) -> list[Reading]:
-    from tenuto.language import english
+def _add_pauses(drafts: list[_Draft], opening: float | None, marking: Marking) -> float | None:
+    """Puts the pause of each empty span on the unit before it, and returns the pause before them all."""
+    above: tuple[_Draft, Unit] | None = None
+    # A paragraph with nothing to say looks new every time. Its pauses are new if its neighbour is.
+    is_new = next((draft.is_new for draft in drafts if draft.paragraph.sentences), True)
+    for draft in drafts:
+        units = [unit for sentence in draft.paragraph.sentences for unit in sentence.units]
+        is_new = draft.is_new if units else is_new
+        for span in draft.paragraph.spans if is_new else ():
+            if span.start < span.end or span.mark.pause is None:
+                continue
+            count = bisect_left(units, span.start, key=lambda unit: unit.offset)
+            if target := (draft, units[count - 1]) if count else above:
+                owner, unit = target
+                owner.paused[unit.offset] = marking.with_pause(owner.paused.get(unit.offset, unit.mark), span)
+            else:
+                opening = marking.with_pause(Mark(pause=opening), span).pause
+        above = (draft, units[-1]) if units else above
+    return opening
 
-    return english.read(text, british=british)
+
+@dataclass(frozen=True)
+class _Reader:
+    source: str
+    main: Language
+    accents: dict[str | None, bool]
+    lexicon: Lexicon | None
+    marking: Marking
+
+    def draft(self, paragraph: Paragraph) -> _Draft:
+        if paragraph.sentences:
+            self.marking.accept(paragraph)
+            return _Draft(paragraph, is_new=False)
+        return _Draft(self._pronounced(paragraph), is_new=True)
+
+    def _pronounced(self, paragraph: Paragraph) -> Paragraph:
+        text = paragraph.text
+        respellings = respelling.find(paragraph, self.source, self.lexicon)
+        words = respelling.as_words(text, respellings)
+        marked = punctuation.plain_marks(words)
+        readable = routing.blank(text, punctuation.note_references(words))
+        around = language_of(readable, self.main)
+        stretches = [(a, b, language_of(readable[a:b], around)) for a, b in sentences.split(marked)]
+
+        def read(start: int, end: int, language: Language, british: bool) -> list[Reading]:
+            given = respelling.readings(text, start, end, respellings, language, british)
+            return routing.shift(routing.read(readable[start:end], language, british, given), start)
+
+        usual = self.accents[None]
+        found = [read(*stretch, usual) for stretch in stretches]
+        all_marks = iter(self.marking.marks(paragraph.spans, [each for group in found for each in group]))
+        spoken: list[Sentence] = []
+        unspoken: list[Unspoken] = []
+        for (start, end, language), readings in zip(stretches, found, strict=True):
+            marks = list(islice(all_marks, len(readings)))
+            differs = [self.accents[mark.voice] != usual for mark in marks]
+            if any(differs):
+                readings = _mixed(readings, read(start, end, language, not usual), differs)
+            gaps = list(routing.gaps(readings, start, end))
+            for left, right in gaps:
+                if span := punctuation.unspoken_span(marked[left:right]):
+                    first, last = left + span[0], left + span[1]
+                    unspoken.append(Unspoken(text[first:last], paragraph.origin.place(first)))
+            if readings:
+                units = _units(paragraph, readings, marks, [marked[left:right] for left, right in gaps])
+                spoken.append(Sentence(text[start:end], start, language, tuple(units)))
+        return replace(paragraph, sentences=tuple(spoken), unspoken=tuple(unspoken))
 
 
-def _mandarin(text: str) -> list[Reading]:
-    from tenuto.language import mandarin
+def _mixed(usual: list[Reading], other: list[Reading], differs: list[bool]) -> list[Reading]:
+    """Each word in its own voice's accent. The sentence is read whole in both, for the context."""
+    by_extent = {(reading.start, reading.end): reading for reading in other}
+    return [
+        by_extent.get((reading.start, reading.end), reading) if is_other else reading
+        for reading, is_other in zip(usual, differs, strict=True)
+    ]
 
-    return mandarin.read(text)
 
-
-def _units(paragraph: Paragraph, readings: list[Reading], gaps: list[str]) -> Iterator[Unit]:
+def _units(
+    paragraph: Paragraph, readings: list[Reading], marks: list[Mark], gaps: list[str]
+) -> Iterator[Unit]:
     before = punctuation.leading(gaps[0])
-    for reading, gap in zip(readings, gaps[1:], strict=True):
+    for reading, mark, gap in zip(readings, marks, gaps[1:], strict=True):
         if reading is readings[-1]:
             after, next_before = punctuation.trailing(gap), ""
         else:
@@ -95,25 +171,6 @@ def _units(paragraph: Paragraph, readings: list[Reading], gaps: list[str]) -> It
             before=before,
             after=after,
             guessed=reading.guessed,
+            mark=mark,
         )
         before = next_before
-
-
-def _gaps(readings: list[Reading], start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The stretch before each reading, and the one after the last. Any of them may be empty."""
-    for reading in readings:
-        yield start, reading.start
-        start = reading.end
-    yield start, end
-
-
-def _shift(readings: list[Reading], by: int) -> list[Reading]:
-    return [replace(reading, start=reading.start + by, end=reading.end + by) for reading in readings]
-
-
-def _blank(text: str, spans: list[tuple[int, int]]) -> str:
-    """Hides the spans behind a sign that no front end reads, or reads across."""
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = punctuation.BLANK * (end - start)
-    return "".join(characters)

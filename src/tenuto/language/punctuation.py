@@ -9,7 +9,7 @@ from tenuto.language.detection import LATIN
 BLANK = "\ufffc"  # stands in for each character of a note reference
 
 _NOTE = re.compile(
-    r"\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|\^[\w-]{1,30})\](?!\{)|[〔【［]\d{1,3}[〕】］]"
+    r"\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|\^[\w-]{1,30})\]|[〔【［]\d{1,3}[〕】］]"
     r"|[①-⒇⓪-⓿❶-➓㉑-㉟㊱-㊿]|(?<=[.,;:!?”’\"。，；！？])[⁰¹²³⁴-⁹]+"
 )
 _QUOTE = re.compile(rf"[\"＂“”‘]|(?<![{LATIN}\d])['’]|['’](?![{LATIN}])")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """Becomes one Unit. A front end returns these in order, never overlapping, and skips what it cannot say."""
+    """Becomes one Unit. A front end gives these in order, never overlapping, and skips what it cannot say."""
 
     start: int
     end: int

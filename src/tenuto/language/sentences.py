@@ -73,7 +73,7 @@ def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     first = opening.end() if opening else end.end()
     following = text[first : first + 1]
     before = text[max(start, end.start() - _WINDOW) : end.start()]
-    if not before.strip("“(「『 ") or not following or text[end.end()] in ",;:，、；：{":
+    if not before.strip("“(「『 ") or not following or text[end.end()] in ",;:，、；：":
         return False
     if is_quoted and _CHINESE_TAG.match(text, end.end()):
         return False

@@ -1,6 +1,7 @@
 """A Mark's attributes as they are written: their units, their ranges, and how they combine."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
@@ -65,7 +66,7 @@ def mark_from(attributes: Iterable[tuple[str, str]]) -> Mark:
 
 def _number(name: str, written: str) -> float:
     quantity = _QUANTITIES[name]
-    value = written.strip().lower().replace("−", "-")
+    value = unicodedata.normalize("NFKC", written).strip().lower().replace("−", "-")
     if value in quantity.names:
         return quantity.names[value]
     match = _NUMBER.fullmatch(value)
@@ -75,7 +76,7 @@ def _number(name: str, written: str) -> float:
         or (match[2] not in quantity.units and float(match[1]))
         or (quantity.units is _FACTORS and value[0] == "+")
     ):
-        raise InputError(f"{name}={written} is not understood; use {quantity.allowed}")
+        raise InputError(f"{name}={' '.join(written.split())} is not understood; use {quantity.allowed}")
     return round(float(match[1]) * quantity.units.get(match[2], 1), 6)
 
 

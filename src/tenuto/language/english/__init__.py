@@ -1,13 +1,18 @@
 """English: written words to spoken words to phonemes."""
 
+from collections.abc import Sequence
+
 from tenuto.language.english.ipa import from_ipa
 from tenuto.language.reading import Reading
 
 __all__ = ["from_ipa", "read"]
 
 
-def read(text: str, *, british: bool = False) -> list[Reading]:
-    """One Reading for each written word of a sentence. Punctuation and other scripts are left uncovered."""
+def read(text: str, *, british: bool = False, given: Sequence[Reading] = ()) -> list[Reading]:
+    """One Reading for each written word of a sentence. Punctuation and other scripts are left uncovered.
+
+    `given` readings keep their sounds, and are joined to whatever else belongs to their written words.
+    """
     from tenuto.language.english.sentence import read_sentence  # compiles the rules
 
-    return read_sentence(text, british)
+    return read_sentence(text, british, given)

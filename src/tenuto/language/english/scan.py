@@ -1,7 +1,7 @@
 """Cuts folded text into pieces and puts each into words. "-8°C" is three pieces; they are joined later."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tenuto.language.english import abbreviations, dates, figures, measures, roman, symbols
@@ -9,6 +9,7 @@ from tenuto.language.english.capitals import say_capitals
 from tenuto.language.english.folding import LETTER
 from tenuto.language.english.lexicon import Lexicon
 from tenuto.language.english.rule import WORD_END, Spot
+from tenuto.language.reading import Reading
 
 _RULES = [
     *measures.RULES, *dates.RULES, *figures.RULES, *roman.RULES, *abbreviations.RULES, *symbols.RULES,
@@ -28,39 +29,45 @@ class Piece:
     end: int
     spoken: str
     expanded: bool  # by a rule; otherwise it is one word, as written but for its case
+    given: Reading | None = None  # the author's own pronunciation
 
 
-def scan(text: str, lexicon: Lexicon) -> Iterator[Piece]:
-    at = 0
+def scan(text: str, lexicon: Lexicon, given: Sequence[Piece] = ()) -> Iterator[Piece]:
+    """No piece reaches into a given one, but rules still see it: "Dr." needs the name that follows."""
+    waiting = list(reversed(given))
+    at = address_end = 0
     while found := _NOT_SPACE.search(text, at):
-        at = found.start()
-        if address := symbols.ADDRESS.match(text, at):
-            for part in symbols.ADDRESS_PART.finditer(text, at, address.end()):
-                yield Piece(
-                    part.start(), part.end(), symbols.say_address_part(part[0], lexicon), expanded=True
-                )
-            at = address.end()
-        elif piece := _by_rule(text, at, lexicon.british) or _word(text, at, lexicon):
-            if piece.spoken:
-                yield piece
-            at = piece.end
+        at, limit = found.start(), waiting[-1].start if waiting else len(text)
+        if at >= address_end and (address := symbols.ADDRESS.match(text, at)):
+            address_end = address.end()
+        piece: Piece | None
+        if at >= limit:
+            piece = waiting.pop()
+        elif at < address_end and (part := symbols.ADDRESS_PART.match(text, at, min(limit, address_end))):
+            piece = Piece(at, part.end(), symbols.say_address_part(part[0], lexicon), expanded=True)
         else:
-            at += 1
+            piece = _by_rule(text, at, limit, lexicon.british) or _word(text, at, limit, lexicon)
+        if piece and piece.spoken:
+            yield piece
+        at = piece.end if piece else at + 1
 
 
-def _by_rule(text: str, at: int, british: bool) -> Piece | None:
+def _by_rule(text: str, at: int, limit: int, british: bool) -> Piece | None:
     for pattern, say in _RULES:
-        if (match := pattern.match(text, at)) and (spoken := say(Spot(match, british))) is not None:
+        match = pattern.match(text, at)
+        if match and match.end() > limit:
+            match = pattern.match(text, at, limit)
+        if match and (spoken := say(Spot(match, british))) is not None:
             return Piece(at, match.end(), spoken, expanded=True)
     return None
 
 
-def _word(text: str, at: int, lexicon: Lexicon) -> Piece | None:
-    match = _WORD.match(text, at)
+def _word(text: str, at: int, limit: int, lexicon: Lexicon) -> Piece | None:
+    match = _WORD.match(text, at, limit)
     if not match:
         return None
     word, end, spot = match[0], match.end(), Spot(match, lexicon.british)
-    if text.startswith("'", end) and _ends_in_apostrophe(word, spot, lexicon):
+    if text.startswith("'", end, limit) and _ends_in_apostrophe(word, spot, lexicon):
         word, end = word + "'", end + 1
     stem = re.sub(r"(?:'[sS]?|s)$", "", word)
     if len(stem) > 1 and stem.isupper():

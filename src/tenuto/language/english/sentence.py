@@ -1,18 +1,22 @@
 """Gives a sentence's pieces their sounds, each in the light of its neighbours, and joins them into words."""
 
 import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tenuto.language.english import heteronyms
-from tenuto.language.english.folding import Folded, fold
+from tenuto.language.english.folding import LETTER, Folded, fold
 from tenuto.language.english.lexicon import VOWELS, Lexicon, Usage, for_kokoro, lexicon_for, restress, tag
 from tenuto.language.english.scan import Piece, scan
-from tenuto.language.english.words import Sound, sound_of
+from tenuto.language.english.words import Sound, sound_of, with_ending
 from tenuto.language.reading import Reading
 
 _PAUSE = re.compile(r"[;:,.!?—–…]|--")
 _CLITIC = re.compile(r"(?i)(?<=.)(?=n't$|'(?:s|d|m|re|ve|ll)$)")
 _SAID = re.compile(r"(?P<letters>(?:[A-Z] )*[A-Z])(?P<s>'s)?(?![\w'])|[\w']+")
+_ENDING = re.compile(rf"(?i:'(s|d|ll|ve|re|m)|(?<=[{LETTER}])(s))(?![{LETTER}0-9])")
 _JOINERS = ("", "-", "/", "_")
 _MOST_PHONEMES = 200  # a longer word is given in parts, so that it can be split across chunks
 
@@ -23,11 +27,33 @@ class _Said:
     sound: Sound
 
 
-def read_sentence(written: str, british: bool) -> list[Reading]:
-    folded = fold(written)
+def read_sentence(written: str, british: bool, given: Sequence[Reading] = ()) -> list[Reading]:
+    folded = fold(_solid(written, given) if given else written)
     lexicon = lexicon_for(british)
-    pieces = _join_compounds(folded.text, list(scan(folded.text, lexicon)), lexicon)
+    scanned = scan(folded.text, lexicon, list(_given_pieces(folded, given, lexicon)))
+    pieces = _join_compounds(folded.text, list(scanned), lexicon)
     return _join(folded, _pronounce(folded.text, pieces, lexicon))
+
+
+def _solid(written: str, given: Sequence[Reading]) -> str:
+    """Keeps the edges of given readings from being folded away."""
+    characters = list(written)
+    for at in (edge for reading in given for edge in (reading.start, reading.end - 1)):
+        if unicodedata.category(written[at]) in ("Cf", "Mn"):
+            characters[at] = "\ufffd"
+    return "".join(characters)
+
+
+def _given_pieces(folded: Folded, given: Sequence[Reading], lexicon: Lexicon) -> Iterator[Piece]:
+    """Each takes along an ending, such as a possessive, that stands just outside it."""
+    starts = [*(bisect_left(folded.starts, reading.start) for reading in given), len(folded.text)]
+    for reading, start, limit in zip(given, starts, starts[1:], strict=False):
+        end = bisect_left(folded.starts, reading.end)
+        if (ending := _ENDING.match(folded.text, end)) and ending.end() <= limit:
+            sound = with_ending(Sound(reading.phonemes), ending[1] or ending[2], lexicon)
+            reading = replace(reading, spoken=reading.spoken + ending[0], phonemes=sound.phonemes)
+            end = ending.end()
+        yield Piece(start, end, reading.spoken, expanded=True, given=reading)
 
 
 def _join_compounds(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[Piece]:
@@ -63,7 +89,7 @@ def _tags(text: str, pieces: list[Piece]) -> list[str]:
         if piece.expanded:
             tokens.append(
                 text[piece.start : piece.end]
-                if text[piece.start].isdigit()
+                if piece.given or text[piece.start].isdigit()
                 else piece.spoken.replace(" ", "")
             )
         else:
@@ -80,9 +106,12 @@ def _pronounce(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[_Said]:
         usage = Usage(part, before_vowel=None)
         if said and not _PAUSE.search(text, piece.end, said[-1].piece.start):
             usage = Usage(part, _starts_with_vowel(said[-1].sound), said[-1].piece.spoken.lower() == "to")
-        sound = (
-            _phrase(piece.spoken, usage, lexicon) if piece.expanded else _word(text, piece, usage, lexicon)
-        )
+        if piece.given:
+            sound = Sound(piece.given.phonemes)
+        elif piece.expanded:
+            sound = _phrase(piece.spoken, usage, lexicon)
+        else:
+            sound = _word(text, piece, usage, lexicon)
         said.append(_Said(piece, sound))
     return said[::-1]
 
@@ -148,7 +177,8 @@ def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
     for item in said:
         piece, phonemes = item.piece, for_kokoro(item.sound.phonemes)
         start, end = folded.starts[piece.start], folded.ends[piece.end - 1]
-        reading = Reading(start, end, piece.spoken, phonemes, guessed=item.sound.guessed)
+        pinyin = piece.given.pinyin if piece.given else ""
+        reading = Reading(start, end, piece.spoken, phonemes, pinyin, guessed=item.sound.guessed)
         if last and _continues(folded.text, last, piece):
             head = readings[-1]
             if len(head.phonemes) + len(phonemes) < _MOST_PHONEMES or start < head.end:
@@ -156,6 +186,8 @@ def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
                 fused = hyphen and not (last.expanded or piece.expanded)
                 sounds = _fuse(head.phonemes, phonemes) if fused else f"{head.phonemes} {phonemes}"
                 spoken = f"{head.spoken}{'-' if fused else ' '}{piece.spoken}"
+                if (last.given or piece.given) and folded.text[last.end - 1 : piece.start + 1].isalpha():
+                    sounds = _fuse(head.phonemes, phonemes)  # only a part of the word was respelt
                 reading = Reading(head.start, end, spoken, sounds, guessed=head.guessed or reading.guessed)
                 readings.pop()
         readings.append(reading)
@@ -165,6 +197,8 @@ def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
 
 def _continues(text: str, last: Piece, piece: Piece) -> bool:
     gap = text[last.end : piece.start]
+    if not gap and (last.given or piece.given):
+        return text[last.end - 1 : piece.start + 1].isalnum()  # an emoji is a word of its own
     if not gap and text[last.end - 1] == "." and last.end - last.start > 1:
         return False  # "Mr.Smith"
     return gap in _JOINERS or (gap in ".:" and text[last.end - 1].isdigit() and text[piece.start].isdigit())

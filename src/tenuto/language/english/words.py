@@ -79,7 +79,11 @@ def _with_apostrophe(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
             name = sound_of(ending, usage, lexicon)
             return Sound(("Q" if lexicon.british else "O") + name.phonemes, name.guessed)
         return sound_of(stem + ending.lower(), usage, lexicon)
-    sound = sound_of(stem, usage, lexicon)
+    return with_ending(sound_of(stem, usage, lexicon), ending, lexicon)
+
+
+def with_ending(sound: Sound, ending: str, lexicon: Lexicon) -> Sound:
+    """Adds what follows an apostrophe, such as s, d or ll."""
     phonemes, ending = sound.phonemes, ending.lower()
     if ending == "s":
         phonemes = lexicon.add_s(phonemes)

@@ -24,7 +24,7 @@ def change_yi_and_bu(characters: list[Character]) -> None:
         at = match.start()
         character = characters[at]
         following = characters[at + 1].pinyin if at + 1 < len(characters) else ""
-        if not following or character.pinyin not in ("yi1", "bu4"):
+        if not following or character.given or character.pinyin not in ("yi1", "bu4"):
             continue
         before, after = text[max(0, at - _CONTEXT) : at], text[at + 1 : at + 1 + _CONTEXT]
         # A neutral 个 is a fourth tone underneath.
@@ -74,7 +74,7 @@ def third_tones(characters: list[Character]) -> list[str]:
     syllables = [character.pinyin for character in characters]
 
     def meet(at: int) -> None:
-        if syllables[at].endswith("3") and syllables[at + 1].endswith("3"):
+        if syllables[at].endswith("3") and syllables[at + 1].endswith("3") and not characters[at].given:
             syllables[at] = syllables[at][:-1] + "2"
 
     ends = [at + 1 for at, character in enumerate(characters) if not character.joined]

@@ -30,6 +30,7 @@ class Character:
     pinyin: str = ""  # empty for what cannot be said
     settled: bool = False  # a listed word gave the reading
     guessed: bool = False
+    given: bool = False  # the author gave the reading, and no rule may change it
 
 
 def split(text: str) -> list[Character]:

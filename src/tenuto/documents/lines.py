@@ -1,0 +1,82 @@
+"""The lines of plain text as they look without their marks, so that marks do not change its layout."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from tenuto.documents.pieces import Piece, is_wide
+from tenuto.documents.source import Source
+
+_BLOCK = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
+_RULE = re.compile(r"(?:[-*_=~#＊—–─━·•※☆★◆◇]\s*+){3,}+|[#⁂]")
+_FINISHED = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?:…。！？：][”’\"')）」』\]*_]*$|[”」』]$"
+)
+_CUT = "\x00"  # stands for each character of a mark
+_LEADING = re.compile(r"[\s\x00]*+")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str  # trimmed
+    start: int  # from here to `end`, the source holds its marks too
+    end: int
+    first: int  # where `text` starts
+    indent: str
+    width: int  # in columns, where a Chinese character takes two
+    written_width: int  # with its marks
+    finished: bool  # could be the last line of a paragraph
+    rule: bool
+    in_span: bool  # a span runs on from the line above
+
+
+def blocks_of(source: Source) -> list[list[Line]]:
+    """The runs of lines between blank lines. A line that holds only marks joins a neighbour."""
+    blocks: list[list[Line]] = []
+    waiting: int | None = None
+    for match in _BLOCK.finditer(source.text):
+        block: list[Line] = []
+        for line in _lines(source, match[0], match.start()):
+            if line.text:
+                block.append(line if waiting is None else replace(line, start=waiting, in_span=False))
+                waiting = None
+            elif line.in_span and block and waiting is None:
+                block[-1] = replace(block[-1], end=line.end)
+            elif waiting is None:
+                waiting = line.start
+        blocks += [block] if block else []
+    if waiting is not None and blocks:
+        blocks[-1][-1] = replace(blocks[-1][-1], end=len(source.text))
+    return blocks
+
+
+def _lines(source: Source, block: str, offset: int) -> Iterator[Line]:
+    unmarked = source.unmarked([Piece(block, offset)])
+    parts, done = [], offset
+    for piece in unmarked.pieces:
+        parts += [_CUT * (piece.offset - done), piece.text]
+        done = piece.offset + len(piece.text)
+    bare = "".join(parts).ljust(len(block), _CUT)
+    inside = bytearray(len(block))
+    for span in unmarked.spans:
+        inside[span.start - offset : span.end - offset] = b"\1" * (span.end - span.start)
+    start = 0
+    for raw in block.split("\n"):
+        end = start + len(raw)
+        text = bare[start:end].replace(_CUT, "").strip()
+        indent = raw[: len(raw) - len(raw.lstrip())]
+        leading = _LEADING.match(bare, start, end)
+        in_span = start > 0 and (bool(inside[start - 1]) or bare[start - 1] == _CUT)
+        finished = bool(_FINISHED.search(text[-12:]))
+        # A span around a row of stars makes it text, which is refused later as having nothing to say.
+        rule = bool(_RULE.fullmatch(text)) and not any(
+            inside[at] for at in range(start, end) if bare[at] != _CUT
+        )
+        first = offset + (leading.end() if leading else start)
+        widths = _width(indent, text), _width(indent, raw.strip())
+        yield Line(text, offset + start, offset + end, first, indent, *widths, finished, rule, in_span)
+        start = end + 1
+
+
+def _width(indent: str, text: str) -> int:
+    return len(indent) + len(text) + (0 if text.isascii() else sum(map(is_wide, text)))

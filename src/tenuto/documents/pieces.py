@@ -1,0 +1,17 @@
+"""What readers keep of a source."""
+
+import unicodedata
+from typing import NamedTuple
+
+
+class Piece(NamedTuple):
+    """Text to keep, and the offset in the source of what it stands for."""
+
+    text: str
+    offset: int
+    literal: bool = False  # code, or an escaped character: never part of a mark
+
+
+def is_wide(character: str) -> bool:
+    """True of Chinese characters and their punctuation."""
+    return unicodedata.east_asian_width(character) in "WF"
