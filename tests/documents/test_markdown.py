@@ -44,18 +44,10 @@ def test_markup_is_removed_and_text_is_kept(text, expected):
     assert [paragraph.text for paragraph in paragraphs(text)] == expected
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "I [never]{pitch=+4st volume=+3dB} said that.[]{pause=700ms}",
-        '[a [b]{say="*x* &amp; <i>"} c]{rate=0.9}(aside) [lead]{ipa="l_ɛ_d"}',
-        "这一[行]{pinyin=hang2}字 [sic] {a, b}",
-    ],
-)
-def test_spans_come_through_whole(text):
-    (paragraph,) = paragraphs(f"> {text}\n\n[never]: http://x.org")
-    assert paragraph.text == text
-    assert [paragraph.origin.place(i) for i in range(len(text))] == [(1, i + 3) for i in range(len(text))]
+def test_a_span_is_not_a_link_even_where_one_is_defined():
+    (paragraph,) = paragraphs("> I [never]{pitch=+4st}(aside) did\n\n[never]: http://x.org")
+    assert paragraph.text == "I never(aside) did"
+    assert [(span.start, span.end) for span in paragraph.spans] == [(2, 7)]
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def parse(text: str, *, markdown: bool = False, source: str = "the text", marker
         from tenuto.documents.markdown import read
     else:
         from tenuto.documents.plain import read
-    chapters = read(Source(text, source, markers=markers))
+    chapters = read(Source(text, source, spans=True, markers=markers))
     if not chapters:
         raise InputError(f"{source}: there is no text to read; give it some words")
     return Script(chapters, source)

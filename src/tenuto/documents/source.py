@@ -11,6 +11,8 @@ from tenuto.errors import InputError
 from tenuto.marks.spans import MarkError
 from tenuto.script import Chapter, Mark, Origin, Paragraph, Place, Span
 
+__all__ = ["Outline", "Piece", "Source", "is_wide"]
+
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a\x1b"  # would split the word that they stand in
 # Words parted by single spaces are taken together, since their columns follow on.
 _TOKEN = re.compile(rf"(?P<space>\s+)|(?P<colour>\x1b\[[\d;]*m)|[^\s{_INVISIBLE}]+(?: [^\s{_INVISIBLE}]+)*+")
@@ -19,10 +21,15 @@ _ODD_SPACE = re.compile("[\v\f\x1c-\x1f\x85\u2028\u2029]")
 
 
 class Source:
-    """A whole text, with every kind of line end made a newline."""
+    """A whole text, with every kind of line end made a newline.
 
-    def __init__(self, text: str, name: str, *, markers: bool = False) -> None:
-        self._name, self._markers = name, markers
+    With `spans`, its paragraphs are searched for span syntax, and then with `markers` for the paper's symbols.
+    """
+
+    def __init__(
+        self, text: str, name: str = "the text", *, spans: bool = False, markers: bool = False
+    ) -> None:
+        self._name, self._spans, self._markers = name, spans, markers
         self._prompt: Found | None = None  # the rate that earlier paragraphs have left in force
         self.text = _ODD_SPACE.sub(" ", _LINE_END.sub("\n", text.removeprefix("\ufeff")))
         self.line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
@@ -32,6 +39,8 @@ class Source:
         return Place(line, offset - self.line_starts[line - 1] + 1)
 
     def unmarked(self, pieces: Iterable[Piece]) -> Unmarked:
+        if not self._spans:
+            return Unmarked(list(pieces))
         try:
             return take_marks(pieces, with_markers=self._markers)
         except MarkError as error:

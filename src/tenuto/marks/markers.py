@@ -33,6 +33,7 @@ _PROMPT = re.compile(
     r"(?:^|[^\w\s])[^\S\n]*+((?ai:" + "|".join(_RATE_OF).replace(" ", r"\s+") + r"))[.。]?\s*+\Z",
     re.MULTILINE,
 )
+_STOPS = ",.;:!?…，、。；：！？"  # an arrow before one of these does not point at the next clause
 _REACH = 60  # characters in which a prompt's words, or a marker's word, must be found
 
 
@@ -59,19 +60,21 @@ def _prompts(text: str) -> Iterator[Marker]:
 
 def _symbols(text: str) -> Iterator[Marker]:
     for run in _RUN.finditer(text):
-        following = _word(text, range(run.end(), min(len(text), run.end() + _REACH)))
-        preceding = _word(text, range(run.start() - 1, max(-1, run.start() - _REACH), -1))
+        following = _word(text, range(run.end(), min(len(text), run.end() + _REACH)), _STOPS)
+        preceding = _word(text, range(run.start() - 1, max(-1, run.start() - _REACH), -1), "")
         for at, symbol in enumerate(run[0], run.start()):
             target = following if symbol in BEFORE else preceding
             if target is not None:
                 yield Marker(at, at + 1, BEFORE.get(symbol) or AFTER[symbol], target)
 
 
-def _word(text: str, offsets: range) -> int | None:
-    """The nearest character of a word, past any punctuation but no space."""
+def _word(text: str, offsets: range, stops: str) -> int | None:
+    """The nearest character of a word, past punctuation but not past a space or one of `stops`."""
     for at in offsets:
         if text[at].isalnum():
             return at
+        if text[at] in stops:
+            break
         if (
             text[at].isspace()
             or text.startswith(END_OF_PROMPT, at)

@@ -149,8 +149,10 @@ def _word(text: str, piece: Piece, usage: Usage, lexicon: Lexicon) -> Sound:
 def _is_article(text: str, piece: Piece, usage: Usage) -> bool:
     before, after = text[max(0, piece.start - 20) : piece.start], text[piece.end : piece.end + 20]
     if piece.spoken == "a":
-        return not re.match(r"\)|\s*$|[.,;]| ?[=+<>×]| (?:and|or) [b-z]\b", after)
-    if usage.before_vowel is None or re.match(r"[-/&)]| (?:is|was|and|or|to|in|of|major|minor)\b", after):
+        return not re.match(r"[)\]}]|\s*$|[.,;]| ?[=+<>×←-⇿]| (?:and|or) [b-z]\b", after)
+    if usage.before_vowel is None or re.match(
+        r"[-/&)]| ?[←-⇿]| (?:is|was|and|or|to|in|of|major|minor)\b", after
+    ):
         return bool(re.match(r"-[a-z]+ing\b", after))
     # Inside a sentence it is the letter, as in "plan A failed", unless the text is a title or a shout.
     return not re.search(r"\w $", before) or bool(re.match(r" [A-Z]", after))
@@ -198,7 +200,8 @@ def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
 def _continues(text: str, last: Piece, piece: Piece) -> bool:
     gap = text[last.end : piece.start]
     if not gap and (last.given or piece.given):
-        return text[last.end - 1 : piece.start + 1].isalnum()  # an emoji is a word of its own
+        sides = text[last.end - 1 : piece.start + 1]
+        return not any(unicodedata.category(side) in ("So", "Sk") for side in sides)  # an emoji stands alone
     if not gap and text[last.end - 1] == "." and last.end - last.start > 1:
         return False  # "Mr.Smith"
     return gap in _JOINERS or (gap in ".:" and text[last.end - 1].isdigit() and text[piece.start].isdigit())
