@@ -23,7 +23,7 @@ _ODD_SPACE = re.compile("[\v\f\x1c-\x1f\x85\u2028\u2029]")
 class Source:
     """A whole text, with every kind of line end made a newline.
 
-    With `spans`, its paragraphs are searched for span syntax, and then with `markers` for the paper's symbols.
+    With `spans`, paragraphs are searched for span syntax, and then with `markers` for the paper's symbols.
     """
 
     def __init__(
