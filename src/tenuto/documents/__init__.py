@@ -3,18 +3,21 @@
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from tenuto.documents.source import Source
 from tenuto.errors import InputError
 from tenuto.script import Script
 
-__all__ = ["MAX_BYTES", "decode", "load", "parse", "read_text"]
+__all__ = ["MAX_BYTES", "Document", "decode", "is_ssml", "load", "open_document", "parse", "read_text"]
 
 MAX_BYTES = 20_000_000  # about six times War and Peace
 
 _MARKDOWN = {".md", ".markdown"}
 _SSML = {".ssml", ".xml"}
-_SSML_START = re.compile(r"\ufeff?\s*+<(?:speak(?![\w-])|\?xml)")
+_SSML_START = re.compile(
+    r"\ufeff?\s*+(?:<!--(?:(?!-->).)*+-->\s*+)*+<(?:speak(?![\w-])|\?xml|!DOCTYPE speak)", re.DOTALL
+)
 _OTHER_FORMATS = {
     *(".epub", ".mobi", ".azw3", ".fb2", ".pdf", ".doc", ".docx", ".odt", ".rtf"),
     *(".html", ".htm", ".xhtml", ".srt", ".vtt", ".ass", ".ssa"),
@@ -30,13 +33,27 @@ _MISREAD = re.compile(r"â€|鈥|\A(?:[\x00-\x7f]*+[一-鿿](?![^\x00-\x7f]))++
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x19\ud800-\udfff]")
 
 
+class Document(NamedTuple):
+    text: str
+    source: str  # names it in messages
+    markdown: bool
+
+
 def load(path: str | os.PathLike[str], *, encoding: str | None = None, markers: bool = False) -> Script:
-    """Reads a file as Markdown or SSML if its suffix says so, and otherwise as `parse` does."""
-    name, suffix = os.fspath(path), Path(path).suffix.lower()
-    text = read_text(path, encoding)
-    if suffix in _SSML:
-        return _ssml(text, name)
-    return parse(text, markdown=suffix in _MARKDOWN, source=name, markers=markers)
+    """Reads a file as Markdown if its suffix says so, and otherwise as `parse` does."""
+    text, source, markdown = open_document(path, encoding)
+    return parse(text, markdown=markdown, source=source, markers=markers)
+
+
+def open_document(path: str | os.PathLike[str], encoding: str | None = None) -> Document:
+    text, name, suffix = read_text(path, encoding), os.fspath(path), Path(path).suffix.lower()
+    if suffix in _SSML and not is_ssml(text):
+        raise InputError(f"{name}: SSML must open with <speak>; add that, or rename the file to .txt")
+    return Document(text, name, suffix in _MARKDOWN)
+
+
+def is_ssml(text: str) -> bool:
+    return bool(_SSML_START.match(text))
 
 
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
@@ -86,7 +103,7 @@ def parse(text: str, *, markdown: bool = False, source: str = "the text", marker
     _check_size(len(text), source)
     if _BINARY.search(text):
         raise _not_text(source)
-    if _SSML_START.match(text):
+    if is_ssml(text):
         return _ssml(text, source)
     if markdown:
         from tenuto.documents.markdown import read

@@ -24,7 +24,6 @@ class Line:
     first: int  # where `text` starts
     indent: str
     width: int  # in columns, where a Chinese character takes two
-    written_width: int  # with its marks
     finished: bool  # could be the last line of a paragraph
     rule: bool
     in_span: bool  # a span runs on from the line above
@@ -73,8 +72,9 @@ def _lines(source: Source, block: str, offset: int) -> Iterator[Line]:
             inside[at] for at in range(start, end) if bare[at] != _CUT
         )
         first = offset + (leading.end() if leading else start)
-        widths = _width(indent, text), _width(indent, raw.strip())
-        yield Line(text, offset + start, offset + end, first, indent, *widths, finished, rule, in_span)
+        yield Line(
+            text, offset + start, offset + end, first, indent, _width(indent, text), finished, rule, in_span
+        )
         start = end + 1
 
 

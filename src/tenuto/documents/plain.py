@@ -113,7 +113,7 @@ def _opens_paragraph(line: Line, above: list[Line], layout: _Layout, width: int)
     if line.rule or last.rule or line.indent.startswith("\u3000"):
         return True
     next_word = 2 if is_wide(line.text[0]) else len(line.text.split(maxsplit=1)[0])
-    stopped_short = last.written_width + 1 + next_word < _FULL * width
+    stopped_short = last.width + 1 + next_word < _FULL * width
     if _BULLET.match(line.text) or _NUMBERED.match(line.text):
         in_list = _BULLET.match(above[0].text) or _NUMBERED.match(above[0].text)
         if in_list or last.finished or stopped_short:

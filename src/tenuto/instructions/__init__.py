@@ -11,7 +11,6 @@ from tenuto.instructions.writing import write
 
 __all__ = ["Clause", "Edit", "Text", "direct", "understand"]
 
-_SSML = re.compile(r"\ufeff?\s*+<(?:speak(?![\w-])|\?xml)")
 _URL = re.compile("https?://", re.IGNORECASE)
 
 
@@ -30,7 +29,7 @@ def direct(
     `llm` takes the clauses that the rules do not understand. It is the URL of an OpenAI-compatible endpoint,
     whose model `llm_model` names, or the hub id or folder of a transformers model.
     """
-    if _SSML.match(text):
+    if documents.is_ssml(text):
         raise InputError(f"{source}: SSML cannot take an instruction; use its own tags, or give plain text")
     if llm_model and not _URL.match(llm or ""):
         raise InputError("--llm-model names the model of an endpoint; give that endpoint's URL as --llm")

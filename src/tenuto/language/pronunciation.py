@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from tenuto.errors import InputError
 from tenuto.language import punctuation, respelling, routing, sentences
@@ -116,7 +116,11 @@ class _Reader:
         marked = punctuation.plain_marks(words)
         readable = routing.blank(text, punctuation.note_references(words))
         around = language_of(readable, self.main)
-        stretches = [(a, b, language_of(readable[a:b], around)) for a, b in sentences.split(marked)]
+        stretches = [
+            (at + a, at + b, language_of(readable[at + a : at + b], around))
+            for at, end in pairwise((0, *paragraph.sentence_ends, len(marked)))
+            for a, b in sentences.split(marked[at:end])
+        ]
 
         def read(start: int, end: int, language: Language, british: bool) -> list[Reading]:
             given = respelling.readings(text, start, end, respellings, language, british)

@@ -9,9 +9,10 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from tenuto.documents.source import Piece, Source, is_wide
+from tenuto.documents.ssml import attributes as marks
+from tenuto.documents.ssml.say_as import say_as
 from tenuto.errors import InputError
 from tenuto.language.detection import detect, language_of
-from tenuto.marks import ssml as marks
 from tenuto.marks.values import checked, nested
 from tenuto.script import Chapter, Language, Mark, Paragraph, Script, Span
 
@@ -299,7 +300,7 @@ def _finished(stretch: _Stretch, paragraph: Paragraph, main: Language, *, is_las
     element = stretch.element
     if element.name == "say-as":
         text, language = paragraph.text[stretch.start : stretch.end], _language(stretch, paragraph, main)
-        mark = marks.say_as(element.attributes, text, language, british=element.language == "en-gb")
+        mark = say_as(element.attributes, text, language, british=element.language == "en-gb")
         is_said = paragraph.text.endswith(("第", "第 "), 0, stretch.start)
         return Mark(say=mark.say.removeprefix("第")) if mark.say and is_said else mark
     if not element.mark.contour:
