@@ -22,6 +22,8 @@ from tenuto.language import pronounce
 
 NAMES = {"af": "viola", "am": "reed", "bf": "celesta", "bm": "tabor", "zf": "pipa", "zm": "sheng"}
 LENGTHS = (2, 4, 8, 16, 32, 64, 150, 400)
+# Their tones are not standard, which no toneless error rate shows. They lend their timbre, but not their tune.
+DIALECTS = {"zf_xiaobei", "zf_xiaoni"}
 MOS_PER_ERROR = 5  # one word in a hundred misheard costs 0.05
 
 
@@ -37,7 +39,10 @@ class Audition:
 
     def blend(self, names: tuple[str, ...]) -> voices.Voice:
         parts = [voices.read_voice(self.stock / f"{name}.bin") for name in names]
-        rows = np.array([np.mean([part.style(length) for part in parts], axis=0) for length in LENGTHS])
+        rows = np.array([[part.style(length) for length in LENGTHS] for part in parts])
+        standard = [name not in DIALECTS for name in names]
+        tune = rows[standard] if any(standard) else rows
+        rows = np.hstack([rows.mean(axis=0)[:, :128], tune.mean(axis=0)[:, 128:]])
         return voices.Voice("+".join(names), parts[0].kind, LENGTHS, rows.round(4))
 
     def speak(self, voice: voices.Voice, text: str) -> np.ndarray:
@@ -57,6 +62,8 @@ class Audition:
         best = sorted((name for name in voices.STOCK if name.startswith(kind)), key=mos, reverse=True)[:3]
         results = []
         for names in (*combinations(best, 2), tuple(best)):
+            if DIALECTS.issuperset(names):
+                continue
             voice = self.blend(names)
             samples = self.speak(voice, text)
             error = self.panel.error(text, self.panel.transcript(samples, voice.language), voice.language)
@@ -74,7 +81,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("stock", "english", "mandarin"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--only", choices=NAMES.values(), help="keep the other voices as they are")
     options = parser.parse_args()
+    target = Path(voices.__file__).with_suffix(".json")
     with tempfile.TemporaryDirectory() as scratch:
         audition = Audition(options.stock, Path(scratch))
         chosen = {
@@ -82,10 +91,13 @@ def main() -> None:
                 kind, (options.mandarin if kind[0] == "z" else options.english).read_text("utf-8")
             )
             for kind, name in NAMES.items()
+            if options.only in (None, name)
         }
+    if options.only:
+        chosen = json.loads(target.read_bytes())["voices"] | chosen
     credit = "Blends of the stock voices of Kokoro v1.0 (hexgrad, Apache-2.0), from kokoro-js 1.2.1"
     data = {"version": 1, "credit": credit, "lengths": LENGTHS, "voices": chosen}
-    Path(voices.__file__).with_suffix(".json").write_text(json.dumps(data, separators=(",", ":")) + "\n")
+    target.write_text(json.dumps(data, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":
