@@ -81,6 +81,13 @@ def test_voices(command):
         ([], b"", "INPUT --text is required"),
         (["--text", "Hi", "--voice", "nobody"], b"", "unknown voice"),
         (["--text", "Hi", "--voice", "gone.bin"], b"", "cannot read the voice"),
+        (
+            ["--text", "Hi [there]{pitch=+40st}"],
+            b"",
+            "line 1, column 11: pitch=+40st is out of range; use -12st",
+        ),
+        (["--text", "Hi [there]{voice=nobody}"], b"", "line 1, column 11: unknown voice"),
+        (["--text", "Hi", "--llm", "x/y"], b"", "add --instruct"),
         (["--text", "Hi", "--rate", "nan"], b"", "out of range"),
         (["--text", "Hi", "--seed", "-1"], b"", "negative"),
         (["--text", "Hi", "--engine", "other"], b"", "unknown engine"),
@@ -146,3 +153,42 @@ def test_a_terminal_gets_a_bar_with_the_time_left(narrator, tmp_path):
     drawn = os.read(screen, 10_000).decode()
     assert "Speaking" in drawn
     assert "left" in drawn
+
+
+def test_direct_prints_the_text_with_marks(command, tmp_path):
+    assert command("direct", "--text", "I never said it.", "stress never") == (
+        0,
+        "I [never]{emphasis} said it.\n",
+        "",
+    )
+    (tmp_path / "a.md").write_bytes("# 题\r\n\r\n写得**真**好。\r\n".encode())
+    status, out, _ = command("direct", tmp_path / "a.md", "把“好”字拉长")
+    assert (status, out.partition("{")[0], out[-3:]) == (0, "# 题\r\n\r\n写得**真**[好]", "。\r\n")
+    status, out, err = command("direct", "--text", "Hello.", "like a pirate")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        ["--text", "Wait[]{pause=650ms} here."],
+        ["--text", "Wait‥ here.", "--markers"],
+        ["--text", '<speak>Wait<break time="650ms"/> here.</speak>'],
+        ["--text", "Wait here.", "--instruct", 'pause for 650 ms after "wait"'],
+    ],
+)
+def test_every_way_of_writing_a_mark_reaches_the_audio(narrator, command, tmp_path, way):
+    assert command("speak", *way, "-o", tmp_path / "a.wav", "--timings", tmp_path / "a.json")[0] == 0
+    wait, here = json.loads((tmp_path / "a.json").read_text())["words"]
+    assert here["start"] - wait["end"] == pytest.approx(0.65, abs=0.002)
+
+
+def test_a_lexicon_applies_to_the_whole_text(command, tmp_path):
+    (tmp_path / "names.txt").write_text('[Siobhan]{say="shiv awn"}')
+    out = command("read", "--text", "Siobhan came. Ask Siobhan.", "--lexicon", tmp_path / "names.txt")[1]
+    assert out.count("shiv awn") == 2
+
+
+def test_ssml_sentences_end_without_a_stop(command):
+    out = command("read", "--json", "--text", "<!-- a note --><speak><s>one two</s><s>three</s></speak>")[1]
+    assert [each["text"] for each in json.loads(out)["chapters"][0]["sentences"]] == ["one two", "three"]

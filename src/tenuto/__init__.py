@@ -7,11 +7,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tenuto.documents import load, parse
     from tenuto.errors import InputError, TenutoError
+    from tenuto.instructions import direct
     from tenuto.narration.engine import Continuity
     from tenuto.narrator import Narrator, Speech
     from tenuto.script import Script
 
-__all__ = ["Continuity", "InputError", "Narrator", "Script", "Speech", "TenutoError", "load", "parse"]
+__all__ = [
+    "Continuity",
+    "InputError",
+    "Narrator",
+    "Script",
+    "Speech",
+    "TenutoError",
+    "direct",
+    "load",
+    "parse",
+]
 
 # Each library reads its switch once, as it starts, and our dependencies start them too.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -24,6 +35,7 @@ _HOMES = {
     "Script": "script",
     "Speech": "narrator",
     "TenutoError": "errors",
+    "direct": "instructions",
     "load": "documents",
     "parse": "documents",
 }

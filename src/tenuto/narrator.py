@@ -17,6 +17,7 @@ from tenuto.engines.kokoro.runtimes import open_device
 from tenuto.engines.kokoro.voices import Voice, default_voice, find_voice
 from tenuto.errors import InputError
 from tenuto.files import replacing
+from tenuto.marks.lexicon import load as load_lexicon
 from tenuto.narration.engine import Continuity
 from tenuto.narration.loop import Stream
 from tenuto.script import Script, Unspoken
@@ -46,7 +47,8 @@ class Narrator:
     """Reads text aloud in one voice. The model is loaded on first use, and kept.
 
     `voice` is a name or the path of a Kokoro `.bin` file; by default, a built-in voice for each text's language.
-    `model` is a hub id or a folder. `continuity=False` speaks each sentence alone.
+    `lexicon` is a file of pronunciations. `model` is a hub id or a folder.
+    `continuity=False` speaks each sentence alone.
     `progress` shows a bar on a terminal while the model is first prepared.
     """
 
@@ -54,6 +56,7 @@ class Narrator:
         self,
         voice: str | os.PathLike[str] | None = None,
         *,
+        lexicon: str | os.PathLike[str] | None = None,
         engine: str = "kokoro",
         model: str | os.PathLike[str] | None = None,
         rate: float = 1.0,
@@ -74,6 +77,8 @@ class Narrator:
             continuity = Continuity() if continuity else Continuity(pitch=False, level=False)
         self._model = os.fspath(model or DEFAULT_MODEL)
         self._voice = None if voice is None else find_voice(os.fspath(voice), self._model)
+        self._lexicon = None if lexicon is None else load_lexicon(lexicon)
+        self._marked_voices: dict[str, Voice] = {}
         self._rate, self._seed, self._device = rate, seed, device
         self._continuity, self._progress = continuity, progress
         self._kokoro: Kokoro | None = None
@@ -81,12 +86,16 @@ class Narrator:
     def read(self, text: str | Script) -> Script:
         """What would be said, and how. It loads no speech model."""
         script = documents.parse(text) if isinstance(text, str) else text
-        return language.pronounce(script, british=lambda voice: self._voice_for(script).british)
+        return language.pronounce(
+            script, british=lambda name: self._find(name, script).british, lexicon=self._lexicon
+        )
 
     def stream(self, text: str | Script) -> Stream:
         """Speech piece by piece as it is made, in memory that does not grow with the length of the audio."""
         script = self.read(text)
-        engine = KokoroEngine(self._load(), self._voice_for(script), self._continuity, self._rate, self._seed)
+        names = {unit.mark.voice for sentence in script.sentences() for unit in sentence.units}
+        voices = {name: self._find(name, script) for name in names}
+        engine = KokoroEngine(self._load(), voices, self._continuity, self._rate, self._seed)
         return Stream(script, engine, self._continuity, self._rate)
 
     def speak(self, text: str | Script) -> Speech:
@@ -94,8 +103,13 @@ class Narrator:
         samples = np.concatenate([piece.samples for piece in stream])
         return Speech(samples, stream.sample_rate, stream.timings, stream.script.unspoken)
 
-    def _voice_for(self, script: Script) -> Voice:
-        return self._voice or default_voice(language.detect(script))
+    def _find(self, name: str | None, script: Script) -> Voice:
+        """The voice that a mark names, or the main one."""
+        if name is None:
+            return self._voice or default_voice(language.detect(script))
+        if name not in self._marked_voices:
+            self._marked_voices[name] = find_voice(name, self._model)
+        return self._marked_voices[name]
 
     def _load(self) -> Kokoro:
         with _LOADING:

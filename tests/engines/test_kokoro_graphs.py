@@ -48,7 +48,7 @@ def test_windows_add_up_to_the_published_waveform(name, published, monkeypatch, 
     model = Model(find_weights(DEFAULT_MODEL), device())
     frames = Planner(model).plan(PHONEMES, STYLE).frames
     with ThreadPoolExecutor(2) as pool:
-        ours = renderer.Renderer(model, pool).render(frames, renderer.calibrate(model, frames, STYLE), 0)
+        ours = renderer.Renderer(model, pool).render(frames, renderer.measure_timbre(model, frames, STYLE), 0)
     assert 10 * np.log10(wave.var() / (wave - ours).var()) > least_db
 
 
@@ -56,8 +56,11 @@ def test_the_source_has_the_published_spectrum(published):
     model = Model(find_weights(DEFAULT_MODEL), open_device("cpu"))
     pitch = Planner(model).plan(PHONEMES, STYLE).frames.pitch
     ours = source_spectrum(pitch, model.source_mix, np.random.default_rng(0))
-    voiced = np.flatnonzero(np.repeat(pitch > 100, 60))
-    assert np.corrcoef(ours[voiced, :3].ravel(), published[1][voiced, :3].ravel())[0, 1] > 0.95
+    # Pulses fall at other moments, so magnitudes are compared over stretches of 50 ms.
+    ours, theirs = (
+        x[: len(pitch) // 4 * 240, :3].reshape(-1, 240, 3).mean(axis=1) for x in (ours, published[1])
+    )
+    assert np.median(np.abs(ours / (theirs + 1e-6) - 1)) < 0.03
 
 
 def test_a_damaged_build_is_made_again(monkeypatch, tmp_path):

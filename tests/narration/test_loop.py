@@ -14,6 +14,7 @@ from tenuto.narration.chunks import Break, size, steps
 from tenuto.narration.engine import Continuity, Take
 from tenuto.narration.levelling import TARGET_DB, level
 from tenuto.narration.loop import Stream
+from tenuto.script import Mark
 
 RATE = 8000
 
@@ -55,7 +56,7 @@ BOOK = "# One\n\nFirst here. Second here.\n\nThird here.\n\n---\n\nFourth here.\
 def test_pauses_follow_the_structure(rate):
     _, timings = narrate(BOOK, rate=rate)
     pauses = [after.start - before.end for before, after in pairwise(timings.sentences)]
-    assert pauses == pytest.approx(np.array([1.3, 0.5, 0.9, 1.7, 2.2, 1.3]) / rate, abs=1e-3)
+    assert pauses == pytest.approx(np.array([1.3, 0.45, 0.8, 1.7, 2.2, 1.3]) / rate, abs=1e-3)
 
 
 def test_chapters_cover_the_audio_and_begin_in_silence():
@@ -99,7 +100,7 @@ def test_without_punctuation_the_cut_comes_before_a_conjunction():
     first, second = steps(
         script_of("the old man walked down the long road and the dog ran on ahead of him"), 60
     )
-    assert (first.units[-1].after, second.units[0].text, second.follows) == (",", "and", Break.PHRASE)
+    assert (first.units[-1].after, second.units[0].text, second.follows) == (", ", "and", Break.PHRASE)
 
 
 WORDS = ["river", "and", "$1,234,567.89", "9" * 70, "“so”", "mill,", "sea.", "银行", "。", "\n\n", "x" * 90]
@@ -131,7 +132,7 @@ def test_a_take_is_brought_to_the_one_level_whatever_hiss_is_in_it(amplitude):
 def test_a_take_starts_near_where_the_last_ended_and_passes_on_none_of_that():
     plain, left_plain = level(hum(6, 0.1), RATE, None)
     eased, left_eased = level(hum(6, 0.1), RATE, -3.0)
-    assert decibels(eased[:RATE]) - decibels(eased[-RATE:]) == pytest.approx(-2.2, abs=0.4)
+    assert decibels(eased[:RATE]) - decibels(eased[-RATE:]) == pytest.approx(-1.9, abs=0.4)
     assert decibels(eased) == pytest.approx(decibels(plain), abs=0.2)
     assert left_eased == left_plain
 
@@ -149,3 +150,49 @@ def test_the_limiter_leaves_the_rest_alone():
 
 def test_a_fade_ends_at_zero():
     assert fade(np.ones(100, np.float32), 10, 20)[[0, 50, -1]] == pytest.approx([0, 1, 0])
+
+
+def test_each_voice_carries_its_own_state():
+    engine = Humming()
+    narrate("One [two]{voice=b} three. [Four.]{voice=b} Five.", engine)
+    seen = [(chunk.units[0].text, chunk.voice, state) for chunk, state in engine.seen]
+    assert seen == [
+        ("One", None, None),
+        ("two", "b", None),
+        ("three", None, "One"),
+        ("Four", "b", "two"),
+        ("Five", None, "three"),
+    ]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["", ",", ".", ".\n\n"]), st.none() | st.integers(0, 3000)),
+        min_size=1,
+        max_size=12,
+    )
+)
+def test_a_marked_pause_is_the_whole_silence_wherever_it_stands(words):
+    text = "[]{pause=1s}" + " ".join(
+        f"Go{stop}" if ms is None else f"[Go]{{pause={ms}ms}}{stop}" for stop, ms in words
+    )
+    samples, timings = narrate(text)
+    assert timings.words[0].start == 1
+    starts = [word.start for word in timings.words[1:]] + [timings.duration]
+    for (_, ms), word, start in zip(words, timings.words, starts, strict=True):
+        if ms is not None:
+            assert start - word.end == pytest.approx(ms / 1000, abs=0.016)
+            assert not samples[round((word.end + 0.02) * RATE) : round((start - 0.02) * RATE)].any()
+
+
+def test_volume_is_exact_and_leaves_the_other_words_alone():
+    plain, _ = narrate("One two three four five six.")
+    marked, timings = narrate("One two [three]{volume=-9dB} four five six.")
+    spans = [slice(round(word.start * RATE), round(word.end * RATE)) for word in timings.words]
+    changes = [decibels(marked[span]) - decibels(plain[span]) for span in spans]
+    assert [changes[i] for i in (0, 2, 4, 5)] == pytest.approx([0, -9, 0, 0], abs=0.01)
+
+
+def test_emphasis_reaches_the_engine_as_pitch_length_and_volume():
+    (step,) = steps(script_of("[So]{emphasis pitch=1}."), 400)
+    assert step.units[0].mark == Mark(pitch=3, volume=3, length=1.2)

@@ -1,6 +1,7 @@
-"""How loud a stretch of samples is, and where its sound begins and ends."""
+"""Measures how loud samples are, and changes that without clicks."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from tenuto.audio.samples import Floats
 
@@ -11,17 +12,36 @@ def envelope_db(samples: Floats, hop: int) -> Floats:
     return np.asarray(10 * np.log10(np.square(runs).mean(axis=1) + 1e-12), np.float32)
 
 
-def sound_edges(samples: Floats, sample_rate: int) -> tuple[int, int]:
-    """The first sample of sound and the one after the last. What is 40 dB under the loudest part is silence."""
-    hop = sample_rate // 200
-    levels = envelope_db(samples, hop)
-    (heard,) = np.nonzero(levels > levels.max() - 40)
-    return int(heard[0]) * hop, (int(heard[-1]) + 1) * hop
+def silent_hops(samples: Floats, sample_rate: int) -> NDArray[np.bool_]:
+    """For each 5 ms, whether it is 40 dB or more under the loudest."""
+    levels = envelope_db(samples, sample_rate // 200)
+    return levels <= levels.max() - 40
+
+
+def eased_steps(
+    spans: NDArray[np.number], values: ArrayLike, length: int, ease: float
+) -> NDArray[np.float64]:
+    """A curve that holds each value over its span, and moves to the next across `ease` and any gap."""
+    # A span that is marked more strongly than its neighbour keeps its value right to its edge.
+    sizes = np.abs(values)
+    stronger = sizes[:, None] > np.stack([np.roll(sizes, 1), np.roll(sizes, -1)], axis=1)
+    insets = np.minimum(np.where(stronger, 0, ease), np.diff(spans) * 0.45)
+    corners = (spans + insets * [1, -1]).ravel()
+    progress = np.interp(np.arange(length) + 0.5, corners, np.arange(len(corners)))
+    rounded = progress - np.sin(2 * np.pi * progress) / (2 * np.pi)
+    return np.interp(rounded, np.arange(len(corners)), np.repeat(values, 2))
+
+
+def with_gain(samples: Floats, spans: NDArray[np.number], gains_db: ArrayLike, ease: float) -> Floats:
+    if not np.any(gains_db):
+        return samples
+    return (samples * 10 ** (eased_steps(spans, gains_db, len(samples), ease) / 20)).astype(np.float32)
 
 
 def fade(samples: Floats, opening: int, closing: int) -> Floats:
     """Bring the first and last samples to zero, so that a join cannot click."""
     gain = np.ones(len(samples), np.float32)
+    opening, closing = min(opening, len(gain)), min(closing, len(gain))
     gain[:opening] = np.sin(np.linspace(0, np.pi / 2, opening)) ** 2
     gain[len(gain) - closing :] *= np.cos(np.linspace(0, np.pi / 2, closing + 1)[1:]) ** 2
     return samples * gain

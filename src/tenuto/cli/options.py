@@ -18,6 +18,7 @@ def parser() -> argparse.ArgumentParser:
 
     speak = commands.add_parser("speak", help="narrate a text", description="Narrate a text.")
     _add_text(speak)
+    _add_delivery(speak)
     add = speak.add_argument
     add(
         "-o",
@@ -41,7 +42,13 @@ def parser() -> argparse.ArgumentParser:
 
     read = commands.add_parser("read", help="show what would be said", description="Show what would be said.")
     _add_text(read)
+    _add_delivery(read)
     read.add_argument("--json", action="store_true", help="print JSON")
+
+    summary = "print the text with an instruction written into it as marks"
+    direct = commands.add_parser("direct", help=summary, description=summary.capitalize() + ".")
+    _add_text(direct)
+    direct.add_argument("instruct", metavar="INSTRUCTION", help='such as "stress never, and pause after it"')
 
     commands.add_parser("voices", help="list the voices", description="List the voices.")
     return top
@@ -49,10 +56,20 @@ def parser() -> argparse.ArgumentParser:
 
 def _add_text(command: argparse.ArgumentParser) -> None:
     source = command.add_mutually_exclusive_group(required=True)
-    source.add_argument("input", nargs="?", metavar="INPUT", help="a text or Markdown file, or - for stdin")
-    source.add_argument("--text", help="the text itself")
-    command.add_argument("--markdown", action="store_true", help="read stdin or --text as Markdown")
-    command.add_argument("--encoding", help="of INPUT, if it is detected wrongly")
-    command.add_argument(
-        "--voice", help="a name from `tenuto voices` or a .bin file; by default, one for the language"
+    source.add_argument(
+        "input", nargs="?", metavar="INPUT", help="a text, Markdown or SSML file, or - for stdin"
     )
+    source.add_argument("--text", help="the text itself")
+    add = command.add_argument
+    add("--markdown", action="store_true", help="read stdin or --text as Markdown")
+    add("--markers", action="store_true", help="read arrows and pause symbols as prosody markers")
+    add("--encoding", help="of INPUT, if it is detected wrongly")
+    add("--llm", metavar="MODEL|URL", help="for free-form instructions: a transformers model or an endpoint")
+    add("--llm-model", metavar="NAME", help="the model to ask for at an OpenAI-compatible endpoint")
+
+
+def _add_delivery(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--voice", help="a name from `tenuto voices` or a .bin file; by default, one for the language")
+    add("--lexicon", metavar="FILE", help="pronunciations for names, applied to the whole text")
+    add("--instruct", metavar="INSTRUCTION", help="direct the text first, as `tenuto direct` does")

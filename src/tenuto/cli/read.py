@@ -10,7 +10,7 @@ from tenuto.script import Chapter, Sentence
 
 
 def run(options: Namespace) -> None:
-    script = Narrator(options.voice).read(script_from(options))
+    script = Narrator(options.voice, lexicon=options.lexicon).read(script_from(options))
     report_unspoken(script)
     if options.json:
         unspoken = [{"text": item.text, **item.place._asdict()} for item in script.unspoken]

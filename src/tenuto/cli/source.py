@@ -4,16 +4,41 @@ import sys
 from argparse import Namespace
 
 from tenuto import documents
+from tenuto.documents import Document
+from tenuto.errors import InputError
 from tenuto.script import Script
 
 
-def script_from(options: Namespace) -> Script:
+def document_from(options: Namespace) -> Document:
+    """With any instruction already written into it as marks."""
     if options.text is not None:
-        return documents.parse(options.text, markdown=options.markdown, source="--text")
-    if options.input == "-":
-        text = documents.decode(sys.stdin.buffer.read(documents.MAX_BYTES + 1), "stdin", options.encoding)
-        return documents.parse(text, markdown=options.markdown, source="stdin")
-    return documents.load(options.input, encoding=options.encoding)
+        document = Document(options.text, "--text", options.markdown)
+    elif options.input == "-":
+        data = sys.stdin.buffer.read(documents.MAX_BYTES + 1)
+        document = Document(documents.decode(data, "stdin", options.encoding), "stdin", options.markdown)
+    else:
+        document = documents.open_document(options.input, options.encoding)
+    if options.instruct is None:
+        if options.llm or options.llm_model:
+            raise InputError("--llm only interprets an instruction; add --instruct")
+        return document
+    from tenuto.instructions import direct
+
+    text = direct(
+        document.text,
+        options.instruct,
+        markdown=document.markdown,
+        markers=options.markers,
+        source=document.source,
+        llm=options.llm,
+        llm_model=options.llm_model,
+    )
+    return document._replace(text=text)
+
+
+def script_from(options: Namespace) -> Script:
+    text, source, markdown = document_from(options)
+    return documents.parse(text, markdown=markdown, source=source, markers=options.markers)
 
 
 def report_unspoken(script: Script) -> None:

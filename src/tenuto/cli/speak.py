@@ -25,6 +25,7 @@ def run(options: Namespace) -> None:
     subtitle_format = options.subtitles and subtitles.format_of(options.subtitles)
     narrator = Narrator(
         options.voice,
+        lexicon=options.lexicon,
         engine=options.engine,
         model=options.model,
         rate=options.rate,
@@ -35,8 +36,9 @@ def run(options: Namespace) -> None:
     )
     script = narrator.read(script_from(options))
     targets = [path for path in (audio, options.timings, options.subtitles) if path]
+    sources = [name for name in (options.input, options.lexicon) if name not in (None, "-")]
     for target in targets:
-        if options.input not in (None, "-") and target.exists() and target.samefile(options.input):
+        if target.exists() and any(map(target.samefile, sources)):
             raise InputError(f"{target} is the text being read; choose another name for the output")
 
     with replacing(*targets) as drafts, closing(narrator.stream(script)) as stream:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from tenuto.script import Paragraph, Script, Sentence, Unit
 
@@ -14,9 +14,9 @@ class Break(Enum):
 
     START = 0.1
     PHRASE = 0.15
-    CLAUSE = 0.3
-    SENTENCE = 0.5
-    PARAGRAPH = 0.9
+    CLAUSE = 0.25
+    SENTENCE = 0.45
+    PARAGRAPH = 0.8
     HEADING = 1.3
     SCENE = 1.7
     CHAPTER = 2.2
@@ -34,25 +34,35 @@ def size(unit: Unit) -> int:
     return len(unit.before) + len(unit.phonemes) + len(unit.after)
 
 
+def closed_off(unit: Unit) -> Unit:
+    """Without a comma before a silence, the engine would stop dead in the middle of a movement of the voice."""
+    return unit if _strength(unit) >= _COMMA else replace(unit, after=unit.after.rstrip() + ", ")
+
+
 def steps(script: Script, limit: int) -> Iterator[Step]:
-    """No step has more than `limit` phonemes and punctuation marks, and no unit is left out."""
+    """No step has more than `limit` phonemes and punctuation marks or more than one voice, and no unit is left out."""
     follows = Break.START
     for index, chapter in enumerate(script.chapters):
         for paragraph in chapter.paragraphs:
             follows = _longer(follows, _opening(paragraph))
             for sentence in paragraph.sentences:
-                for units in _split(sentence.units, limit - 1):
-                    ends_phrase = _strength(units[-1]) >= _COMMA
-                    # Without a comma the engine would stop dead, in the middle of a movement of the voice.
-                    closed = (
-                        units
-                        if ends_phrase
-                        else (*units[:-1], replace(units[-1], after=units[-1].after.rstrip() + ","))
-                    )
-                    yield Step(index, sentence, closed, follows)
-                    follows = Break.CLAUSE if ends_phrase else Break.PHRASE
+                for _, voiced in groupby(
+                    map(_without_emphasis, sentence.units), lambda unit: unit.mark.voice
+                ):
+                    for units in _split(list(voiced), limit - _ROOM):
+                        yield Step(index, sentence, (*units[:-1], closed_off(units[-1])), follows)
+                        follows = Break.CLAUSE if _strength(units[-1]) >= _COMMA else Break.PHRASE
                 follows = Break.HEADING if paragraph.heading else Break.SENTENCE
         follows = _longer(follows, Break.CHAPTER)
+
+
+def _without_emphasis(unit: Unit) -> Unit:
+    """Emphasis is a little of everything: higher, louder and longer."""
+    mark, amount = unit.mark, unit.mark.emphasis
+    if not amount:
+        return unit
+    pitch, volume, length = mark.pitch + 2 * amount, mark.volume + 3 * amount, mark.length * 1.2**amount
+    return replace(unit, mark=replace(mark, emphasis=0.0, pitch=pitch, volume=volume, length=length))
 
 
 def _opening(paragraph: Paragraph) -> Break:
@@ -64,6 +74,7 @@ def _longer(pending: Break, other: Break) -> Break:
 
 
 _COMMA = 3
+_ROOM = 2  # for `closed_off`
 _STRENGTHS = {**dict.fromkeys(".!?", 6), **dict.fromkeys(";:", 5), **dict.fromkeys("—…", 4), ",": _COMMA}
 # Words that usually open a phrase, so that a breath before them is not noticed.
 _OPENER = re.compile(
@@ -112,6 +123,12 @@ def _parts(unit: Unit, limit: int) -> Iterator[Unit]:
         stop = min(start + limit - len(before) - 1, len(unit.phonemes) - 1)
         space = unit.phonemes.rfind(" ", start + 1, stop)
         stop = space if space > 0 else stop
-        yield replace(unit, before=before, phonemes=unit.phonemes[start:stop], after=" ")
+        yield replace(
+            unit,
+            before=before,
+            phonemes=unit.phonemes[start:stop],
+            after=" ",
+            mark=replace(unit.mark, pause=None, contour=0.0),
+        )
         start, before = stop + (space > 0), ""
     yield replace(unit, before=before, phonemes=unit.phonemes[start:]) if start else unit

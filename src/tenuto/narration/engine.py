@@ -23,10 +23,19 @@ class Continuity:
 
 @dataclass(frozen=True)
 class Chunk:
-    """A sentence, or part of a long one."""
+    """A sentence, or part of a long one.
+
+    The engine honours its marks of pitch, length, rate and contour, and stops the voice where a pause is marked.
+    The loop then sets volume and the pauses' lengths. Emphasis has been turned into those already.
+    """
 
     units: tuple[Unit, ...]
     ahead: tuple[Unit, ...] = ()  # what is said next, which the engine may look at but does not speak
+
+    @property
+    def voice(self) -> str | None:
+        """A chunk has one voice: the name in its marks, or None for the main one."""
+        return self.units[0].mark.voice
 
 
 @dataclass(frozen=True)

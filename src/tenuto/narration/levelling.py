@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
 
-TARGET_DB = -22.5  # of voiced sound; leaves room for a word marked louder
+TARGET_DB = -24.0  # of voiced sound; leaves room for a word marked louder
 _HOPS_A_SECOND = 100
-_EASING = 0.8  # the share of the jump that is removed
+_EASING = 0.7  # the share of the jump that is removed
 _MOST_DB = 3.5
 _FADE_SECONDS = 3.0  # of voiced sound, over which the easing dies away
 

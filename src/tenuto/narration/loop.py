@@ -11,8 +11,9 @@ from tenuto.audio.levels import limit
 from tenuto.narration.chunks import Break, Step, size, steps
 from tenuto.narration.engine import Chunk, Continuity, Engine, Take
 from tenuto.narration.levelling import level
+from tenuto.narration.shaping import with_pauses, with_volume
 from tenuto.narration.timeline import Piece, Timeline
-from tenuto.script import Script
+from tenuto.script import Mark, Script
 from tenuto.timings import Timings
 
 _IN_FLIGHT = 3  # takes being made at once: enough to keep every core busy, few enough to keep memory flat
@@ -52,30 +53,43 @@ class Stream:
         return self._timeline.timings()
 
     def _run(self, engine: Engine[Any], continuity: Continuity, rate: float) -> Generator[Piece, None, None]:
-        left_db = None
+        left_db: dict[str | None, float] = {}  # by voice
+        before = Mark(pause=self.script.opening_pause)
         with closing(_takes(self._steps, engine)) as takes:
             for step, take in zip(self._steps, takes, strict=True):
-                samples = take.samples
+                if step.follows in _FRESH_STARTS:
+                    left_db.clear()
                 if continuity.level:
-                    samples, left_db = level(
-                        samples, self.sample_rate, None if step.follows in _FRESH_STARTS else left_db
-                    )
-                take = replace(take, samples=limit(samples, self.sample_rate))
+                    voice = step.units[0].mark.voice
+                    samples, left_db[voice] = level(take.samples, self.sample_rate, left_db.get(voice))
+                    take = replace(take, samples=samples)
+                take = with_volume(take, step.units, self.sample_rate)
+                take = with_pauses(
+                    replace(take, samples=limit(take.samples, self.sample_rate)), step.units, self.sample_rate
+                )
+                pause = step.follows.value / (rate * before.rate) if before.pause is None else before.pause
+                before = step.units[-1].mark
+                ending = _CLOSING_SECONDS if before.pause is None else before.pause
                 self._done += sum(map(size, step.units))
-                closing_pause = _CLOSING_SECONDS if step is self._steps[-1] else 0.0
-                yield self._timeline.add(step, take, step.follows.value / rate, closing_pause)
+                yield self._timeline.add(step, take, pause, ending if step is self._steps[-1] else 0.0)
 
 
 def _takes(steps: Sequence[Step], engine: Engine[Any]) -> Generator[Take, None, None]:
     pool = ThreadPoolExecutor(_IN_FLIGHT, "tenuto-take")
     pending: deque[Future[Take]] = deque()
-    state = None
+    states: dict[str | None, object] = {}  # by voice
     try:
         for step, following in zip(steps, [*steps[1:], None], strict=True):
-            ahead = following.units if following and following.follows not in _FRESH_STARTS else ()
-            make, state = engine.plan(
-                Chunk(step.units, ahead), None if step.follows in _FRESH_STARTS else state
-            )
+            if step.follows in _FRESH_STARTS:
+                states.clear()
+            chunk = Chunk(step.units)
+            if (
+                following
+                and following.follows not in _FRESH_STARTS
+                and Chunk(following.units).voice == chunk.voice
+            ):
+                chunk = Chunk(step.units, following.units)
+            make, states[chunk.voice] = engine.plan(chunk, states.get(chunk.voice))
             pending.append(pool.submit(make))
             # The first take has the machine to itself, so that a listener waits for nothing else.
             if len(pending) == _IN_FLIGHT or step.follows is Break.START:

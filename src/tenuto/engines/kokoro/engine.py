@@ -1,32 +1,34 @@
-"""Kokoro behind the engine protocol: plan a chunk, ease it from the last one, and render it."""
+"""Kokoro behind the engine protocol: plan a chunk, ease it from the last one, direct it, and render it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tenuto.audio.levels import fade, sound_edges
+from tenuto.audio.levels import fade
 from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.breaks import open_breaks
+from tenuto.engines.kokoro.calibration import Calibration, calibration_of
+from tenuto.engines.kokoro.directing import at_unmarked_level, direct
 from tenuto.engines.kokoro.model import Model
+from tenuto.engines.kokoro.phrase import Phrase, spell
 from tenuto.engines.kokoro.planner import Plan, Planner
-from tenuto.engines.kokoro.renderer import Frames, Renderer, Timbre
-from tenuto.engines.kokoro.stages import FRAME, SAMPLE_RATE, STEP
-from tenuto.engines.kokoro.timbre import timbre_of
+from tenuto.engines.kokoro.renderer import Renderer
+from tenuto.engines.kokoro.spans import heard_spans
+from tenuto.engines.kokoro.stages import SAMPLE_RATE
+from tenuto.engines.kokoro.steadying import steadied
 from tenuto.engines.kokoro.voices import Voice
+from tenuto.narration.chunks import closed_off
 from tenuto.narration.engine import Chunk, Continuity, Take
 from tenuto.script import Unit
 
 _MOST_TOKENS = 510
-_LATE_FRAMES = 2.5  # a phoneme is heard this much before its place in the plan
 _MARGIN_FRAMES = 5  # rendered on each side of the planned sound; the silence beyond is not rendered
 _ATTACK, _RELEASE = SAMPLE_RATE // 50, SAMPLE_RATE // 20  # samples kept, and faded, around the sound
-
-_STEPS_A_SECOND = SAMPLE_RATE // STEP
-_EASING = 0.5  # the share of the pitch jump that is removed: a reader does start each sentence higher
-_MOST_SEMITONES = 2.0
-_FADE_SECONDS = 2.5  # of voiced sound, over which the easing dies away
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,18 @@ class Kokoro:
         self._model = model
         self.planner = Planner(model)
         self.renderer = Renderer(model, ThreadPoolExecutor(model.device.workers, "tenuto-window"))
-        self._timbres: dict[Voice, Timbre] = {}
+        self._calibrations: WeakKeyDictionary[Voice, Calibration] = WeakKeyDictionary()
 
-    def timbre(self, voice: Voice) -> Timbre:
-        if voice not in self._timbres:
-            self._timbres[voice] = timbre_of(voice, self._model, self.planner)
-        return self._timbres[voice]
+    def calibration(self, voice: Voice) -> Calibration:
+        if voice not in self._calibrations:
+            self._calibrations[voice] = calibration_of(voice, self._model, self.planner)
+        return self._calibrations[voice]
 
 
 @dataclass(frozen=True)
 class KokoroEngine:
     kokoro: Kokoro
-    voice: Voice
+    voices: Mapping[str | None, Voice]  # by the name in a mark; None is the main voice
     continuity: Continuity
     rate: float
     seed: int
@@ -64,42 +66,41 @@ class KokoroEngine:
     chunk_limit: int = 400  # it takes 510, but hurries as it nears that
 
     def plan(self, chunk: Chunk, state: Carried | None) -> tuple[Callable[[], Take], Carried]:
-        state = state or Carried(None)
-        text, tokens = _spell(chunk.units)
-        room = (_MOST_TOKENS - len(text)) // 2 - 1
-        history = state.history if len(state.history) <= room else ""
-        ahead = _spell(chunk.ahead)[0][: min(self.continuity.lookahead, room)].rpartition(" ")[0]
-        opening = history + " " if history else ""
-        whole = opening + text + (" " + ahead if ahead else "")
-        carried = state.states if history and self.continuity.states else None
-        plan = self.kokoro.planner.plan(whole, self.voice.style(len(whole)), self.rate, carried)
-
-        first, last = 1 + len(opening), 1 + len(opening) + len(text)
-        start, end = _sounding(plan, first, last)
-        frames = plan.frames.cut(start, end)
-        spans = (plan.edges[first + tokens] - start - _LATE_FRAMES) * FRAME
-        kept = text[max(0, len(text) - self.continuity.history) :]
-        kept = kept if kept == text else kept.partition(" ")[2]
-        voiced = frames.pitch[_voiced(frames)]
-        left = float(np.median(voiced[-_STEPS_A_SECOND:])) if len(voiced) else None
-        if self.continuity.pitch and state.pitch_hz and len(voiced):
-            frames = _eased(frames, state.pitch_hz)
-        timbre = self.kokoro.timbre(self.voice)
+        voice = self.voices[chunk.voice]
+        timbre, usual_hz = self.kokoro.calibration(voice)
+        phrase, history, states = self._in_context(chunk, voice, state or Carried(None))
+        left_hz = None
+        if self.continuity.pitch:
+            # From the unmarked plan, so that a mark never reaches into the next sentence.
+            frames, left_hz = steadied(phrase.frames, usual_hz, state.pitch_hz if state else None)
+            phrase = replace(phrase, frames=frames)
 
         def make() -> Take:
-            return _trimmed(self.kokoro.renderer.render(frames, timbre, self.seed), spans)
+            directed = direct(open_breaks(phrase, chunk.units, partial(self._alone, voice)), chunk.units)
+            samples = self.kokoro.renderer.render(directed.frames, timbre, self.seed)
+            spans = heard_spans(samples, directed.spans)
+            return _trimmed(at_unmarked_level(samples, spans, chunk.units), spans)
 
-        return make, Carried(left, kept, plan.states[last - len(kept) : last])
+        return make, Carried(left_hz, history, states)
 
+    def _in_context(self, chunk: Chunk, voice: Voice, state: Carried) -> tuple[Phrase, str, Floats]:
+        """Also gives the history for the next chunk, with its encoder states."""
+        text, tokens = spell(chunk.units)
+        room = (_MOST_TOKENS - len(text)) // 2 - 1
+        opening = state.history + " " if 0 < len(state.history) <= room else ""
+        ahead = spell(chunk.ahead)[0][: min(self.continuity.lookahead, room)].rpartition(" ")[0]
+        whole = f"{opening}{text} {ahead}".rstrip()
+        states = state.states if opening and self.continuity.states else None
+        plan = self.kokoro.planner.plan(whole, voice.style(len(whole)), self.rate, states)
 
-def _spell(units: Sequence[Unit]) -> tuple[str, NDArray[np.int64]]:
-    """The model's input, and where in it each unit's phonemes start and end."""
-    text, spans = "", []
-    for unit in units:
-        start = len(text) + len(unit.before)
-        spans.append((start, start + len(unit.phonemes)))
-        text += unit.before + unit.phonemes + unit.after
-    return text.rstrip(), np.array(spans, np.int64)
+        first, last = 1 + len(opening), 1 + len(opening) + len(text)
+        phrase = Phrase.of(plan, whole, tokens + len(opening)).cut(*_sounding(plan, first, last))
+        kept = text[max(0, len(text) - self.continuity.history) :]
+        kept = kept if kept == text else kept.partition(" ")[2]
+        return phrase, kept, plan.states[last - len(kept) : last]
+
+    def _alone(self, voice: Voice, units: Sequence[Unit]) -> Phrase:
+        return self._in_context(Chunk((*units[:-1], closed_off(units[-1]))), voice, Carried(None))[0]
 
 
 def _sounding(plan: Plan, first: int, last: int) -> tuple[int, int]:
@@ -117,23 +118,8 @@ def _sounding(plan: Plan, first: int, last: int) -> tuple[int, int]:
     )
 
 
-def _voiced(frames: Frames) -> NDArray[np.bool_]:
-    return (frames.pitch > 60) & (frames.energy > 2)
-
-
-def _eased(frames: Frames, left_hz: float) -> Frames:
-    voiced = _voiced(frames)
-    jump = 12 * np.log2(left_hz / np.median(frames.pitch[voiced][:_STEPS_A_SECOND]))
-    reach = min(voiced.sum(), _FADE_SECONDS * _STEPS_A_SECOND)
-    weight = np.cos(np.minimum(np.cumsum(voiced) / reach, 1) * np.pi / 2) ** 2
-    semitones = np.clip(_EASING * jump, -_MOST_SEMITONES, _MOST_SEMITONES) * weight
-    return replace(frames, pitch=(frames.pitch * 2 ** (semitones / 12)).astype(np.float32))
-
-
-def _trimmed(samples: Floats, spans: NDArray[np.float64]) -> Take:
-    first, last = sound_edges(samples, SAMPLE_RATE)
+def _trimmed(samples: Floats, spans: NDArray[np.int64]) -> Take:
+    first, last = int(spans[0, 0]), int(spans[-1, 1])
     start, end = max(0, first - _ATTACK), min(len(samples), last + _RELEASE)
-    spans = spans.clip(first, last).astype(np.int64)
-    spans[0, 0], spans[-1, 1] = first, last
     faded = fade(samples[start:end], max(first - start, _ATTACK // 4), max(end - last, _RELEASE // 4))
-    return Take(faded, tuple((int(a), int(b)) for a, b in spans - start))
+    return Take(faded, tuple(map(tuple, (spans - start).tolist())))

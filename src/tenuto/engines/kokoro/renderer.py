@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.model import Model
@@ -24,13 +25,19 @@ class Frames:
     def __len__(self) -> int:
         return len(self.content)
 
+    def voiced(self) -> NDArray[np.bool_]:
+        return (self.pitch > 60) & (self.energy > 2)
+
+    def shifted(self, semitones: NDArray[np.floating] | float) -> "Frames":
+        return Frames(self.content, (self.pitch * 2 ** (semitones / 12)).astype(np.float32), self.energy)
+
     def cut(self, start: int, end: int) -> "Frames":
         return Frames(
             self.content[start:end], self.pitch[2 * start : 2 * end], self.energy[2 * start : 2 * end]
         )
 
 
-def calibrate(model: Model, frames: Frames, style: Floats) -> Timbre:
+def measure_timbre(model: Model, frames: Frames, style: Floats) -> Timbre:
     """Render `frames` whole, as the published model would, and keep the normalisation that it used."""
     source = source_spectrum(frames.pitch, model.source_mix, np.random.default_rng(0))
     timbre: Timbre = {}

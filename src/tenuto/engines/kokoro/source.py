@@ -18,9 +18,11 @@ def source_spectrum(pitch: Floats, mix: Floats, rng: np.random.Generator) -> Flo
     """Magnitudes and phases, [120 x frames + 1, 22], of nine harmonics of `pitch`, mixed by nine weights and a bias."""
     weights, bias = mix[:-1], mix[-1]
     centres = (np.arange(len(pitch)) + 0.5) * STEP - 0.5
-    cycles = np.interp(
-        np.arange(len(pitch) * STEP), centres, np.cumsum(pitch, dtype=np.float64) * STEP / SAMPLE_RATE
-    )
+    turns = np.cumsum(pitch, dtype=np.float64) * STEP / SAMPLE_RATE
+    cycles = np.interp(np.arange(len(pitch) * STEP), centres, turns)
+    # Phase starts afresh with each voiced stretch, so an edit to one word leaves later words' pulses in place.
+    starts = np.maximum.accumulate(np.where(pitch > 10, 0, np.arange(len(pitch))))
+    cycles -= np.repeat(turns[starts], STEP)
     phase = (2 * np.pi * (cycles % 1)).astype(np.float32)
     voiced = np.repeat(pitch > 10, STEP)
     wave = sum(0.1 * weight * np.sin(order * phase) for order, weight in enumerate(weights, 1)) * voiced

@@ -1,0 +1,72 @@
+"""Forced alignment by pocketsphinx's English HMMs. Mandarin is aligned through its nearest English sounds."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from pocketsphinx import Decoder
+
+from tenuto.audio.samples import Floats
+from tenuto.script import Unit
+
+RATE = 16_000
+_FRAME = 0.01
+_WINDOW = 0.025625  # a frame describes the middle of this, not its start
+_PAD = RATE // 5  # it cannot align speech that starts on the first frame
+
+
+def _table(text: str) -> dict[str, str]:
+    return {sound: phones for entry in text.split(",") for sound, phones in [entry.strip().split(" ", 1)]}
+
+
+_ENGLISH = _table(
+    "A EY,I AY,O OW,Q OW,W AW,Y OY,T D,ᵊ AH,a AE,b B,d D,e EH,f F,h HH,i IY,j Y,k K,l L,m M,n N,o OW,p P,r R,s S,t T,"
+    "u UW,v V,w W,x K,z Z,ɑ AA,ɐ AH,ɒ AA,æ AE,ɔ AO,ð DH,ʤ JH,əɹ ER,ə AH,ɚ ER,ɛ EH,ɜɹ ER,ɜ ER,ɡ G,ɪ IH,ŋ NG,θ TH,ɹ R,"
+    "ɾ D,ʃ SH,ʧ CH,ʊ UH,ʌ AH,ʒ ZH,ʔ T,ᵻ IH"
+)
+_MANDARIN = _ENGLISH | _table(
+    "p B,pʰ P,t D,tʰ T,k G,kʰ K,ʦ D Z,ʦʰ T S,ꭧ JH,ꭧʰ CH,ʨ JH,ʨʰ CH,ɕ SH,ʂ SH,ɻ R,x HH,ɥ Y W,y IY,ɤ AH,ɨ IH,a AA,"
+    "o AO,ai AY,au AW,ei EY,ou OW"
+)
+
+
+def _phones(unit: Unit) -> str:
+    table = _MANDARIN if unit.pinyin else _ENGLISH
+    sounds = re.findall("|".join(sorted(table, key=len, reverse=True)), re.sub("[→↗↓↘]", "", unit.phonemes))
+    return " ".join(table[sound] for sound in sounds) or "AH"
+
+
+class Sphinx:
+    def __init__(self) -> None:
+        self._decoder = Decoder(
+            lm=None, bestpath=False, beam=1e-120, wbeam=1e-100, pbeam=1e-120, loglevel="FATAL"
+        )
+
+    def align(self, samples: Floats, units: Sequence[Unit]) -> list[tuple[float, float]] | None:
+        """Each unit's start and end in seconds, or None if the sound does not fit. `samples` are at `RATE`."""
+        self._decoder.set_align_text(" ".join(map(self._entry, units)))
+        # Its features break down on digital silence.
+        padded = np.pad(samples, _PAD) * 32767 + np.random.default_rng(0).normal(
+            0, 2, len(samples) + 2 * _PAD
+        )
+        self._decoder.start_utt()
+        self._decoder.process_raw(padded.clip(-32768, 32767).astype("<i2").tobytes(), full_utt=True)
+        self._decoder.end_utt()
+        shift = (_WINDOW - _FRAME) / 2 - _PAD / RATE
+        times = [
+            (segment.start_frame * _FRAME + shift, (segment.end_frame + 1) * _FRAME + shift)
+            for segment in self._decoder.seg() or ()
+            if segment.word[0] not in "<[("
+        ]
+        return times if len(times) == len(units) else None
+
+    def _entry(self, unit: Unit) -> str:
+        """Its own dictionary's word, with that word's variants, or else a new entry from our phonemes."""
+        word = unit.spoken.lower().replace("’", "'")
+        if word.isascii() and word[0].isalpha() and self._decoder.lookup_word(word):
+            return word
+        phones = _phones(unit)
+        word = "_" + phones.replace(" ", "_")
+        if not self._decoder.lookup_word(word):
+            self._decoder.add_word(word, phones, False)
+        return word

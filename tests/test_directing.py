@@ -1,0 +1,183 @@
+"""Marks on the real model, measured from the audio by a pitch tracker and a forced aligner."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tenuto
+from tenuto.analysis.sphinx import Sphinx
+from tenuto.evaluation.control import Heard, measured, side_effects
+from tenuto.evaluation.longform import at_judges_rate
+
+SENTENCES = {
+    "en": ("My brother was {} along the narrow road all day.", "running", 3),
+    "zh": ("他们明天要到{}边的农村去工作。", "南", 6),
+}
+
+
+@pytest.fixture(scope="module")
+def hear(narrator):
+    aligner = Sphinx()
+    return lambda text: Heard(narrator.speak(text), aligner)
+
+
+@pytest.mark.parametrize("language", SENTENCES)
+@pytest.mark.parametrize(
+    ("kind", "asked", "written", "within"),
+    [
+        ("pitch", 5, "+5st", 0.4),
+        ("pitch", -4, "-4st", 0.4),
+        ("volume", 8, "+8dB", 1),
+        ("volume", -4, "-4dB", 1),
+        ("length", 1.8, "1.8", 0.25),
+        ("length", 0.6, "0.6", 0.15),
+        ("pause", 0.7, "700ms", 0.03),
+    ],
+)
+def test_a_mark_does_what_it_says_and_no_more(hear, language, kind, asked, written, within):
+    text, word, index = SENTENCES[language]
+    plain, marked = hear(text.format(word)), hear(text.format(f"[{word}]{{{kind}={written}}}"))
+    assert measured(kind, index, plain, marked) == pytest.approx(asked, abs=within)
+    pitch, level = np.nanmedian(side_effects(index, plain, marked), axis=0)
+    assert pitch < 0.1
+    assert level < 0.5
+    assert np.abs(marked.speech.samples).max() < 1
+
+
+@pytest.mark.parametrize("language", SENTENCES)
+def test_timings_agree_with_a_forced_aligner(hear, language):
+    text, word, _ = SENTENCES[language]
+    heard = hear(text.format(word))
+    assert np.abs(np.subtract(heard.aligned, heard.timed)).mean() < 0.035
+
+
+def tune(heard, index, points=None):
+    track = heard.pitch_track(heard.timed[index])
+    track = track[np.isfinite(track)]
+    return (
+        track
+        if points is None
+        else np.interp(np.linspace(0, 1, points), np.linspace(0, 1, len(track)), track)
+    )
+
+
+def test_a_lengthened_syllable_keeps_its_tone(hear):
+    plain, long = (tune(hear(f"他说这个{word}字很好。"), 4, 12)[1:-1] for word in ("大", "[大]{length=2}"))
+    assert plain[0] - plain[-1] > 1.5
+    assert np.corrcoef(plain, long)[0, 1] > 0.95
+    assert np.ptp(long) == pytest.approx(np.ptp(plain), abs=1.5)
+
+
+def test_lengthening_goes_to_the_vowel(hear):
+    plain, long = hear("We saw the [seats]{length=1} again."), hear("We saw the [seats]{length=2} again.")
+    added = np.diff(long.timed[3])[0] - np.diff(plain.timed[3])[0]
+    assert (len(tune(long, 3)) - len(tune(plain, 3))) / 100 > 0.6 * added
+
+
+def test_the_word_before_a_pause_is_drawn_out_as_at_a_real_break(hear):
+    plain, paused = hear("I saw the man in the garden."), hear("I saw the [man]{pause=500ms} in the garden.")
+    assert np.diff(paused.timed[3])[0] > 1.15 * np.diff(plain.timed[3])[0]
+
+
+@pytest.mark.parametrize("text", ["[You are going home]{{contour={}}}.", "[他明天来]{{contour={}}}。"])
+def test_a_contour_rises_or_falls_at_the_end(hear, text):
+    rise, level, fall = (np.median(tune(hear(text.format(way)), -1)[-8:]) for way in ("rise", "0.1", "fall"))
+    assert rise - level > 3
+    assert level - fall > 3
+
+
+@pytest.mark.parametrize("word", ["Yes", "We walked"])
+def test_no_stray_vowel_follows_a_consonant_before_a_pause(hear, word):
+    heard = hear(f"[{word}]{{pause=500ms}} to the station.")
+    end = heard.timed[-4][1]
+    assert np.isnan(heard.pitch_track((end - 0.08, end))).all()
+
+
+@pytest.mark.parametrize("voice", ["pipa", "sheng"])
+def test_built_in_mandarin_voices_have_standard_tones(narrator, voice):
+    text = "今天他们从北京来，带了很多书。我家门前有一条小河，春天开满山花。他说明年还想回乡村走一走。"
+    heard, tones = Heard(tenuto.Narrator(voice).speak(text), None), {}
+    for index, word in enumerate(heard.speech.timings.words):
+        if len(tune(heard, index)) > 4:
+            tones.setdefault(word.unit.pinyin[-1], []).append(tune(heard, index, 5)[3])
+    high, rising, low = (np.median(tones[tone]) for tone in "123")
+    assert high > rising + 1.5 > low + 1.5
+
+
+def test_the_five_rates_are_in_order(narrator):
+    prompts = ["very slow", "slow", "normal", "fast", "very fast"]
+    scripts = [
+        tenuto.parse(f"{prompt}<|endofprompt|>We waited by the wall.", markers=True) for prompt in prompts
+    ]
+    lengths = [
+        np.diff([(s := narrator.speak(script).timings.sentences[0]).start, s.end])[0] for script in scripts
+    ]
+    assert lengths[2] / np.array(lengths) == pytest.approx([0.7, 0.85, 1, 1.15, 1.35], rel=0.05)
+
+
+def test_a_second_voice_speaks_its_span(hear):
+    heard = hear("She opened the door. [Who is down there now?]{voice=tabor} Nobody answered.")
+    hers, his, again = (
+        np.nanmedian(heard.pitch_track((s.start, s.end))) for s in heard.speech.timings.sentences
+    )
+    assert hers - his > 4
+    assert abs(hers - again) < 1.5
+
+
+def test_many_marks_at_their_limits_leave_the_words_whole(narrator, panel):
+    speech = narrator.speak(
+        "[Yes]{pause=2s}, [we]{pause=0ms} [really]{pitch=+12st volume=+12dB length=3 pause=10ms} "
+        "[walked]{pause=100ms} [all the way]{rate=1.6} to [the [old]{emphasis=strong} station]{rate=0.5}."
+    )
+    heard = panel.transcript(at_judges_rate(speech.samples, speech.sample_rate), "en")
+    assert panel.error("Yes, we really walked all the way to the old station.", heard, "en") < 0.1
+    assert np.abs(speech.samples).max() < 1
+    assert all(word.end > word.start for word in speech.timings.words)
+
+
+MARKS = [
+    "pitch=-12",
+    "pitch=12",
+    "volume=12",
+    "length=0.5",
+    "length=3",
+    "rate=2 length=0.5",
+    "rate=0.5",
+    "pause=0",
+]
+MARKS += [
+    "pause=5ms",
+    "pause=1s",
+    "contour=rise",
+    "contour=fall length=0.5",
+    "emphasis=strong",
+    "voice=sheng",
+]
+WORDS = ["a", "shh", "strengths", "$12.50", "的", "是", "嗯", "I"]
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(WORDS),
+            st.none() | st.sampled_from(MARKS),
+            st.sampled_from(["", "", ",", "?", "…"]),
+        ),
+        min_size=1,
+        max_size=6,
+    ),
+    st.sampled_from([1, 2]),
+)
+def test_any_marks_give_sound_audio_with_every_word_timed_in_order(narrator, words, rate):
+    text = " ".join((f"[{word}]{{{mark}}}" if mark else word) + stop for word, mark, stop in words)
+    speech = tenuto.Narrator(rate=rate).speak(text)
+    assert [word.text for word in speech.timings.words] == [word for word, _, _ in words]
+    edges = [
+        0,
+        *(time for word in speech.timings.words for time in (word.start, word.end)),
+        speech.timings.duration,
+    ]
+    assert edges == sorted(edges)
+    assert all(word.end > word.start for word in speech.timings.words)
+    assert 0.005 < np.abs(speech.samples).max() < 1
