@@ -70,15 +70,19 @@ class Renderer:
 
     def _run(self, stage: Stage, timbre: Timbre, length: int, inputs: Sequence[Floats]) -> Floats:
         """Each input, and the result, is [steps, channels] with a whole number of steps to each of `length` frames."""
-        stride = stage.window - 2 * stage.halo
+        result = np.empty((length, stage.steps, stage.channels), np.float32)
 
-        def window(start: int) -> Floats:
-            frames = np.arange(start - stage.halo, start + stride + stage.halo).clip(0, length - 1)
+        def render_window(start: int) -> None:
+            frames = np.arange(start, start + stage.window).clip(max=length - 1)
             pieces = [x.reshape(length, -1)[frames].reshape(1, -1, x.shape[1]) for x in inputs]
-            (result,) = self._networks[stage.name](*pieces, timbre[stage.name])
+            (made,) = self._networks[stage.name](*pieces, timbre[stage.name])
             if stage is FINE:
-                (result,) = self._networks["spectrum"](result)
-            kept = result.reshape(stage.window, -1)[stage.halo : stage.halo + min(stride, length - start)]
-            return kept.reshape(-1, result.shape[2])
+                (made,) = self._networks["spectrum"](made)
+            # The two ends of the whole have no context to lose, so they need no halo.
+            first = stage.halo if start else 0
+            last = stage.window - stage.halo if start + stage.window < length else length - start
+            result[start + first : start + last] = made.reshape(stage.window, stage.steps, -1)[first:last]
 
-        return np.concatenate(list(self._pool.map(window, range(0, length, stride))))
+        starts = range(0, max(length - 2 * stage.halo, 1), stage.window - 2 * stage.halo)
+        list(self._pool.map(render_window, starts))
+        return result.reshape(-1, stage.channels)

@@ -13,9 +13,11 @@ class Stage(NamedTuple):
     name: str
     window: int
     halo: int
+    steps: int  # that it gives for each frame
+    channels: int
 
 
 # Small windows waste less past the end of a sentence, and large ones less on the halo.
-DECODER = Stage("decoder", 112, 8)
-COARSE = Stage("coarse", 54, 3)
-FINE = Stage("fine", 26, 1)
+DECODER = Stage("decoder", 96, 8, 2, 512)
+COARSE = Stage("coarse", 48, 3, 20, 256)
+FINE = Stage("fine", 24, 1, 120, 22)
