@@ -161,7 +161,7 @@ def _load(name: str) -> tuple[Any, Any]:
         import transformers
     except ImportError:
         raise TenutoError(
-            '--llm: a local model needs torch and transformers; install the llm extra (pip install ".[llm]"), or give a URL'
+            '--llm: a local model needs the llm extra; pip install ".[llm]" in the clone, or give a URL'
         ) from None
     transformers.utils.logging.disable_progress_bar()
 
