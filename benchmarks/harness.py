@@ -20,9 +20,7 @@ class Run(NamedTuple):
 def parser(description: str | None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
     options.add_argument("passages", nargs="+", type=Path, help="text files")
-    options.add_argument(
-        "--voice", required=True, type=Path, help="a stock .bin; with --alone, any voice"
-    )
+    options.add_argument("--voice", required=True, type=Path, help="a stock .bin; with --alone, any voice")
     options.add_argument(
         "--peer-python", default=sys.executable, help="a Python with kokoro-onnx and misaki[zh]"
     )

@@ -20,7 +20,9 @@ for panel, (colour, text) in zip(panels, TEXTS.items(), strict=True):
     panel.plot(times, hertz, ".", color=colour, markersize=4)
     for word in speech.timings.words:
         panel.axvspan(word.start + 0.004, word.end - 0.004, color=colour, alpha=0.08, linewidth=0)
-        panel.text((word.start + word.end) / 2, 0.03, word.text, ha="center", transform=panel.get_xaxis_transform())
+        panel.text(
+            (word.start + word.end) / 2, 0.03, word.text, ha="center", transform=panel.get_xaxis_transform()
+        )
     panel.set_title(text, loc="left", family="monospace", fontsize=9.5)
     panel.set(ylabel="Pitch, Hz", ylim=(30, 230))
     panel.spines[["top", "right"]].set_visible(False)

@@ -1,15 +1,19 @@
 """The rebuilt model against the published graph, on the real weights."""
 
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnx
 import pytest
+import soundfile
 
 from tenuto.engines.kokoro import renderer
 from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
 from tenuto.engines.kokoro.planner import ALPHABET, Planner
-from tenuto.engines.kokoro.runtimes import Device, OnnxRuntime, OpenVino, open_device
+from tenuto.engines.kokoro.runtimes import Device, OnnxRuntime, open_device
 from tenuto.engines.kokoro.source import source_spectrum
 from tenuto.engines.kokoro.voices import find_voice
 
@@ -33,7 +37,6 @@ def published():
 # ONNX Runtime throughout is the CUDA path, less the GPU.
 DEVICES = {
     "this cpu": (lambda: open_device("cpu"), 27),
-    "float32": (lambda: Device(OpenVino(2, reduced_precision=False), OnnxRuntime(), 2), 35),
     "onnx runtime": (lambda: Device(OnnxRuntime(), OnnxRuntime(), 2), 35),
 }
 
@@ -74,3 +77,14 @@ def test_a_damaged_build_is_made_again(monkeypatch, tmp_path):
     made = part.stat().st_mtime_ns
     Model(weights, device)
     assert part.stat().st_mtime_ns == made
+
+
+def test_plain_avx2_gives_the_same_speech(narrator, tmp_path):
+    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "TENUTO_CACHE": str(tmp_path)}
+    command = [sys.executable, "-m", "tenuto", "speak", "--text", "Good evening.", "-o", tmp_path / "a.wav"]
+    subprocess.run(command, env=environment, check=True)
+    plain, here = (
+        soundfile.read(tmp_path / "a.wav")[0][:20_000],
+        narrator.speak("Good evening.").samples[:20_000],
+    )
+    assert 10 * np.log10(here.var() / (here - plain).var()) > 22

@@ -60,15 +60,17 @@ def _import_openvino() -> Any:
 
 
 class OpenVino:
-    def __init__(self, workers: int, *, reduced_precision: bool = True) -> None:
+    def __init__(self, workers: int) -> None:
         self._openvino = _import_openvino()
         self._core = self._openvino.Core()
         # Only bfloat16 has been shown to be lossless, so Arm gets float32 and not OpenVINO's own float16.
-        native = "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        self._precision = "bf16" if native and reduced_precision else "f32"
+        native = self._core.get_property("CPU", "INFERENCE_PRECISION_HINT") == self._openvino.Type.bf16
+        # OpenVINO's kernels obey this limit on their instructions, but its choice of precision does not.
+        limit = (os.environ.get("ONEDNN_MAX_CPU_ISA") or os.environ.get("DNNL_MAX_CPU_ISA") or "ALL").upper()
+        allowed = any(name in limit for name in ("ALL", "DEFAULT", "BF16", "FP16", "AMX", "AVX10"))
+        self._precision = "bf16" if native and allowed else "f32"
         self._workers = workers
         cpu = self._core.get_property("CPU", "FULL_DEVICE_NAME")
-        limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "")
         self.identity = (
             f"openvino {self._openvino.__version__} {platform.machine()} {cpu} {limit} {self._precision}"
         )
