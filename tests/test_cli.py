@@ -78,7 +78,7 @@ def test_voices(command):
         (["-"], bytes(range(256)), "binary"),
         (["--text", "🙂"], b"", "nothing here can be spoken"),
         (["missing.txt"], b"", "no such file"),
-        ([], b"", "INPUT --text is required"),
+        ([], b"", "INPUT is missing"),
         (["--text", "Hi", "--voice", "nobody"], b"", "unknown voice"),
         (["--text", "Hi", "--voice", "gone.bin"], b"", "cannot read the voice"),
         (
@@ -88,6 +88,11 @@ def test_voices(command):
         ),
         (["--text", "Hi [there]{voice=nobody}"], b"", "line 1, column 11: unknown voice"),
         (["--text", "Hi", "--llm", "x/y"], b"", "add --instruct"),
+        (["text.txt", "--text", "Hi"], b"", "one argument too many"),
+        (["--text", "Hi", "--loud"], b"", "unrecognized"),
+        (["--text", "Hi", "--voice", "~nobody-at-all/v.bin"], b"", "cannot read the voice"),
+        (["--text", "He [said{pitch=+4st} so."], b"", "column 9"),
+        (["--text", "He [said] {pitch=+4st} so."], b"", "column 11"),
         (["--text", "Hi", "--rate", "nan"], b"", "out of range"),
         (["--text", "Hi", "--seed", "-1"], b"", "negative"),
         (["--text", "Hi", "--engine", "other"], b"", "unknown engine"),
@@ -123,7 +128,9 @@ def test_stopping_leaves_the_old_file(narrator, tmp_path, number):
     )
     while process.poll() is None and not any(path.stat().st_size > 200_000 for path in tmp_path.iterdir()):
         time.sleep(0.05)
-    process.send_signal(number)
+    for _ in range(3):  # impatiently
+        process.send_signal(number)
+        time.sleep(0.05)
     assert process.communicate()[1] == b"tenuto: stopped; no file was changed\n"
     assert (process.returncode, list(tmp_path.iterdir()), out.read_text()) == (130, [out], "precious")
 
@@ -162,7 +169,7 @@ def test_direct_prints_the_text_with_marks(command, tmp_path):
         "",
     )
     (tmp_path / "a.md").write_bytes("# 题\r\n\r\n写得**真**好。\r\n".encode())
-    status, out, _ = command("direct", tmp_path / "a.md", "把“好”字拉长")
+    status, out, _ = command("direct", tmp_path / "a.md", "--markers", "把“好”字拉长")
     assert (status, out.partition("{")[0], out[-3:]) == (0, "# 题\r\n\r\n写得**真**[好]", "。\r\n")
     status, out, err = command("direct", "--text", "Hello.", "like a pirate")
     assert (status, out, err.count("\n")) == (2, "", 1)

@@ -181,3 +181,11 @@ def test_any_marks_give_sound_audio_with_every_word_timed_in_order(narrator, wor
     assert edges == sorted(edges)
     assert all(word.end > word.start for word in speech.timings.words)
     assert 0.005 < np.abs(speech.samples).max() < 1
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "index"), [("Stop it right there, he {}.", "said", 5), ("Oh, I do not {}.", "know", 4)]
+)
+def test_drawing_out_a_quiet_word_does_not_turn_the_others_up(hear, text, word, index):
+    plain, marked = hear(text.format(word)), hear(text.format(f"[{word}]{{length=2}}"))
+    assert max(level for _, level in side_effects(index, plain, marked)) < 0.5

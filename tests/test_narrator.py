@@ -63,7 +63,7 @@ def test_continuity_steadies_pitch_and_level(story):
     def measure(speech):
         return steadiness(speech.samples, 24000, [(s.start, s.end) for s in speech.timings.sentences])
 
-    on, off = measure(story), measure(tenuto.Narrator(continuity=False).speak(STORY))
+    on, off = measure(story), measure(tenuto.Narrator(continuity="off").speak(STORY))
     assert on.level_jump_db < 0.8 * off.level_jump_db
     assert on.level_spread_db < 0.8 * off.level_spread_db
     assert on.pitch_jump_st < off.pitch_jump_st

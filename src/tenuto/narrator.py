@@ -4,6 +4,7 @@ import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -62,7 +63,7 @@ class Narrator:
         rate: float = 1.0,
         seed: int = 0,
         device: str = "cpu",
-        continuity: bool | Continuity = True,
+        continuity: bool | Literal["on", "off"] | Continuity = True,
         progress: bool = False,
     ) -> None:
         if engine != "kokoro":
@@ -74,7 +75,11 @@ class Narrator:
         if seed < 0:
             raise InputError(f"the seed {seed} is negative; use 0 or more")
         if not isinstance(continuity, Continuity):
-            continuity = Continuity() if continuity else Continuity(pitch=False, level=False)
+            if continuity not in (True, False, "on", "off"):
+                raise InputError(
+                    f"continuity={continuity!r} is not understood; use True, False or a Continuity"
+                )
+            continuity = Continuity() if continuity in (True, "on") else Continuity(pitch=False, level=False)
         self._model = os.fspath(model or DEFAULT_MODEL)
         self._voice = None if voice is None else find_voice(os.fspath(voice), self._model)
         self._lexicon = None if lexicon is None else load_lexicon(lexicon)

@@ -10,6 +10,7 @@ import onnx
 import pytest
 import soundfile
 
+from tenuto import TenutoError
 from tenuto.engines.kokoro import renderer
 from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
 from tenuto.engines.kokoro.planner import ALPHABET, Planner
@@ -74,6 +75,10 @@ def test_a_damaged_build_is_made_again(monkeypatch, tmp_path):
     part.write_bytes(whole[:1000])
     Model(weights, device)
     assert part.read_bytes() == whole
+    part.write_bytes(bytes(len(whole)))
+    with pytest.raises(TenutoError, match="damaged"):
+        Model(weights, device).load("durations")
+    Model(weights, device).load("durations")
     made = part.stat().st_mtime_ns
     Model(weights, device)
     assert part.stat().st_mtime_ns == made

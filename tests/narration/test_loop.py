@@ -196,3 +196,8 @@ def test_volume_is_exact_and_leaves_the_other_words_alone():
 def test_emphasis_reaches_the_engine_as_pitch_length_and_volume():
     (step,) = steps(script_of("[So]{emphasis pitch=1}."), 400)
     assert step.units[0].mark == Mark(pitch=3, volume=3, length=1.2)
+
+
+def test_a_small_word_picked_out_alone_gets_its_strong_form():
+    (step,) = steps(script_of("I [can]{emphasis} be [the]{emphasis} one [in the end]{emphasis}."), 400)
+    assert [step.units[i].phonemes for i in (1, 3, 6)] == ["kˈæn", "ðˈi", "ði"]

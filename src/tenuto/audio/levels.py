@@ -25,7 +25,7 @@ def eased_steps(
     # A span that is marked more strongly than its neighbour keeps its value right to its edge.
     sizes = np.abs(values)
     stronger = sizes[:, None] > np.stack([np.roll(sizes, 1), np.roll(sizes, -1)], axis=1)
-    insets = np.minimum(np.where(stronger, 0, ease), np.diff(spans) * 0.45)
+    insets = np.minimum(np.where(stronger, 0, ease), np.diff(spans) * 0.3)
     corners = (spans + insets * [1, -1]).ravel()
     progress = np.interp(np.arange(length) + 0.5, corners, np.arange(len(corners)))
     rounded = progress - np.sin(2 * np.pi * progress) / (2 * np.pi)

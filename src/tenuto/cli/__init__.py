@@ -5,9 +5,10 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from tenuto.cli.options import parser
+from tenuto.cli.options import parse
 from tenuto.errors import InputError, TenutoError
 
 
@@ -16,22 +17,45 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    # Being told to stop must clean up as Ctrl-C does.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        options = parser().parse_args(argv)
-        importlib.import_module(f"tenuto.cli.{options.command}").run(options)
-        sys.stdout.flush()
+        with _stopping_once():
+            options = parse(argv)
+            importlib.import_module(f"tenuto.cli.{options.command}").run(options)
+            sys.stdout.flush()
     except KeyboardInterrupt:
         return _fail("stopped; no file was changed", 130)
     except (TenutoError, OSError) as error:
+        if isinstance(error, OSError) or isinstance(error.__cause__, BrokenPipeError):
+            # Only stdout is written outside our own error handling. Python would flush it again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError) or isinstance(error.__cause__, BrokenPipeError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
             return 141
+        if isinstance(error, OSError):
+            return _fail(f"{error.filename or 'stdout'}: {error.strerror}; check that it can be written", 1)
         return _fail(str(error), 2 if isinstance(error, InputError) else 1)
     return 0
+
+
+@contextmanager
+def _stopping_once() -> Iterator[None]:
+    """Any request to stop cleans up as Ctrl-C does, and a second one cannot interrupt the cleaning."""
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {
+        number: signal.getsignal(number) for number in numbers if signal.getsignal(number) != signal.SIG_IGN
+    }
+
+    def stop(*_: object) -> None:
+        while before:
+            signal.signal(before.popitem()[0], signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in before:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _fail(message: str, status: int) -> int:

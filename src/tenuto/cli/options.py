@@ -1,6 +1,7 @@
 """The command line's grammar."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,7 +13,30 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see `{self.prog} --help`")
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    # argparse cannot place an optional INPUT before a required INSTRUCTION when options come between them.
+    top = _parser()
+    options, rest = top.parse_known_args(argv)
+    if unknown := [word for word in rest if word.startswith("--") or options.command == "voices"]:
+        top.error(f"unrecognized arguments: {' '.join(unknown)}")
+    if options.command == "voices":
+        return options
+    words = [*options.words, *rest]
+    wanted = ["INPUT"] * (options.text is None) + ["INSTRUCTION"] * (options.command == "direct")
+    if len(words) != len(wanted):
+        cause = (
+            f"{wanted[len(words)]} is missing"
+            if len(words) < len(wanted)
+            else f"{words[-1]!r} is one argument too many"
+        )
+        raise InputError(f"{cause}; see `tenuto {options.command} --help`")
+    options.input = words[0] if options.text is None else None
+    if options.command == "direct":
+        options.instruct = words[-1]
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
     top = _Parser(prog="tenuto", description="Read long English and Mandarin text aloud in one steady voice.")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -46,21 +70,18 @@ def parser() -> argparse.ArgumentParser:
     read.add_argument("--json", action="store_true", help="print JSON")
 
     summary = "print the text with an instruction written into it as marks"
-    direct = commands.add_parser("direct", help=summary, description=summary.capitalize() + ".")
-    _add_text(direct)
-    direct.add_argument("instruct", metavar="INSTRUCTION", help='such as "stress never, and pause after it"')
+    usage = 'tenuto direct [options] (INPUT | --text TEXT) "INSTRUCTION"'
+    example = 'An INSTRUCTION is English or Chinese, such as "stress never, and pause after it".'
+    _add_text(commands.add_parser("direct", help=summary, usage=usage, description=example))
 
     commands.add_parser("voices", help="list the voices", description="List the voices.")
     return top
 
 
 def _add_text(command: argparse.ArgumentParser) -> None:
-    source = command.add_mutually_exclusive_group(required=True)
-    source.add_argument(
-        "input", nargs="?", metavar="INPUT", help="a text, Markdown or SSML file, or - for stdin"
-    )
-    source.add_argument("--text", help="the text itself")
     add = command.add_argument
+    add("words", nargs="*", metavar="INPUT", help="a text, Markdown or SSML file, or - for stdin")
+    add("--text", help="the text itself, in place of INPUT")
     add("--markdown", action="store_true", help="read stdin or --text as Markdown")
     add("--markers", action="store_true", help="read arrows and pause symbols as prosody markers")
     add("--encoding", help="of INPUT, if it is detected wrongly")

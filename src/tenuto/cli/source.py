@@ -14,7 +14,7 @@ def document_from(options: Namespace) -> Document:
     if options.text is not None:
         document = Document(options.text, "--text", options.markdown)
     elif options.input == "-":
-        data = sys.stdin.buffer.read(documents.MAX_BYTES + 1)
+        data = sys.stdin.buffer.read(documents.MAX_BYTES + 1) if sys.stdin else b""
         document = Document(documents.decode(data, "stdin", options.encoding), "stdin", options.markdown)
     else:
         document = documents.open_document(options.input, options.encoding)

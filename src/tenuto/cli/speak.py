@@ -31,7 +31,7 @@ def run(options: Namespace) -> None:
         rate=options.rate,
         seed=options.seed,
         device=options.device,
-        continuity=options.continuity == "on",
+        continuity=options.continuity,
         progress=True,
     )
     script = narrator.read(script_from(options))

@@ -28,8 +28,9 @@ _STARTS = rf"(?:(?<=\])(?=\{{)|(?<=[\]］】])(?={_NAMED}))"
 ATTRIBUTES = re.compile(_STARTS + _BRACES)  # readers pass these on untouched
 
 _START = re.compile(_STARTS)
-_ANY_MARK = re.compile(r"[\]］】][{｛]")
-_BRACKET = re.compile(r"[\[\]［］【】\x01\x02]")
+_STRAY = rf"\{{(?=(?:{'|'.join(values.NAMES)})=|emphasis\}})"  # plainly a mark, but not after a bracket
+_ANY_MARK = re.compile(rf"[\]］】][{{｛]|{_STRAY}")
+_BRACKET = re.compile(rf"[\[\]［］【】\x01\x02]|{_STRAY}")
 _ATTRIBUTE = re.compile(
     r"[\s,，]*+(?:\Z|(?:[.#][\w:.-]++|(?P<name>[\w-]++)"
     rf"(?:\s*+[=＝]\s*+(?:(?P<quoted>{_QUOTED})|(?P<bare>[^\s,，=＝\"“”＂]*+)))?+)(?=[\s,，]|\Z))"
@@ -66,6 +67,12 @@ def find(text: str) -> list[Written]:
     at = 0
     while bracket := _BRACKET.search(text, at):
         sign, at = bracket[0], bracket.end()
+        if sign == "{":
+            if unclosed["["] or text.endswith(("] ", "]  "), 0, at - 1):
+                raise MarkError(
+                    at - 1, "this mark must come straight after ]; write it as [words]{pitch=+2st}"
+                )
+            continue
         if sign in unclosed:
             unclosed[sign].append(bracket.start())
             continue

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import accumulate, groupby
 
+from tenuto.language.english.strong import stressed
 from tenuto.script import Paragraph, Script, Sentence, Unit
 
 
@@ -46,9 +47,7 @@ def steps(script: Script, limit: int) -> Iterator[Step]:
         for paragraph in chapter.paragraphs:
             follows = _longer(follows, _opening(paragraph))
             for sentence in paragraph.sentences:
-                for _, voiced in groupby(
-                    map(_without_emphasis, sentence.units), lambda unit: unit.mark.voice
-                ):
+                for _, voiced in groupby(_without_emphasis(sentence.units), lambda unit: unit.mark.voice):
                     for units in _split(list(voiced), limit - _ROOM):
                         yield Step(index, sentence, (*units[:-1], closed_off(units[-1])), follows)
                         follows = Break.CLAUSE if _strength(units[-1]) >= _COMMA else Break.PHRASE
@@ -56,13 +55,19 @@ def steps(script: Script, limit: int) -> Iterator[Step]:
         follows = _longer(follows, Break.CHAPTER)
 
 
-def _without_emphasis(unit: Unit) -> Unit:
+def _without_emphasis(units: Sequence[Unit]) -> Iterator[Unit]:
     """Emphasis is a little of everything: higher, louder and longer."""
-    mark, amount = unit.mark, unit.mark.emphasis
-    if not amount:
-        return unit
-    pitch, volume, length = mark.pitch + 2 * amount, mark.volume + 3 * amount, mark.length * 1.2**amount
-    return replace(unit, mark=replace(mark, emphasis=0.0, pitch=pitch, volume=volume, length=length))
+    for amount, run in groupby(units, lambda unit: unit.mark.emphasis):
+        group = list(run)
+        for unit in group:
+            if amount > 0 and len(group) == 1 and not unit.pinyin:
+                unit = replace(unit, phonemes=stressed(unit.spoken, unit.phonemes))
+            if amount:
+                mark = replace(unit.mark, emphasis=0.0, length=unit.mark.length * 1.2**amount)
+                unit = replace(
+                    unit, mark=replace(mark, pitch=mark.pitch + 2 * amount, volume=mark.volume + 3 * amount)
+                )
+            yield unit
 
 
 def _opening(paragraph: Paragraph) -> Break:

@@ -1,5 +1,7 @@
 """Keeps every take at one level, and eases each from the level at which the last one ended."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -13,10 +15,21 @@ _MOST_DB = 3.5
 _FADE_SECONDS = 3.0  # of voiced sound, over which the easing dies away
 
 
-def level(samples: Floats, sample_rate: int, left_db: float | None) -> tuple[Floats, float]:
-    """Also gives the level at which this take ends, before easing, so that it depends on no earlier take."""
+def level(
+    samples: Floats, sample_rate: int, left_db: float | None, stretches: Sequence[tuple[int, int, float]] = ()
+) -> tuple[Floats, float]:
+    """Also gives the level at which this take ends, before easing, so that it depends on no earlier take.
+
+    `stretches` are the start, end and factor of words whose length was marked. They count as they would have
+    unmarked, or drawing out one quiet word would make all the others louder.
+    """
     hop = sample_rate // _HOPS_A_SECOND
     voiced, levels = _voiced_levels(samples, hop)
+    weights = np.ones(len(voiced))
+    for start, end, factor in stretches:
+        weights[slice(*np.searchsorted(voiced * hop, [start, end]))] = 1 / factor
+    counted = np.searchsorted(np.cumsum(weights), np.arange(min(0.5, weights[0]), weights.sum() + 1e-9))
+    voiced, levels = voiced.take(counted, mode="clip"), levels.take(counted, mode="clip")
     heard = levels - _loudness(levels)
     easing = np.zeros(len(voiced))
     if left_db is not None:

@@ -61,7 +61,9 @@ class Stream:
                     left_db.clear()
                 if continuity.level:
                     voice = step.units[0].mark.voice
-                    samples, left_db[voice] = level(take.samples, self.sample_rate, left_db.get(voice))
+                    samples, left_db[voice] = level(
+                        take.samples, self.sample_rate, left_db.get(voice), _stretches(step, take)
+                    )
                     take = replace(take, samples=samples)
                 take = with_volume(take, step.units, self.sample_rate)
                 take = with_pauses(
@@ -72,6 +74,11 @@ class Stream:
                 ending = _CLOSING_SECONDS if before.pause is None else before.pause
                 self._done += sum(map(size, step.units))
                 yield self._timeline.add(step, take, pause, ending if step is self._steps[-1] else 0.0)
+
+
+def _stretches(step: Step, take: Take) -> list[tuple[int, int, float]]:
+    factors = (unit.mark.length / unit.mark.rate for unit in step.units)
+    return [(*span, factor) for span, factor in zip(take.spans, factors, strict=True) if factor != 1]
 
 
 def _takes(steps: Sequence[Step], engine: Engine[Any]) -> Generator[Take, None, None]:

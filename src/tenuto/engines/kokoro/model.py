@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shutil
 import time
 from pathlib import Path
@@ -24,7 +25,7 @@ _KEPT_UNUSED_SECONDS = 30 * 24 * 3600
 
 def find_weights(model: str) -> Path:
     """`model` is an ONNX file, a folder that holds one, or a hub id."""
-    path = Path(model).expanduser()
+    path = Path(model)
     if not path.exists():
         return hub.fetch(model, _FILE)
     for candidate in (path, path / _FILE, path / "model.onnx"):
@@ -64,7 +65,16 @@ class Model:
         )
 
     def load(self, name: str) -> Network:
-        return self._runtime(name).load(self.folder / name, name in _TOLERANT)
+        try:
+            return self._runtime(name).load(self.folder / name, name in _TOLERANT)
+        except TenutoError:
+            raise
+        except Exception as error:  # the runtimes' exceptions have no common class
+            with contextlib.suppress(OSError):
+                (self.folder / "index.json").unlink()
+            raise TenutoError(
+                f"{self.folder / name} is damaged; run again, and it will be rebuilt"
+            ) from error
 
     def _runtime(self, name: str) -> Runtime:
         return self.device.windows if name in _TOLERANT or name == "spectrum" else self.device.sequences
@@ -108,9 +118,10 @@ class Model:
             sources = sorted(folder.glob("*.onnx"))
             for source in sources:
                 name = source.stem
-                sizes[name] = (folder / name).write_bytes(
-                    self._runtime(name).compile(source, name in _TOLERANT)
-                )
+                with (folder / name).open("wb") as stream:
+                    sizes[name] = stream.write(self._runtime(name).compile(source, name in _TOLERANT))
+                    stream.flush()
+                    os.fsync(stream.fileno())  # or a power cut could leave the right size with no contents
                 source.unlink()
                 drawn.update(50 / len(sources))
         (folder / "index.json").write_text(json.dumps({"sizes": sizes, "mix": mix}))

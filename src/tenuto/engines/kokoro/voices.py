@@ -74,13 +74,13 @@ def find_voice(name: str, model: str = DEFAULT_MODEL) -> Voice:
     """`name` is a built-in voice, the path of a `.bin` file, or a stock voice, which `model` may hold."""
     if name in built_in():
         return built_in()[name]
-    path, beside_model = Path(name).expanduser(), Path(model).expanduser() / "voices" / f"{name}.bin"
+    path, beside_model = Path(name), Path(model) / "voices" / f"{name}.bin"
     if path.suffix.lower() == ".bin":
         return read_voice(path)
     if beside_model.is_file():
         return read_voice(beside_model)
     if name in STOCK:
-        stock = hub.fetch(DEFAULT_MODEL if Path(model).expanduser().exists() else model, f"voices/{name}.bin")
+        stock = hub.fetch(DEFAULT_MODEL if Path(model).exists() else model, f"voices/{name}.bin")
         hub.check(stock)
         return read_voice(stock)
     near = "".join(
