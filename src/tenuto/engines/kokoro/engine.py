@@ -27,8 +27,9 @@ from tenuto.narration.engine import Chunk, Continuity, Take
 from tenuto.script import Unit
 
 _MOST_TOKENS = 510
-_MARGIN_FRAMES = 5  # rendered on each side of the planned sound; the silence beyond is not rendered
-_ATTACK, _RELEASE = SAMPLE_RATE // 50, SAMPLE_RATE // 20  # samples kept, and faded, around the sound
+_LEAD_FRAMES, _TAIL_FRAMES = 4, 7  # rendered around the planned sound; the silence beyond is not rendered
+# Samples kept, and faded, around the sound. A quicker release cuts the voice's decay, and lowers predicted MOS.
+_ATTACK, _RELEASE = SAMPLE_RATE // 50, SAMPLE_RATE // 8
 
 
 @dataclass(frozen=True)
@@ -113,13 +114,12 @@ def _sounding(plan: Plan, first: int, last: int) -> tuple[int, int]:
     (loud,) = np.nonzero(plan.frames.energy[2 * start : 2 * end] > 0)
     if not len(loud):
         return start, end
-    return max(start, start + loud[0] // 2 - _MARGIN_FRAMES), min(
-        end, start + loud[-1] // 2 + 1 + _MARGIN_FRAMES
-    )
+    onset, offset = start + loud[0] // 2, start + loud[-1] // 2 + 1
+    return max(start, onset - _LEAD_FRAMES), min(end, offset + _TAIL_FRAMES)
 
 
 def _trimmed(samples: Floats, spans: NDArray[np.int64]) -> Take:
     first, last = int(spans[0, 0]), int(spans[-1, 1])
     start, end = max(0, first - _ATTACK), min(len(samples), last + _RELEASE)
-    faded = fade(samples[start:end], max(first - start, _ATTACK // 4), max(end - last, _RELEASE // 4))
+    faded = fade(samples[start:end], max(first - start, _ATTACK // 4), max(end - last, _ATTACK))
     return Take(faded, tuple(map(tuple, (spans - start).tolist())))
