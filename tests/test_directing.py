@@ -80,7 +80,7 @@ def test_the_word_before_a_pause_is_drawn_out_as_at_a_real_break(hear):
     assert np.diff(paused.timed[3])[0] > 1.15 * np.diff(plain.timed[3])[0]
 
 
-@pytest.mark.parametrize("text", ["[You are going home]{{contour={}}}.", "[他明天来]{{contour={}}}。"])
+@pytest.mark.parametrize("text", ["[You are going home]{{contour={}}}.", "[他明天飞]{{contour={}}}。"])
 def test_a_contour_rises_or_falls_at_the_end(hear, text):
     rise, fall = (tune(hear(text.format(way)), -1, 8) for way in ("rise", "fall"))
     assert rise[-2] - rise[2] > 2
