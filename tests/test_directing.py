@@ -80,12 +80,16 @@ def test_the_word_before_a_pause_is_drawn_out_as_at_a_real_break(hear):
     assert np.diff(paused.timed[3])[0] > 1.15 * np.diff(plain.timed[3])[0]
 
 
-@pytest.mark.parametrize("text", ["[You are going home]{{contour={}}}.", "[他明天飞]{{contour={}}}。"])
-def test_a_contour_rises_or_falls_at_the_end(hear, text):
-    rise, fall = (tune(hear(text.format(way)), -1, 8) for way in ("rise", "fall"))
+def test_an_english_contour_replaces_the_last_words_tune(hear):
+    rise, fall = (tune(hear(f"[You are going home]{{contour={way}}}."), -1, 8) for way in ("rise", "fall"))
     assert rise[-2] - rise[2] > 2
-    assert fall[-2] - fall[2] < 0.5
-    assert rise[-2] - fall[-2] > 6
+    assert fall[-2] - fall[2] < -2
+
+
+def test_a_mandarin_contour_is_added_to_the_last_tone(hear):
+    rise, plain, fall = (tune(hear(f"[他明天来]{{contour={way}}}。"), -1, 8) for way in ("rise", "0", "fall"))
+    assert rise[-2] - plain[-2] > 3
+    assert plain[-2] - fall[-2] > 3
 
 
 @pytest.mark.parametrize("word", ["Yes", "We walked"])
