@@ -35,7 +35,6 @@ class Recogniser:
 
         logging.set_verbosity_error()
         logging.disable_progress_bar()
-        self.name = name
         self._processor = WhisperProcessor.from_pretrained(name)
         self._model = WhisperForConditionalGeneration.from_pretrained(name, dtype=torch.bfloat16).eval()
 
@@ -64,9 +63,8 @@ class Recogniser:
 
 
 class Quality:
-    """Predicted MOS, from 1 to 5. It is not a listening test."""
+    """MOS as Distill-MOS predicts it, from 1 to 5. It is not a listening test."""
 
-    name = "Distill-MOS"
     SAMPLES = 122_880  # what it hears at once
 
     def __init__(self) -> None:
@@ -81,7 +79,7 @@ class Quality:
 
 
 class Speaker:
-    name = "Resemblyzer"
+    """Resemblyzer's voice embeddings."""
 
     def __init__(self) -> None:
         import librosa.feature  # noqa: F401

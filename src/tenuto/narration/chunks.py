@@ -29,6 +29,7 @@ class Step:
     sentence: Sentence
     units: tuple[Unit, ...]  # as the engine is to say them; `offset` ties each to the sentence's own
     follows: Break
+    voice: str | None
 
 
 def size(unit: Unit) -> int:
@@ -47,9 +48,9 @@ def steps(script: Script, limit: int) -> Iterator[Step]:
         for paragraph in chapter.paragraphs:
             follows = _longer(follows, _opening(paragraph))
             for sentence in paragraph.sentences:
-                for _, voiced in groupby(_without_emphasis(sentence.units), lambda unit: unit.mark.voice):
+                for voice, voiced in groupby(_without_emphasis(sentence.units), lambda unit: unit.mark.voice):
                     for units in _split(list(voiced), limit - _ROOM):
-                        yield Step(index, sentence, (*units[:-1], closed_off(units[-1])), follows)
+                        yield Step(index, sentence, (*units[:-1], closed_off(units[-1])), follows, voice)
                         follows = Break.CLAUSE if _strength(units[-1]) >= _COMMA else Break.PHRASE
                 follows = Break.HEADING if paragraph.heading else Break.SENTENCE
         follows = _longer(follows, Break.CHAPTER)

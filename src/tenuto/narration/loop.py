@@ -13,7 +13,7 @@ from tenuto.narration.engine import Chunk, Continuity, Engine, Take
 from tenuto.narration.levelling import level
 from tenuto.narration.shaping import with_pauses, with_volume
 from tenuto.narration.timeline import Piece, Timeline
-from tenuto.script import Mark, Script
+from tenuto.script import Mark, Script, Unit
 from tenuto.timings import Timings
 
 _IN_FLIGHT = 3  # takes being made at once: enough to keep every core busy, few enough to keep memory flat
@@ -60,9 +60,8 @@ class Stream:
                 if step.follows in _FRESH_STARTS:
                     left_db.clear()
                 if continuity.level:
-                    voice = step.units[0].mark.voice
-                    samples, left_db[voice] = level(
-                        take.samples, self.sample_rate, left_db.get(voice), _stretches(step, take)
+                    samples, left_db[step.voice] = level(
+                        take.samples, self.sample_rate, left_db.get(step.voice), _stretches(step, take)
                     )
                     take = replace(take, samples=samples)
                 take = with_volume(take, step.units, self.sample_rate)
@@ -89,14 +88,10 @@ def _takes(steps: Sequence[Step], engine: Engine[Any]) -> Generator[Take, None, 
         for step, following in zip(steps, [*steps[1:], None], strict=True):
             if step.follows in _FRESH_STARTS:
                 states.clear()
-            chunk = Chunk(step.units)
-            if (
-                following
-                and following.follows not in _FRESH_STARTS
-                and Chunk(following.units).voice == chunk.voice
-            ):
-                chunk = Chunk(step.units, following.units)
-            make, states[chunk.voice] = engine.plan(chunk, states.get(chunk.voice))
+            ahead: tuple[Unit, ...] = ()
+            if following and following.follows not in _FRESH_STARTS and following.voice == step.voice:
+                ahead = following.units
+            make, states[step.voice] = engine.plan(Chunk(step.units, ahead), states.get(step.voice))
             pending.append(pool.submit(make))
             # The first take has the machine to itself, so that a listener waits for nothing else.
             if len(pending) == _IN_FLIGHT or step.follows is Break.START:

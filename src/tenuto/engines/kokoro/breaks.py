@@ -12,18 +12,18 @@ from itertools import pairwise
 import numpy as np
 
 from tenuto.engines.kokoro.phrase import Phrase
+from tenuto.engines.kokoro.spans import SHORTEST_PAUSE
 from tenuto.script import Unit
 
 _CONTEXT = 3  # units planned on each side
 _SEAM_STEPS = 6
-_SILENT_FRAMES = 4  # already there, this is break enough
 
 
 def open_breaks(
     phrase: Phrase, units: Sequence[Unit], plan_alone: Callable[[Sequence[Unit]], Phrase]
 ) -> Phrase:
     gaps = phrase.spans[1:, 0] - phrase.spans[:-1, 1]
-    paused = [i for i, gap in enumerate(gaps) if units[i].mark.pause and gap < _SILENT_FRAMES]
+    paused = [i for i, gap in enumerate(gaps) if units[i].mark.pause and gap < SHORTEST_PAUSE]
     if not paused:
         return phrase
     first, last = max(0, paused[0] - _CONTEXT), min(len(units), paused[-1] + 2 + _CONTEXT)

@@ -11,7 +11,7 @@ from tenuto.engines.kokoro.stages import FRAME, SAMPLE_RATE
 Spans = NDArray[np.float64]  # [units, 2]: starts and ends, in frames
 
 _QUIET_ENERGY = 1.5
-_SHORTEST_PAUSE = 4  # frames; a shorter silence is the closure of a consonant
+SHORTEST_PAUSE = 4  # frames; a shorter silence is the closure of a consonant
 _HOPS_A_FRAME = 5
 
 
@@ -25,7 +25,7 @@ def planned_spans(plan: Plan, tokens: NDArray[np.int64]) -> Spans:
     quiet = plan.frames.energy.reshape(-1, 2).mean(axis=1) < _QUIET_ENERGY
     for index, (start, end) in enumerate(between):
         first, last = _longest_run(quiet, start, end)
-        if last - first >= _SHORTEST_PAUSE:
+        if last - first >= SHORTEST_PAUSE:
             spans[index, 1], spans[index + 1, 0] = first, last
     opening, closing = plan.edges[tokens[0, 0]], plan.edges[tokens[-1, 1] - 1]
     spans[0, 0] = opening - _sound_lasts(quiet[plan.edges[tokens[0, 0] - 1] : opening][::-1])
@@ -43,7 +43,7 @@ def heard_spans(samples: Floats, planned: Spans) -> NDArray[np.int64]:
     for index in range(len(spans) - 1):
         end, start = round(spans[index, 1]), round(spans[index + 1, 0])
         first, last = _longest_run(silent, end - _HOPS_A_FRAME, start + _HOPS_A_FRAME)
-        if last > first and (start > end or last - first >= _SHORTEST_PAUSE * _HOPS_A_FRAME):
+        if last > first and (start > end or last - first >= SHORTEST_PAUSE * _HOPS_A_FRAME):
             spans[index, 1], spans[index + 1, 0] = first, last
     (sounding,) = np.nonzero(~silent)
     spans[0, 0], spans[-1, 1] = sounding[0], sounding[-1] + 1
@@ -62,8 +62,8 @@ def _longest_run(flags: NDArray[np.bool_], start: int, end: int) -> tuple[int, i
 
 def _sound_lasts(quiet: NDArray[np.bool_]) -> int:
     """Frames up to the first pause; or to the last sound, if they end before there is one."""
-    padded = np.concatenate([quiet, np.ones(_SHORTEST_PAUSE, bool)])
-    return int(np.lib.stride_tricks.sliding_window_view(padded, _SHORTEST_PAUSE).all(axis=1).argmax())
+    padded = np.concatenate([quiet, np.ones(SHORTEST_PAUSE, bool)])
+    return int(np.lib.stride_tricks.sliding_window_view(padded, SHORTEST_PAUSE).all(axis=1).argmax())
 
 
 def _in_order(spans: Spans) -> Spans:
