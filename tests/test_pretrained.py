@@ -5,7 +5,7 @@ import pytest
 import torch
 import transformers
 
-from tenuto import InputError
+from tenuto import InputError, hub
 from tenuto.analysis.aligners.networks import load
 from tenuto.pretrained import pretrained
 
@@ -56,3 +56,18 @@ def test_nobody_is_asked_to_convert_a_model_without_safetensors(tmp_path, monkey
     monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION")  # which shows that this test can see the request
     pretrained(transformers.AutoModel, "some/model", "it", cache_dir=tmp_path)
     assert asked.wait(10)
+
+
+def test_a_default_model_is_pinned_and_its_main_branch_serves_only_offline():
+    asked, pinned = [], hub.REVISIONS["openai/whisper-base"]
+
+    def from_pretrained(_, revision, local_files_only, **__):
+        asked.append((revision, local_files_only))
+        if revision == pinned:
+            raise OSError("no network")
+        return "main's"
+
+    assert (
+        pretrained(SimpleNamespace(from_pretrained=from_pretrained), "openai/whisper-base", "it") == "main's"
+    )
+    assert asked == [(pinned, True), (pinned, False), ("main", True)]

@@ -8,7 +8,7 @@ from typing import Any
 import transformers
 
 from tenuto.errors import InputError
-from tenuto.hub import cause_of
+from tenuto.hub import REVISIONS, cause_of
 
 # Given a model without safetensors, transformers would ask a service outside the hub to convert it.
 os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
@@ -21,8 +21,10 @@ def pretrained(
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
 
-    def load(*, offline: bool) -> Any:
-        part = kind.from_pretrained(name, trust_remote_code=False, local_files_only=offline, **options)
+    def load(*, offline: bool, revision: str = "main") -> Any:
+        part = kind.from_pretrained(
+            name, revision=revision, trust_remote_code=False, local_files_only=offline, **options
+        )
         tokenizer = getattr(part, "tokenizer", part)
         # Some tokenizers load without their files, and then know no words.
         if hasattr(tokenizer, "all_special_ids") and tokenizer.vocab_size <= len(tokenizer.all_special_ids):
@@ -37,8 +39,15 @@ def pretrained(
             name.startswith((".", "~")) or Path(name).anchor or name.count("/") > 1
         ):  # no hub name is like this
             raise ValueError("there is no such folder")
+        revision = REVISIONS.get(name, "main")
         with suppress(Exception):
-            return load(offline=True)
-        return load(offline=False)
+            return load(offline=True, revision=revision)
+        try:
+            return load(offline=False, revision=revision)
+        except Exception:
+            if name in REVISIONS:  # with no connection, a copy of the main branch on disk serves
+                with suppress(Exception):
+                    return load(offline=True)
+            raise
     except Exception as error:
         raise InputError(f"cannot load {role} {name} ({cause_of(error)}); {mend}") from error

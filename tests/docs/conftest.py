@@ -80,7 +80,7 @@ def models(nemo_folder, tmp_path_factory):  # noqa: F811
         part.save_pretrained(folder / "kyutai/mimi")
 
     base = "openai/whisper-base"  # which the aligner downloads anyway
-    transformers.WhisperProcessor.from_pretrained(base)
+    transformers.WhisperProcessor.from_pretrained(base, revision=hub.REVISIONS[base])
     (folder / "openai").mkdir()
     for name in ("config.json", "generation_config.json", "model.safetensors"):
         snapshot = hub.fetch(base, name).parent
