@@ -157,10 +157,10 @@ def test_webvtt():
     assert said(script) == ["Ann Lee|Fish & chips.", "Bob|Is 1 < 2?", "好。"]
     assert [each.reason for each in script.left_out] == [
         *["header"] * 4,
-        "note",
-        "note",
+        "comment",
+        "comment",
         "cue id",
-        "note",
+        "comment",
         "ruby",
     ]
 

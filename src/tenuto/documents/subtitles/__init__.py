@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from tenuto.documents.source import Source
 from tenuto.documents.subtitles.captions import Caption, in_one_language, languages, without_repeats
-from tenuto.documents.subtitles.events import events
+from tenuto.documents.subtitles.events import BAD_END, events
 from tenuto.documents.subtitles.joining import Said, joined
 from tenuto.documents.subtitles.tags import Leave, Shown
 from tenuto.documents.subtitles.turns import Turn, turns
 from tenuto.errors import InputError
 from tenuto.script import Chapter, Cue, Language, LeftOut, Script
 
-__all__ = ["in_language", "read"]
+__all__ = ["BAD_END", "in_language", "read"]
 
 _PUNCTUATION = " .,:;!?…-–—，。："
 
@@ -25,10 +25,11 @@ class _Bilingual(Script):
     translation: tuple[Language, Script] | None = None
 
 
-def read(text: str, source: str, format: str, markers: bool = False) -> Script:
+def read(text: str, source: str, format: str, markers: bool = False, *, notes: bool = False) -> Script:
     """`format` is the file's suffix, without the dot. Paragraphs come in order of time.
 
     Speakers who share a cue have a paragraph each, with equal cues.
+    With `notes`, sound descriptions and speakers' labels are said too.
     """
     whole = Source(text, source, spans=True, markers=markers)
     left_out: list[LeftOut] = []
@@ -36,14 +37,14 @@ def read(text: str, source: str, format: str, markers: bool = False) -> Script:
     found, is_ass = events(whole, source, format, left_out)
     if not found:
         raise InputError(f"{source}: there are no subtitles in it; if it is plain text, rename it to .txt")
-    captions = without_repeats([Caption.of(event, is_ass, leave) for event in found], leave)
+    captions = without_repeats([Caption.of(event, is_ass, leave, notes) for event in found], leave)
 
     def script(language: Language | None) -> Script:
         own = Source(text, source, spans=True, markers=markers)  # a Source remembers rate prompts
         passed = list(left_out)
         leave = _leaving(own, passed)
         kept = list(in_one_language(captions, language, leave)) if language else captions
-        said = sorted(_said(own, list(turns(kept, leave)), leave), key=lambda x: x.paragraph.cues[0].start)
+        said = sorted(_said(own, list(turns(kept, leave, notes)), leave), key=lambda x: x.paragraph.cues[0].start)
         if not said:
             raise InputError(f"{source}: none of its cues has words to say; give subtitles with speech")
         passed.sort(key=lambda each: each.place)

@@ -38,16 +38,16 @@ class Caption:
     lines: tuple[Shown, ...]
 
     @classmethod
-    def of(cls, event: Event, is_ass: bool, leave: Leave) -> "Caption":
+    def of(cls, event: Event, is_ass: bool, leave: Leave, notes: bool) -> "Caption":
         styled = Styled.of(event, is_ass, leave)
-        said = Shown.joined(_speech(Shown.joined(styled.parts), leave))
+        said = Shown.joined(_speech(Shown.joined(styled.parts), leave, notes))
         return cls(event, styled, tuple(said[slice(*line.span())] for line in _LINE.finditer(said.text)))
 
 
-def _speech(shown: Shown, leave: Leave) -> Iterator[Shown]:
+def _speech(shown: Shown, leave: Leave, notes: bool) -> Iterator[Shown]:
     done = 0
     for match in _NOT_SPEECH.finditer(shown.text):
-        if match["mark"] or (match["round"] and not _describes(match)):
+        if match["mark"] or (notes and not match["music"]) or (match["round"] and not _describes(match)):
             continue
         leave(match[0], shown.offsets[match.start()], "music" if match["music"] else "sound description")
         yield shown[done : match.start()]

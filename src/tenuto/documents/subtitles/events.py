@@ -5,12 +5,14 @@ The libraries for these formats give no places, and pass over a malformed cue in
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Source
 from tenuto.errors import InputError
 from tenuto.script import LeftOut
+
+BAD_END = "end time before its start"
 
 _LONGEST_CUE = 10_000  # characters
 
@@ -30,6 +32,7 @@ class Event:
     start: float  # seconds
     end: float
     at: int  # where its time is written
+    written_end: str
     rows: list[Piece] = field(default_factory=list)  # with their tags
     speaker: str = ""
 
@@ -42,7 +45,13 @@ def events(source: Source, name: str, format: str, left_out: list[LeftOut]) -> t
     )
     layout = _Layout(source, name, left_out)
     found = list(layout.ass(rows)) if is_ass else layout.blocks(rows, format == "vtt")
-    for event in found:
+    for index, event in enumerate(found):
+        if event.end < event.start:
+            # Some programs give the last cue no real end. Elsewhere, it may be the start that is wrong.
+            if index < len(found) - 1 and event.end > (found[index - 1].start if index else 0):
+                raise layout.error(event.at, "this cue ends before it starts; mend its times")
+            left_out.append(LeftOut(event.written_end, BAD_END, source.place(event.at)))
+            found[index] = replace(event, end=event.start)
         if sum(len(row.text) for row in event.rows) > _LONGEST_CUE:
             raise layout.error(event.at, f"this cue has over {_LONGEST_CUE:,} characters; split it")
     return found, is_ass
@@ -74,13 +83,12 @@ class _Layout:
                 found.append(self._event(timing[1], timing[2], row.offset, "00:01:02,500 --> 00:01:04,000"))
                 aside = ""
             elif is_vtt and opens_block and _ASIDE.match(row.text):
-                aside = "note" if row.text.startswith("NOTE") else "header"
+                aside = "comment" if row.text.startswith("NOTE") else "header"
                 self._leave(row, aside)
             elif timings[index + 1] and is_number and (numbered or (opens_block and runs_on)):
-                # A cue's only text may be a number too.
-                if index and timings[index - 1] and not opens_block and not runs_on:
+                if not (aside or opens_block or runs_on):  # a cue's last line may be a number too
                     found[-1].rows.append(row)
-            elif _LIKE_TIMING.search(row.text) and aside != "note":
+            elif _LIKE_TIMING.search(row.text) and aside != "comment":
                 raise self._bad_time(row.offset, "00:01:02,500 --> 00:01:04,000")
             elif timings[index + 1] and opens_block and runs_on:
                 self._leave(row, "cue id")
@@ -125,17 +133,13 @@ class _Layout:
         named = dict(zip(fields, values, strict=True))
         timed = self._event(named["start"], named["end"], row.offset, "0:01:02.50")
         text = Piece(values[-1], row.offset + len(row.text) - len(values[-1]))
-        return Event(
-            timed.start, timed.end, row.offset, [text], named.get("name", named.get("actor", "")).strip()
-        )
+        return replace(timed, rows=[text], speaker=named.get("name", named.get("actor", "")).strip())
 
     def _event(self, start: str, end: str, at: int, example: str) -> Event:
         first, last = _seconds(start), _seconds(end)
         if first is None or last is None:
             raise self._bad_time(at, example)
-        if last < first:
-            raise self.error(at, "this cue ends before it starts; mend its times")
-        return Event(first, last, at)
+        return Event(first, last, at, end.strip())
 
     def _bad_time(self, at: int, example: str) -> InputError:
         return self.error(at, f"this cue's time is missing or malformed; write it as {example}")

@@ -32,7 +32,7 @@ class Turn:
     lines: list[Shown] = field(default_factory=list)
 
 
-def turns(captions: Sequence[Caption], leave: Leave) -> Iterator[Turn]:
+def turns(captions: Sequence[Caption], leave: Leave, keep_labels: bool) -> Iterator[Turn]:
     parted = [list(_undashed(caption.lines)) for caption in captions]
     labels = _labels([[line for line, _ in lines] for lines in parted if lines])
     for caption, lines in zip(captions, parted, strict=True):
@@ -43,11 +43,11 @@ def turns(captions: Sequence[Caption], leave: Leave) -> Iterator[Turn]:
             label = label if label and label[1] in labels else None
             voices = [name for at, name in caption.styled.voices if line.text and at < line.offsets[0]]
             above, tagged = tagged, voices[-1] if voices else caption.event.speaker
-            if label:
+            if label and not keep_labels:
                 leave(label[0], line.offsets[0], "speaker label")
             if has_dash or label or tagged != above:
                 found.append(Turn(caption, tagged or (label[1] if label else ""), has_dash))
-            found[-1].lines.append(line[label.end() if label else 0 :])
+            found[-1].lines.append(line[label.end() if label and not keep_labels else 0 :])
         yield from found
 
 
