@@ -120,7 +120,7 @@ def test_what_cannot_be_said_is_reported_with_its_place(text, expected):
     assert [(item.text, item.place) for item in said(text).unspoken] == expected
 
 
-@pytest.mark.parametrize("text", ["😀", "?!", "привет", "[1]"])
+@pytest.mark.parametrize("text", ["😀", "?!", "привет", "[^1]"])
 def test_text_with_nothing_to_say_is_refused(text):
     with pytest.raises(InputError, match=r"^the text.*nothing here can be spoken"):
         said(text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, count, islice, pairwise
 from typing import NamedTuple
 
 from tenuto.script import About, LeftOut, Script
@@ -21,16 +21,26 @@ _CREDIT = re.compile(
     re.I,
 )
 _FIELD = re.compile(r"\b(Title|Author) ?: *(.+?)(?= [A-Z][a-z]+(?: [A-Za-z]+)?: |$)")
+_LICENCE_WORD = re.compile(
+    r"gutenberg|\be-?(?:book|text)s?\b|\blicen[cs]e|\belectronic works?\b|\bcopyright|\bdonations?\b"
+    r"|^(?:Title|Author|Release date|Language) ?:",
+    re.I,
+)
+_LAST_WORDS = re.compile(r"\bnew eBooks\.$|^\*{3} ?END: FULL LICENSE", re.I)
 _LONGEST_HEADER = 600  # lines; the oldest books open with the whole licence
+_REACH = 2000  # characters; no licence goes on for longer without one of its words
 
 
 class Frame(NamedTuple):
-    body: range  # the indexes of the texts that are the book itself
-    about: About
+    boilerplate: list[range]  # indexes of the texts, in order and apart
+    about: About  # of the first book
 
 
 def find(texts: Sequence[str], *, lines: bool = False) -> Frame:
-    """`texts` are a book's paragraphs in order, or with `lines` its lines, the blank ones included."""
+    """`texts` are paragraphs in order, or with `lines` lines, the blank ones included.
+
+    They may hold several books, and other text before, between or after them.
+    """
     texts = [text.strip() for text in texts]
 
     def after(at: int) -> int:
@@ -39,43 +49,61 @@ def find(texts: Sequence[str], *, lines: bool = False) -> Frame:
             at += 1
         return at + 1
 
-    marker = next((at for at, text in enumerate(texts[:_LONGEST_HEADER]) if _START.search(text)), None)
-    start, fields = 0, {}
-    if marker is not None and (_START.match(texts[marker]) or any(map(_HEADER.match, texts[: marker + 1]))):
-        start = after(marker)
-        fields = dict(field for text in reversed(texts[:start]) for field in _FIELD.findall(text))
-        first = next((at for at in range(start, len(texts)) if texts[at]), None)
-        if first is not None and _CREDIT.match(texts[first]):
-            start = after(first)
-    ends = (
-        at
-        for at in range(start, len(texts))
-        if _END.match(texts[at]) or (start and _FAREWELL.match(texts[at]))
-    )
-    return Frame(
-        range(start, next(ends, len(texts))), About(fields.get("Title", ""), fields.get("Author", ""))
-    )
+    found: list[range] = []
+    fields: dict[str, str] = {}
+    markers = [at for at, text in enumerate(texts) if "*" in text and _START.search(text)]
+    done = 0
+    for marker, following in pairwise([-1, *markers, len(texts)]):
+        above = range(max(done, marker - _LONGEST_HEADER), marker + 1)
+        header = next((at for at in above if _HEADER.match(texts[at])), None)
+        if opens := marker >= done and (header is not None or bool(_START.match(texts[marker]))):
+            start = _last_of_licence(texts, above[::-1]) if header is None else header
+            done = min(after(marker), following)
+            fields = fields or dict(each for text in texts[start:done][::-1] for each in _FIELD.findall(text))
+            first = next((at for at in range(done, following) if texts[at]), None)
+            if first is not None and _CREDIT.match(texts[first]):
+                done = min(after(first), following)
+            found.append(range(start, done))
+        body = range(done, following)
+        ends = (at for at in body if _END.match(texts[at]) or (opens and _FAREWELL.match(texts[at])))
+        if (end := next(ends, None)) is not None:
+            last = _last_of_licence(texts, range(end, following))
+            done = last + 1 if _LAST_WORDS.search(texts[last]) else min(after(last), following)
+            found.append(range(end, done))
+    return Frame(found, About(fields.get("Title", ""), fields.get("Author", "")))
+
+
+def _last_of_licence(texts: Sequence[str], indexes: range) -> int:
+    """How far the small print goes on from a marker, at the first of `indexes`."""
+    last, since = indexes[0], 0
+    for at in indexes:
+        if _LAST_WORDS.search(texts[at]) and indexes.step > 0:
+            return at
+        last, since = (at, 0) if _LICENCE_WORD.search(texts[at]) else (last, since + len(texts[at]))
+        if since > _REACH:
+            break
+    return last
 
 
 def stripped(script: Script) -> Script:
     """The script with the boilerplate moved to `left_out`, and with any title or author that it lacked."""
     paragraphs = list(script.paragraphs())
-    body, about = find([paragraph.text for paragraph in paragraphs])
+    boilerplate, about = find([paragraph.text for paragraph in paragraphs])
+    passed = {
+        at: LeftOut(paragraphs[at].text, REASON, paragraphs[at].origin.place(0)) for at in chain(*boilerplate)
+    }
     numbered = enumerate(paragraphs)
     chapters = []
     for chapter in script.chapters:
         own = list(islice(numbered, len(chapter.paragraphs)))
-        if kept := tuple(paragraph for at, paragraph in own if at in body):
-            title = "" if _HEADER.match(chapter.title) and own[0][0] not in body else chapter.title
+        if kept := tuple(paragraph for at, paragraph in own if at not in passed):
+            title = "" if _HEADER.match(chapter.title) and own[0][0] in passed else chapter.title
             chapters.append(replace(chapter, title=title, paragraphs=kept))
-    header, licence = (
-        [LeftOut(each.text, REASON, each.origin.place(0)) for each in part]
-        for part in (paragraphs[: body.start], paragraphs[body.stop :])
-    )
-    known = script.about
+    header = next(at for at in count() if at not in passed)
+    items, known = list(passed.values()), script.about
     return replace(
         script,
         chapters=tuple(chapters),
         about=replace(known, title=known.title or about.title, author=known.author or about.author),
-        left_out=(*header, *script.left_out, *licence),
+        left_out=(*items[:header], *script.left_out, *items[header:]),
     )

@@ -25,10 +25,9 @@ def read(source: Source, with_notes: bool) -> Script:
 
 
 def _pass_over_boilerplate(source: Source) -> About:
-    body, about = gutenberg.find(source.text.split("\n"), lines=True)
+    boilerplate, about = gutenberg.find(source.text.split("\n"), lines=True)
     edges = [*source.line_starts, len(source.text)]
-    ends = ((0, edges[body.start]), (edges[body.stop], len(source.text)))
-    source.pass_over([Cut(start, end, gutenberg.REASON) for start, end in ends if start < end])
+    source.pass_over([Cut(edges[each.start], edges[each.stop], gutenberg.REASON) for each in boilerplate])
     return about
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from tenuto.documents import running
 from tenuto.documents.headings import is_heading
 from tenuto.documents.lines import ROW, is_finished, width_of
-from tenuto.documents.pieces import is_wide
 from tenuto.documents.source import Cut, Source
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
@@ -38,14 +37,19 @@ def cuts(source: Source) -> list[Cut]:
     if not breaks:
         return []
     pages = [range(first, stop) for first, stop in pairwise([0, *breaks, len(rows)])]
-    lines = Counter(row.text for row in rows)
+    lines, last = Counter(row.text for row in rows), len(rows) - 1
     for _ in range(2):  # a head can stand inside a number, or a number inside a head
         pages = [
             range(page.start + (page.start in found), page.stop - (page.stop - 1 in found)) for page in pages
         ]
         at = [(number, page[side], not side) for number, page in enumerate(pages) if page for side in (0, -1)]
         at = [(number, index, top) for number, index, top in at if not _PROSE.search(rows[index].text)]
-        edges = [running.Edge(number, top, rows[index].text) for number, index, top in at]
+        edges = [
+            running.Edge(
+                number, top, rows[index].text, 0 < index < last and _interrupts(rows, index, source.text)
+            )
+            for number, index, top in at
+        ]
         found |= {at[index][1]: reason for index, reason in running.find(edges, len(pages), lines).items()}
     # The first of a run of heads such as "CHAPTER II" is the chapter's own heading.
     headings: dict[str, int] = {}
@@ -80,13 +84,8 @@ def _numbered(rows: list[_Row], text: str) -> Iterator[tuple[int, str]]:
 def _interrupts(rows: list[_Row], index: int, text: str) -> bool:
     """Whether a sentence runs past this row, and perhaps past a running head next to it."""
     above = index - 1 - (index > 1 and _is_alone(index - 1, rows, text) and rows[index - 1].text.isupper())
-    last = rows[above].text
-    following = [row.text[0] for row in rows[index + 1 : index + 3]]
-    return (
-        not is_finished(last)
-        and width_of(last) >= 30
-        and (any(map(str.islower, following[: 1 + _is_alone(index + 1, rows, text)])) or is_wide(last[-1]))
-    )
+    following = rows[index + 1 : index + 2 + _is_alone(index + 1, rows, text)]
+    return any(running.interrupts(rows[above].text, row.text) for row in following)
 
 
 def _is_alone(index: int, rows: list[_Row], text: str) -> bool:

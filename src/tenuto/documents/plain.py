@@ -9,7 +9,7 @@ from statistics import median_high
 from typing import Literal
 
 from tenuto.documents import markup
-from tenuto.documents.headings import counted, is_heading, is_named, is_numeral, label_of
+from tenuto.documents.headings import counted, is_heading, is_label, is_named, is_numeral, label_of
 from tenuto.documents.hyphens import SPLIT, Words
 from tenuto.documents.lines import Line, blocks_of
 from tenuto.documents.notes import Note
@@ -20,11 +20,12 @@ from tenuto.script import Chapter, Paragraph
 _BULLET = re.compile(r"[-*+•◦▪‣]\s+(?=\S)")
 _NUMBERED = re.compile(r"\d{1,3}(?:[.)]\s|、)")
 _NOTE_PARAGRAPH = re.compile(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")
+_QUOTED_TITLE = re.compile(r"[“\"‘「『][^“”\"]{0,58}\w[”\"’」』]")
 _WIDEST_WRAP = 132  # columns; a longer line was not wrapped by anyone
 _FULL = 0.7  # of the wrapping width
 _WIDEST_TITLE = 60
 
-_Role = Literal["chapter", "subtitle", "text"]
+_Role = Literal["chapter", "number", "subtitle", "text"]  # a number is a chapter's heading that has no title
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,7 @@ def read(source: Source, notes: Sequence[tuple[Note, str]] = ()) -> tuple[Chapte
             if role == "subtitle":
                 outline.add_subtitle(paragraph)
             else:
-                outline.add(paragraph, heading=role == "chapter", chapter=role == "chapter")
+                outline.add(paragraph, heading=role != "text", chapter=role != "text")
     add_notes(len(source.text))
     return outline.chapters()
 
@@ -114,9 +115,19 @@ def _headings(groups: list[list[Line]], numbered: set[int]) -> list[bool]:
 
 
 def _role(lines: list[Line], heading: bool, above: _Role) -> _Role:
-    if above == "chapter" and _is_title(lines) and (not heading or is_named(lines[0].text)):
+    is_title = _is_title(lines) or (above == "number" and _is_set_as_title(lines))
+    if above in ("chapter", "number") and is_title and (not heading or is_named(lines[0].text)):
         return "subtitle"
-    return "chapter" if heading else "text"
+    if heading:
+        return "number" if is_label(lines[0].text.strip("*_= ")) else "chapter"
+    return "text"
+
+
+def _is_set_as_title(lines: list[Line]) -> bool:
+    """In capitals, or quoted with no stop, a line is a title though it ends as a sentence does."""
+    text = " ".join(line.text for line in lines)
+    is_capitals = text.isupper() and len(text) > 3 and not any(map(is_wide, text))
+    return len(text) <= 2 * _WIDEST_TITLE and (is_capitals or bool(_QUOTED_TITLE.fullmatch(text)))
 
 
 def _is_title(lines: list[Line]) -> bool:

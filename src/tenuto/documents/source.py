@@ -208,7 +208,7 @@ class Outline:
     def add_subtitle(self, paragraph: Paragraph) -> None:
         """The line under a chapter's number, which is part of its title."""
         title, paragraphs = self._chapters[-1]
-        if is_label(title) and not paragraph.text.endswith("."):
+        if is_label(title) and (paragraph.text.isupper() or not paragraph.text.endswith(".")):
             self._chapters[-1] = with_subtitle(title, paragraph.text), paragraphs
         self.add(paragraph, heading=True)
 

@@ -9,10 +9,14 @@ from tenuto.language.detection import LATIN
 
 BLANK = "\ufffc"  # stands in for each character of a note reference
 
+_RINGS = "①-⒇⓪-⓿❶-➓㉑-㉟㊱-㊿"
+_RING = re.compile(f"[{_RINGS}]")
+# A number in brackets is a word of its sentence, unless it clings to a stop, where no word stands.
 _NOTE = re.compile(
-    r"\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|\^[\w-]{1,30})\]|[〔【［]\d{1,3}[〕】］]"
-    r"|[①-⒇⓪-⓿❶-➓㉑-㉟㊱-㊿]|(?<=[.,;:!?”’\"。，；！？])[⁰¹²³⁴-⁹]+"
+    r"\[\^[\w-]{1,30}\]|(?<=[.,;:!?”’\"。，；！？])[⁰¹²³⁴-⁹]+"
+    r"|(?:(?<=[^\]\s][.,;!?。！？])|(?<=[.,!?。！？][”’\")）]))(?:\[\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|〔\d{1,3}〕)++"
 )
+_BEFORE_LABEL = re.compile(r"(?:^|[\s:：,，;；、(（第图圖表式见見选選和与與或是]|步[骤驟]|[选選][项項])\Z")
 _QUOTE = re.compile(rf"[\"＂“”‘]|(?<![{LATIN}\d])['’]|['’](?![{LATIN}])")
 _ELISION = re.compile(r"(?:tis|twas|twere|twill|em|til|cause|bout|n|\d\ds?)\b", re.IGNORECASE)
 _SYMBOL_OF = {
@@ -44,7 +48,18 @@ _MOST_SYMBOLS = 4
 
 
 def note_references(text: str) -> Iterator[tuple[int, int]]:
-    return (match.span() for match in _NOTE.finditer(text))
+    """Those whose notes are not in the text, since a reader takes out the others."""
+    yield from (match.span() for match in _NOTE.finditer(text))
+    labels = set(circled_labels(text))
+    yield from (ring.span() for ring in _RING.finditer(text) if ring.start() not in labels)
+
+
+def circled_labels(text: str) -> list[int]:
+    """Where the circled numbers stand that are said: those of a list, and any that do not cling to a word."""
+    rings = [ring.start() for ring in _RING.finditer(text)]
+    labels = [at for at in rings if _BEFORE_LABEL.search(text, max(0, at - 2), at)]
+    opens_items = all(text[at + 1 : at + 3].lstrip()[:1].isalnum() for at in rings)
+    return rings if len(rings) > 1 and (labels or opens_items) else labels
 
 
 def plain_marks(text: str) -> str:

@@ -1,6 +1,7 @@
 """Pronunciations that the author gives: `say`, `ipa` and `pinyin`, in the text or in a lexicon."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
@@ -47,9 +48,13 @@ def find(paragraph: Paragraph, source: str, lexicon: Lexicon | None) -> list[Res
             Respelling(start, end, entry.mark, entry.where, text[end - 1] == ".")
             for start, end, entry in lexicon.find(text, taken)
         )
-    if implied:
+    circled = [
+        Respelling(at, at + 1, Mark(say=f"{unicodedata.numeric(text[at]):.0f}"), source)
+        for at in punctuation.circled_labels(text)
+    ]
+    for weaker in filter(None, (implied, circled)):
         covered = {at for each in found for at in range(each.start, each.end)}
-        found += (each for each in implied if covered.isdisjoint(range(each.start, each.end)))
+        found += (each for each in weaker if covered.isdisjoint(range(each.start, each.end)))
     return [part for each in sorted(found, key=lambda each: each.start) for part in _parts(text, each)]
 
 
