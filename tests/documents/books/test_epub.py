@@ -193,7 +193,11 @@ def test_places_name_the_file(epub):
 BOOKS = {
     "alice-gutenberg-epub2": (14, {"contents", "Project Gutenberg boilerplate"}, 0.11),
     "childrens-literature-nested-nav": (22, {"contents", "page number", "note"}, 0.01),
-    "franklin-autobiography-endnotes": (27, {"contents", "note", "note reference"}, 0.08),
+    "franklin-autobiography-endnotes": (
+        24,
+        {"contents", "note", "note reference", "publisher's boilerplate"},
+        0.08,
+    ),
     "georgia-pls-ssml": (10, {"contents", "page number", "note", "note reference"}, 0.05),
     "sanguozhi-zh": (2, {"contents", "hidden text"}, 0.01),
 }

@@ -58,8 +58,9 @@ def marked(script):
         ('<!DOCTYPE html [<!ENTITY who "Ann">\n]><p>Hello &who;', "Hello Ann"),
         (
             "<p>10<sup>2</sup>, the 4<sup>th</sup>, some 2<sup>1</sup>/<sub>2</sub>",
-            "10², the 4th, some 2 1/2",
+            "10², the 4th, some 2 1⁄2",
         ),
+        ("<p>Here is some<sup>3</sup> text.", "Here is some 3 text."),
         ("<p>He said <q>no</q>.", "He said “no”."),
         ('<p>Kept <span class="pagenum">and so is all of this', "Kept and so is all of this"),
         ("<style>.a{display:none} p .a{display:inline}</style><p><span class=a>Kept</span>", "Kept"),
@@ -86,7 +87,6 @@ def test_text_is_kept_whole(html, markup, expected):
         ('some</p><div role="doc-pagebreak">12</div><p>', "12", "page number"),
         ("some</p><p>— 12 —</p><p>", "— 12 —", "page number"),
         ('some</p><p class="running-head">A TALE</p><p>', "A TALE", "running head"),
-        ("some<sup>3</sup>", "3", "note reference"),
         ('some[<a epub:type="noteref" href="#gone">3</a>]', "3", "note reference"),
         ("some<span hidden>secret</span>", "secret", "hidden text"),
         ('some<span style="font-size:0px">secret</span>', "secret", "hidden text"),

@@ -6,29 +6,35 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
+from tenuto.documents import symbol_font
+from tenuto.documents.docx import equations
 from tenuto.documents.docx.parts import is_on, value
-from tenuto.documents.docx.styles import Numbering, Styles
+from tenuto.documents.docx.styles import Numbering, Styles, font_of
 from tenuto.documents.html.lists import whole
 
 _Wrap = tuple[str, ...]  # start tags, without their brackets, from the outermost
 
 _HIDDEN, _DELETED = "span hidden", "del"
+_REFERENCE = 'span role="doc-noteref"'
 _FIELDS = {
     "TOC": 'span role="doc-toc"',
     "PAGE": 'span role="doc-pagebreak"',
-    "NOTEREF": 'span role="doc-noteref"',
+    "NOTEREF": _REFERENCE,
 }
 _CONTAINERS = {"del": _DELETED, "moveFrom": _DELETED, "rt": "rt"}
-_CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 _TABLES = {"tbl": "table", "tr": "tr", "tc": "td"}
+_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_LONGEST_CODE = 1000  # characters of a field's
 _LINE_END = re.compile("[\n\r]")
 
 
 @dataclass
 class _Field:
-    outer: _Wrap  # from the fields around it
+    wrap: _Wrap  # from the fields around it, and from itself once its result begins
     code: str = ""
-    wrap: _Wrap | None = None  # None until its result begins
+    has_result: bool = False
+    start: int = 0  # of the result, among its paragraph's runs
 
 
 @dataclass
@@ -45,12 +51,14 @@ class Writer:
         self.parts: list[str] = []
         self.places: list[str] = []  # for each line
         self._fields: list[_Field] = []
+        self._unclosed: set[Element] = set()
         self._carried = _Paragraph(None)  # text whose paragraph mark is not shown
         self._name, self._count = "", 0
 
     def story(self, root: Element, name: str, wrap: str = "div", attributes: str = "") -> None:
         """Writes the body, a note or a header, which `name` stands for in messages."""
         self._name, self._count, self._fields = name, 0, []
+        self._unclosed = _unclosed(root)
         self.parts.append(f"<{wrap} {attributes}>")
         self._blocks(root)
         self._flush()
@@ -72,7 +80,11 @@ class Writer:
                 self._blocks(child)
                 self.parts.append("</div>")
             elif child.tag == "fldChar":
-                self._field_mark(child)
+                self._field_mark(child, (), self._carried)
+            elif child.tag in ("r", "oMath"):  # outside any paragraph
+                loose = Element("p")
+                loose.append(child)
+                self._paragraph(loose)
             else:
                 self._blocks(child)
 
@@ -136,8 +148,14 @@ class Writer:
                 self._add(child.text or "", wrap, paragraph)
             elif tag in _CHARACTERS:
                 self._add(_CHARACTERS[tag], wrap, paragraph)
-            elif tag == "sym" and re.fullmatch("[0-9A-CEF][0-9A-F]{3}", child.get("char", "")):
-                self._add(chr(int(child.get("char", ""), 16)), wrap, paragraph)
+            elif tag == "sym" and re.fullmatch("(?i)[0-9A-CEF]?[0-9A-F]{1,3}", child.get("char", "")):
+                self._add_sign(int(child.get("char", ""), 16), child.get("font", ""), wrap, paragraph)
+            elif tag == "oMath":
+                self._add_markup(equations.as_mathml(child), wrap, paragraph)
+            elif tag == "OLEObject":
+                self._add_markup(equations.embedded(child.get("ProgID", "")), wrap, paragraph)
+            elif tag == "textpath":  # WordArt
+                self._add(f" {child.get('string', '')} ", wrap, paragraph)
             elif tag in ("br", "cr"):
                 paragraph.runs.append(((), "<br/>" if child.get("type") in (None, "textWrapping") else " "))
             elif tag in ("footnoteReference", "endnoteReference"):
@@ -149,10 +167,12 @@ class Writer:
                 if label:
                     return
             elif tag == "fldChar":
-                self._field_mark(child)
+                self._field_mark(child, wrap, paragraph)
+            elif tag == "fldSimple" and not len(child):
+                self._draw_field(child.get("instr", ""), wrap, paragraph)
             elif tag == "instrText":
                 if self._fields:
-                    self._fields[-1].code = (self._fields[-1].code + (child.text or ""))[:100]
+                    self._fields[-1].code = (self._fields[-1].code + (child.text or ""))[:_LONGEST_CODE]
             elif tag == "txbxContent":
                 if _DELETED not in wrap:
                     paragraph.boxes.append(child)
@@ -166,11 +186,38 @@ class Writer:
                 self._inline(child, _joined(wrap, _meaning(child)), paragraph)
 
     def _add(self, text: str, wrap: _Wrap, paragraph: _Paragraph) -> None:
-        around = self._fields[-1].wrap if self._fields else ()
-        if around is not None and text:
-            paragraph.runs.append((_joined(around, wrap), _escaped(text)))
-            if len(paragraph.words) < 60 and _DELETED not in wrap:
-                paragraph.words += text[:60]
+        if not text:
+            return
+        before = "".join(each for _, each in paragraph.runs[-4:]) if text[0].isdigit() else ""
+        if re.search(r"\d\t+\Z", before[-20:]):  # a table set with tabs
+            paragraph.runs.append(((), '<span style="display:table-cell"></span>'))
+        self._add_markup(_escaped(text), wrap, paragraph)
+        if len(paragraph.words) < 60 and _DELETED not in wrap:
+            paragraph.words += text[:60]
+
+    def _add_markup(self, markup: str, wrap: _Wrap, paragraph: _Paragraph) -> None:
+        if self._fields:
+            wrap = _joined(self._fields[-1].wrap, wrap)
+        if _REFERENCE in wrap and "sup" not in wrap:  # "see note 3"
+            wrap = tuple(each for each in wrap if each != _REFERENCE)
+        paragraph.runs.append((wrap, markup))
+
+    def _add_sign(self, code: int, font: str, wrap: _Wrap, paragraph: _Paragraph) -> None:
+        signs = symbol_font.table_of(font)
+        if signs is None and 0xF020 <= code <= 0xF0FF:  # an ordinary font's own character
+            code -= 0xF000
+        plain = tuple(each for each in wrap if not each.startswith("span face"))
+        sign = chr(code).translate(signs or {})
+        self._add(sign, (*plain, 'span face="Wingdings"') if sign >= "\uf000" else plain, paragraph)
+
+    def _draw_field(self, code: str, wrap: _Wrap, paragraph: _Paragraph) -> None:
+        """Some fields store no result, since Word draws them from their code."""
+        name, _, rest = code.strip().partition(" ")
+        sign = re.match(r'\s*(0x[0-9a-fA-C][0-9a-fA-F]{0,3}|[1-9]\d{0,3})\b(?:.*?\\f\s*"([^"]*))?', rest)
+        if name.upper() == "EQ":
+            self._add_markup(equations.of_field(rest), wrap, paragraph)
+        elif name.upper() == "SYMBOL" and sign:
+            self._add_sign(int(sign[1], 0), sign[2] or "", wrap, paragraph)
 
     def _look(self, settings: Element | None, paragraph_style: str | None) -> _Wrap:
         own = {} if settings is None else {child.tag: child.get("val", "on") for child in settings}
@@ -180,6 +227,8 @@ class Writer:
             return own.get(tag) or inherited(style, f"rPr/{tag}") or inherited(paragraph_style, f"rPr/{tag}")
 
         wrap = [_HIDDEN] if is_on(setting("vanish")) else []
+        if is_on(setting("strike")) or is_on(setting("dstrike")):
+            wrap.append(_DELETED)
         if is_on(inherited(paragraph_style, "rPr/i")):
             # An italic style within an italic paragraph is shown upright, and so stands out.
             wrap += (
@@ -189,23 +238,54 @@ class Writer:
             )
         elif is_on(setting("i")):
             wrap.append("i")
-        return (*wrap, "sup") if setting("vertAlign") == "superscript" else tuple(wrap)
+        if script := _SCRIPTS.get(setting("vertAlign") or ""):
+            wrap.append(script)
+        font = font_of(settings) or self._styles.font(style) or self._styles.font(paragraph_style)
+        if font and symbol_font.table_of(font):
+            wrap.append(f'span face="{html.escape(" ".join(font.split()))}"')
+        return tuple(wrap)
 
-    def _field_mark(self, mark: Element) -> None:
+    def _field_mark(self, mark: Element, wrap: _Wrap, paragraph: _Paragraph) -> None:
         kind, fields = mark.get("fldCharType"), self._fields
+        if mark in self._unclosed:
+            return
         if kind == "begin":
-            fields.append(_Field((fields[-1].wrap or ()) if fields else ()))
-        elif kind == "separate" and fields:
             # The result of a field within another's code is part of that code.
-            is_code = len(fields) > 1 and fields[-2].wrap is None
-            fields[-1].wrap = None if is_code else _joined(fields[-1].outer, _field_wrap(fields[-1].code))
+            around = fields[-1].wrap if fields else ()
+            fields.append(
+                _Field(_joined(around, (_HIDDEN,)) if fields and not fields[-1].has_result else around)
+            )
+        elif kind == "separate" and fields:
+            fields[-1].wrap, fields[-1].has_result = (
+                _joined(fields[-1].wrap, _field_wrap(fields[-1].code)),
+                True,
+            )
+            fields[-1].start = len(paragraph.runs)
         elif kind == "end" and fields:
-            fields.pop()
+            closed = fields.pop()
+            if not closed.has_result or closed.start == len(paragraph.runs):
+                self._draw_field(closed.code, wrap, paragraph)
+
+
+def _unclosed(root: Element) -> set[Element]:
+    """The marks of fields that never end, which would take the rest of the text with them."""
+    opened: list[list[Element]] = []
+    for mark in root.iter("fldChar"):
+        kind = mark.get("fldCharType")
+        if kind == "begin":
+            opened.append([mark])
+        elif opened and kind == "end":
+            opened.pop()
+        elif opened:
+            opened[-1].append(mark)
+    return {mark for marks in opened for mark in marks}
 
 
 def _shown(parent: Element) -> list[Element]:
-    """A text box is stored twice, for new programs and for old."""
-    return list(parent)[:1] if parent.tag == "AlternateContent" else list(parent)
+    """A text box is stored twice, for new programs and for old. Of an emoji, only the second is text."""
+    if parent.tag != "AlternateContent":
+        return list(parent)
+    return ([each for each in parent if each.find(".//t") is not None] or list(parent))[:1]
 
 
 def _meaning(element: Element) -> _Wrap:

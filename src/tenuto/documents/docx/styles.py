@@ -12,11 +12,17 @@ _LONGEST_CHAIN = 32  # styles based on one another
 _KINDS = {"upperRoman": "I", "lowerRoman": "i", "upperLetter": "A", "lowerLetter": "a"}
 
 
+def font_of(settings: Element | None) -> str:
+    fonts = None if settings is None else settings.find("rFonts")
+    return "" if fonts is None else fonts.get("ascii") or fonts.get("asciiTheme") or fonts.get("hAnsi", "")
+
+
 class Styles:
     def __init__(self, root: Element) -> None:
         self._styles = {style.get("styleId", ""): style for style in root.iter("style")}
         self.setting = cache(self._setting)
         self.names = cache(self._names)
+        self.font = cache(self._font)
 
     def _chain(self, name: str | None) -> Iterator[Element]:
         for _ in range(_LONGEST_CHAIN):
@@ -27,6 +33,9 @@ class Styles:
 
     def _setting(self, name: str | None, path: str) -> str | None:
         return next((found for style in self._chain(name) if (found := value(style, path)) is not None), None)
+
+    def _font(self, name: str | None) -> str:
+        return next(filter(None, (font_of(style.find("rPr")) for style in self._chain(name))), "")
 
     def _names(self, name: str | None) -> list[str]:
         """Of a style and those it is based on, as "heading1". Ids are translated, and these names are not."""

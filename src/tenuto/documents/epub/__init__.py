@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from tenuto.documents import archive
-from tenuto.documents.epub.package import Package
+from tenuto.documents.epub.package import COVER, MISSING, NO_TEXT, Package
 from tenuto.documents.headings import title_key
 from tenuto.documents.html import voicing
 from tenuto.documents.html.book import Book
 from tenuto.documents.html.flow import unsaid_text
 from tenuto.documents.html.page import Page, is_for_reading, within
-from tenuto.documents.html.styles import Rules, rules_of
+from tenuto.documents.html.styles import Sheets
 from tenuto.documents.html.tree import HEADINGS, Node
 from tenuto.script import LeftOut, Place, Script
 
@@ -27,9 +27,9 @@ def read(path: Path, *, notes: bool = False) -> Script:
 class _Reader:
     def __init__(self, package: Package) -> None:
         self._package, self._files = package, package.archive
-        self._rules = cache(self._read_rules)
+        self._css, self._sheets = cache(self._read_css), Sheets()
         self._headings = cache(_headings)
-        spine = package.spine()
+        spine, self._unread = package.spine()
         others = (item.name for item in package.items.values() if item.is_page and item.name)
         self._pages = {name: self._page(name) for name in dict.fromkeys([*spine, *others])}
         self._titles = self._chapters(self._nav_entries(), spine) or self._chapters(
@@ -50,10 +50,21 @@ class _Reader:
         pages = list(self._pages.values())
         book = Book(self._files.source, pages, package.about(), self._titles, self._follow, lexicon)
         script = book.script(with_notes)
-        place = within(" or ".join(names), Place(1, 1), has_lines=False)
-        return replace(
-            script, left_out=(*script.left_out, *(LeftOut(w, voicing.UNUSABLE, place) for w in unusable))
-        )
+        unread = [
+            *(_listed(link, reason, package.name) for link, reason in dict.fromkeys(self._unread)),
+            *self._pictures(),
+            *(_listed(word, voicing.UNUSABLE, " or ".join(names)) for word in unusable),
+        ]
+        return replace(script, left_out=(*script.left_out, *unread))
+
+    def _pictures(self) -> Iterator[LeftOut]:
+        """The pages that only show pictures, which may be of words."""
+        titles = {list(node.lineage())[-1]: title for node, title in self._titles.items()}
+        for name, page in self._pages.items():
+            shown = [] if page.root.size else list(page.root.find("img", "image", "svg", "object", "embed"))
+            links = (value for node in shown for value in node.attributes.values())
+            if shown and not any(map(COVER.search, (name, *links))):
+                yield _listed(titles.get(page.root, ""), NO_TEXT, name)
 
     def _page(self, name: str) -> Page:
         page = Page(self._package.text(name), self._files.source, name)
@@ -61,11 +72,11 @@ class _Reader:
         sheets = dict.fromkeys(
             self._files.find(node.get("href"), name) for node in links if is_for_reading(node)
         )
-        page.use_styles([self._rules(sheet) for sheet in sheets if sheet][:_MOST_SHEETS])
+        page.use_styles(self._sheets, [self._css(sheet) for sheet in sheets if sheet][:_MOST_SHEETS])
         return page
 
-    def _read_rules(self, name: str) -> Rules:
-        return rules_of(self._files.markup(name).decode(errors="replace").removeprefix("\ufeff"))
+    def _read_css(self, name: str) -> str:
+        return self._files.markup(name).decode("utf-8-sig", errors="replace")
 
     def _follow(self, page: Page, link: str) -> tuple[Page, Node | None] | None:
         return self._target(link, page.part)
@@ -109,6 +120,9 @@ class _Reader:
         titles: dict[Node, str] = {}
         for title, link, base in entries:
             page, node = self._target(link, base) or self._target(link, self._package.name) or (None, None)
+            path = link.partition("#")[0]
+            if page is None and ":" not in path and not (self._files.find(path, base) or COVER.search(path)):
+                self._unread += [(title or link, MISSING)]
             if page is None or page.part not in spine:
                 continue
             title = "" if title_key(title) in ("cover", "coverpage", "封面") else title
@@ -117,6 +131,10 @@ class _Reader:
             else:
                 titles.setdefault(page.root, title)
         return titles
+
+
+def _listed(text: str, reason: str, part: str) -> LeftOut:
+    return LeftOut(text, reason, within(part, Place(1, 1), has_lines=False))
 
 
 def _headings(page: Page) -> dict[str, Node]:

@@ -14,6 +14,11 @@ from tenuto.documents.source import Source
 from tenuto.errors import InputError
 from tenuto.script import About
 
+NO_TEXT, MISSING = "page with no text", "missing from the book"
+COVER = re.compile(r"(?<![a-z])(?:front|back|book)?cover(?:page|image)?(?![a-z])", re.IGNORECASE)
+
+_FOREIGN = "file that is not a page"
+_LONGEST_CHAIN = 16  # of fallbacks
 _OBFUSCATIONS = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")  # of fonts; not DRM
 _LICENCES = ("rights.xml", "sinf.xml", "license.lcpl")
 _PAGE = re.compile(r".*\.x?html?", re.IGNORECASE)
@@ -26,10 +31,15 @@ class Item(NamedTuple):
     name: str | None  # in the archive, if it is there
     kind: str  # the media type
     properties: list[str]
+    fallback: str
 
     @property
     def is_page(self) -> bool:
         return "html" in self.kind or bool(_PAGE.fullmatch(self.link))
+
+    @property
+    def has_text(self) -> bool:
+        return self.is_page or "svg" in self.kind or "dtbook" in self.kind
 
 
 class Package:
@@ -44,6 +54,7 @@ class Package:
                 archive.find(node.get("href"), self.name),
                 node.get("media-type").lower(),
                 node.get("properties").split(),
+                node.get("fallback"),
             )
             for node in self._root.find("item")
         }
@@ -88,19 +99,33 @@ class Package:
     def xml(self, name: str) -> Node:
         return tree.parse(Source(self.text(name)).text, f"{self.archive.source}, {name}", xml=True)
 
-    def spine(self) -> dict[str, bool]:
-        """The pages in order, and whether each belongs to the main text."""
+    def spine(self) -> tuple[dict[str, bool], list[tuple[str, str]]]:
+        """The pages in order with whether each is in the main text, and the other entries with their reasons."""
         pages: dict[str, bool] = {}
+        unread = []
         for node in self._root.find("itemref"):
-            item = self.items.get(node.get("idref"))
-            is_main = node.get("linear").strip().lower() != "no"
-            if item and item.name is None and is_main and "cover" not in item.link.lower():
-                raise broken(self.archive.source, f"{item.link!r} is missing from it")
-            if item and item.name and (item.is_page or "svg" in item.kind or "dtbook" in item.kind):
+            name, is_main = node.get("idref"), node.get("linear").strip().lower() != "no"
+            item = self._readable(name)
+            link = item.link if item else name
+            if item and item.name and item.has_text:
                 pages[item.name] = is_main or pages.get(item.name, False)
-        return pages or dict.fromkeys(
-            (item.name for item in self.items.values() if item.is_page and item.name), True
-        )
+            elif item and item.name:
+                unread.append((link, NO_TEXT if item.kind.startswith("image/") else _FOREIGN))
+            elif is_main and not COVER.search(link):
+                raise broken(self.archive.source, f"{link!r} is missing from it")
+            else:
+                unread.append((link, MISSING))
+        every = (item.name for item in self.items.values() if item.is_page and item.name)
+        return pages or dict.fromkeys(every, True), unread
+
+    def _readable(self, name: str) -> Item | None:
+        """An item, or the page that the book offers in its place."""
+        item = first = self.items.get(name)
+        for _ in range(_LONGEST_CHAIN):
+            if not item or (item.name and item.has_text):
+                return item or first
+            item = self.items.get(item.fallback) if item.fallback else None
+        return first
 
     def about(self) -> About:
         metas = list(self._root.find("meta"))

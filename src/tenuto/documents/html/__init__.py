@@ -6,6 +6,7 @@ from pathlib import Path
 from tenuto.documents.archive import MAX_UNPACKED, Allowance
 from tenuto.documents.html.book import Book
 from tenuto.documents.html.page import Page, decoded
+from tenuto.documents.html.styles import Sheets
 from tenuto.script import About, Script
 
 
@@ -18,7 +19,7 @@ def read(path: Path, *, notes: bool = False, encoding: str | None = None) -> Scr
     allowance.take_bytes(len(data))
     allowance.take_tags(data)
     page = Page(decoded(data, source, encoding), source)
-    page.use_styles()
+    page.use_styles(Sheets())
     return Book(source, [page], _about(page)).script(notes)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from tenuto.documents import drop_caps
+from tenuto.documents.formulas import Formula
 from tenuto.documents.html.notes import Note
 from tenuto.documents.html.page import Page
 from tenuto.documents.html.tree import Node
@@ -14,7 +16,6 @@ from tenuto.documents.pieces import INVISIBLE, Piece, is_wide
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BRACKETS = {"[": "]", "(": ")", "（": "）", "〔": "〕", "【": "】"}
 _SHORT_LINE = 30  # characters: shorter than anyone wraps prose
-_WORDS = "AIO"  # letters that may be whole words
 
 
 class Setting(NamedTuple):
@@ -29,6 +30,9 @@ class Setting(NamedTuple):
     preformatted: bool = False
     code: bool = False
     sounded: Node | None = None  # the element that gives the pronunciation
+    signs: dict[int, str] | None = None  # what its font draws, if not letters
+    formula: Formula | None = None
+    is_label: bool = False  # a raised number, which may refer to a note
 
 
 @dataclass(eq=False)
@@ -41,6 +45,7 @@ class Block:
     opens_scene: bool = False
     follows_break: bool = False  # it comes after a picture, or first in its file or on its printed page
     has_list_below: bool = False  # of notes or contents
+    has_labels: bool = False  # raised numbers that are not yet known to be references
     reason: str = ""  # for leaving it out
     text: str = ""
 
@@ -72,6 +77,7 @@ class Gatherer:
         self._line = 0  # its length so far
         self._initial: Piece | None = None  # a drop cap that waits for the rest of its word
         self._is_drawn = False  # the drop cap is a picture
+        self._is_spaced = False  # white space follows the drop cap
         self._closer = ""
 
     def open_page(self, page: Page) -> None:
@@ -97,8 +103,8 @@ class Gatherer:
 
     def tail(self) -> str:
         """The block's last characters, and one space if there is any after them."""
-        text = "".join(piece.text[-80:] for piece, _ in self.block.runs[-6:])
-        return text.rstrip()[-12:] + " " * (text[-1:].isspace() or self.gap > Gap.NONE)
+        text = "".join(piece.text[-80:] for piece, _ in self.block.runs[-12:])
+        return text.rstrip()[-40:] + " " * (text[-1:].isspace() or self.gap > Gap.NONE)
 
     def widen(self, gap: Gap) -> None:
         self.gap = max(self.gap, gap)
@@ -118,7 +124,7 @@ class Gatherer:
 
     def add_initial(self, letter: Piece, setting: Setting, *, is_drawn: bool) -> None:
         self._place_initial(Piece(" ", letter.offset), setting)
-        self._initial, self._is_drawn = letter, is_drawn
+        self._initial, self._is_drawn, self._is_spaced = letter, is_drawn, False
 
     def add(self, piece: Piece, setting: Setting) -> None:
         runs = self.block.runs
@@ -130,9 +136,9 @@ class Gatherer:
         if piece.text.strip() and (piece.text.isascii() or _INVISIBLE.sub("", piece.text).strip()):
             self._put(self._place_initial(piece, setting), setting)
             return
-        if self._initial and self._initial.text[-1] in _WORDS and piece.text in (" ", "\xa0"):
-            self._place_initial(piece, setting)
-        if self.block.runs and not self._initial:
+        if self._initial:
+            self._is_spaced |= piece.text.isspace()
+        elif self.block.runs:
             self.block.runs.append((piece, setting))
 
     def _put(self, piece: Piece, setting: Setting) -> None:
@@ -179,6 +185,8 @@ class Gatherer:
         if self._is_drawn and not self.block.runs and (not rest or rest.startswith(initial.text)):
             return following  # the text has the letter too
         self._put(initial, setting)
-        if initial.text[-1] in _WORDS or not rest:
+        if not rest:
             return following
+        if (self._is_spaced or rest != following.text) and drop_caps.is_word(initial.text[-1], rest):
+            self.widen(Gap.SPACE)
         return Piece(rest, following.offset + len(following.text) - len(rest))

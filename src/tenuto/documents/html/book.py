@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
-from tenuto.documents import gutenberg
+from tenuto.documents import formulas, gutenberg
 from tenuto.documents.headings import title_key
 from tenuto.documents.html import chapters, matter, notes, voicing
 from tenuto.documents.html.blocks import Block, Omission
 from tenuto.documents.html.flow import Flow
 from tenuto.documents.html.page import Page
+from tenuto.documents.html.styles import MAX_STYLES
 from tenuto.documents.html.tree import Node
 from tenuto.documents.marking import without_marks
 from tenuto.documents.notes import NOTE, REFERENCE
@@ -18,10 +20,11 @@ from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD
 from tenuto.documents.source import Outline
 from tenuto.errors import InputError
 from tenuto.marks.lexicon import Lexicon
-from tenuto.script import About, LeftOut, Script
+from tenuto.script import About, Language, LeftOut, Script
 from tenuto.text_files import MAX_BYTES
 
 _ASIDE = "outside the reading order"
+_UNSTYLED = f"style sheets over the limit of {MAX_STYLES:,} characters"
 
 
 def _within_page(page: Page, link: str) -> tuple[Page, Node | None] | None:
@@ -54,13 +57,17 @@ class _Assembly:
         self._omitted: list[Omission] = []
         self._read: set[notes.Note] = set()
         self._outline = Outline()
+        self._blocks: list[Block] = []
+        self._language = cache(self._main_language)
 
     def script(self) -> Script:
         book = self._book
         flow = Flow(book.pages[0], self._notes, book.titles, self._omitted)
         for page in book.pages:
             flow.read(page, [page.root])
-        said = self._said(matter.sift(flow.blocks, book.about))
+            self._omitted += [Omission(page, 0, "", _UNSTYLED)] * page.is_unstyled
+        self._blocks = matter.without_references(flow.blocks, self._omitted)
+        said = self._said(matter.sift(self._blocks, book.about))
         self._name_chapters(said)
         for block in said:
             if block.title is not None:
@@ -75,6 +82,9 @@ class _Assembly:
         self._omitted.sort(key=lambda each: (order[each.page], each.offset))
         left_out = (LeftOut(text, why, page.locate(page.place(at))) for page, at, text, why in self._omitted)
         return Script(self._outline.chapters(), book.source, about=book.about, left_out=tuple(left_out))
+
+    def _main_language(self) -> Language:
+        return formulas.language_in(" ".join(block.text[:200] for block in self._blocks), lambda: "en")
 
     def _said(self, blocks: Sequence[Block]) -> list[Block]:
         """A chapter that opens with a block that is left out opens with the next."""
@@ -132,7 +142,7 @@ class _Assembly:
             block.opens_scene = False
         if blocks and note.referrer:
             self._drop_label(blocks[0], note)
-        return [block for block in blocks if block.text]
+        return [block for block in matter.without_references(blocks, self._omitted) if block.text]
 
     def _drop_label(self, block: Block, note: notes.Note) -> None:
         """Takes the "3." off the front of note 3, or the stop that is left where a link held the number."""
@@ -159,7 +169,7 @@ class _Assembly:
     def _add(self, block: Block) -> None:
         if block.opens_scene:
             self._outline.end_scene()
-        paragraph = voicing.paragraph(block, self._book.lexicon, self._omitted)
+        paragraph = voicing.paragraph(block, self._book.lexicon, self._omitted, self._language)
         self._outline.add(paragraph, heading=bool(block.heading))
 
     def _omit(self, block: Block, reason: str) -> None:

@@ -1,10 +1,12 @@
 """Walks a tree in reading order, and passes on the text that is to be said."""
 
+import html
 import re
 from collections.abc import Container, Iterable, Mapping
 
-from tenuto.documents import contents
-from tenuto.documents.html import roles
+from tenuto.documents import citations, contents, formulas, symbol_font
+from tenuto.documents.formulas import NOTHING, Formula
+from tenuto.documents.html import mathml, roles
 from tenuto.documents.html.blocks import Block, Gap, Gatherer, Omission, Setting
 from tenuto.documents.html.lists import Counter
 from tenuto.documents.html.notes import Notes
@@ -18,12 +20,12 @@ from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _INITIAL = re.compile(r"[“‘\"'(]?[^\W\d_]['’]?")
 _FILE_NAME = re.compile(r"^image|\.(?:jpe?g|png|gif|svg)$", re.IGNORECASE)
-_RAISED_NUMBER = re.compile(r"[\[(]?[-−]?[\d*†‡][\d*†‡,– -]*[\])]?")
-_BEFORE_REFERENCE = re.compile(r"(?:[^\W\d_]{4}|[一-鿿]{2}|[.,;:!?”’\"。，；！？」] ?)$")
-_UNIT = re.compile(r"\b(?:miles?|met(?:re|er)s?|inch(?:es)?|feet|foot|yards?)$|(?:[厘毫千]米|公里)$")
-_SLASH = re.compile(r"(?:</\w+>)+(?:[/⁄]|&frasl;|&#8260;)")
-_POWER = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_SLASH = re.compile(
+    r"(?:</\w+>)+(?:<\w+[^<>]{0,99}>)*(?:[/⁄]|&frasl;|&#8260;|&#x2044;)(?:</?\w+[^<>]{0,99}>)*\d"
+)
+_PRIVATE = re.compile("[\uf020-\uf0fe]")
 _LONGEST_ROW = 400  # characters: a longer row only lays paragraphs out
+_LONGEST_SCRIPT = 24  # characters of a superscript or a subscript
 
 
 class Flow:
@@ -34,6 +36,7 @@ class Flow:
     ) -> None:
         self._notes, self._titles, self._omitted = notes, titles, omitted
         self._page, self._text = first, Gatherer(first)
+        self._has_numerator = False  # the last text is the top of a fraction, or that and its slash
 
     @property
     def blocks(self) -> list[Block]:
@@ -52,8 +55,9 @@ class Flow:
         text.title = self._titles.get(node, text.title)
         style = self._page.styles.of(node)
         if node.tag in roles.NOT_TEXT:
-            return
-        if node in self._notes.by_node:
+            if node.tag == "title" and any(each.tag == "svg" for each in node.lineage()):
+                self._list(node, html.unescape(node.text()), roles.PICTURE)
+        elif node in self._notes.by_node:
             self._pass_note(node)
         elif node in self._notes.markers:
             self._omit(node, REFERENCE)
@@ -65,11 +69,11 @@ class Flow:
             if text.gap == Gap.LINE and not setting.in_row:
                 text.end_block()
             text.widen(Gap.LINE)
-        elif "initial" in roles.kinds(node) and _INITIAL.fullmatch(node.short_text()):
+        elif node.tag == "math":
+            self._math(node, setting)
+        elif self._is_initial(node, style):
             text.add_initial(Piece(node.short_text(), node.offset), setting, is_drawn=False)
-        elif style.raised and _RAISED_NUMBER.fullmatch(node.short_text()):
-            self._raised(node, setting)
-        else:
+        elif not ((style.raised or style.lowered) and self._script(node, setting, style)):
             self._enter(node, setting, style, counter)
 
     def _enter(self, node: Node, outer: Setting, style: Style, counter: Counter | None) -> None:
@@ -86,7 +90,10 @@ class Flow:
         for child in node.children:
             if isinstance(child, Node):
                 self._visit(child, setting, counter)
-            elif setting.preformatted:
+                continue
+            if setting.signs or not child.text.isascii() or self._has_numerator:
+                child = self._as_shown(child, node, setting)
+            if setting.preformatted:
                 self._preformatted(child, setting)
             else:
                 text.add(child, setting)
@@ -99,11 +106,9 @@ class Flow:
 
     def _edge(self, node: Node, outer: Setting, style: Style) -> None:
         """Parts an element from its neighbours, as far as its layout does."""
-        if node.tag in ("mi", "mn", "mo"):
-            self._text.widen(Gap.SPACE)
-        elif node.tag not in BLOCKS:
-            if style.block:
-                self._text.widen(Gap.LINE)
+        if node.tag not in BLOCKS:
+            if style.block or style.cell:
+                self._text.widen(Gap.CELL if style.cell else Gap.LINE)
         elif outer.in_row:
             self._text.widen(Gap.CELL)
         elif outer.verse and re.search(r"\b(?:line|verse)\b", node.get("class")) and node.size < 100:
@@ -132,21 +137,96 @@ class Flow:
             self._text.add(words, setting)
         else:
             self._text.block.follows_break |= not self._text.block.runs
-            if words.text:
-                self._omitted.append(Omission(self._page, node.offset, words.text, roles.PICTURE))
+            self._list(node, words.text, roles.PICTURE)
 
-    def _raised(self, node: Node, setting: Setting) -> None:
-        """After a word or a stop it refers to a note. Run on, "10" and "2" would be a hundred and two."""
-        number, tail, source = node.short_text(), self._text.tail(), self._page.text
-        if _SLASH.match(source, source.find("</", node.offset)):
-            number = f" {number}"
-        elif _BEFORE_REFERENCE.search(tail) and not (number in ("2", "3") and _UNIT.search(tail)):
-            return self._omit(node, REFERENCE)
-        elif tail[-1:].strip():
-            number = number.translate(_POWER)
+    def _is_initial(self, node: Node, style: Style) -> bool:
+        is_drawn_so = style.prominent and not self._text.block.runs and node.tag not in HEADINGS
+        if not (is_drawn_so or "initial" in roles.kinds(node)) or not _INITIAL.fullmatch(node.short_text()):
+            return False
+        return node.tag not in BLOCKS or "initial" in roles.kinds(node) or node.tag == "div"
+
+    def _as_shown(self, piece: Piece, parent: Node, setting: Setting) -> Piece:
+        text = piece.text
+        if self._has_numerator:
+            text, self._has_numerator = re.sub("^/", "⁄", text), False
+        if setting.signs:
+            text = text.translate(setting.signs)
+        elif parent.size > 1 and _PRIVATE.search(text):  # pasted from Word; an icon has an element to itself
+            text = text.translate(symbol_font.PRIVATE_SIGNS)
+        return piece._replace(text=text)
+
+    def _math(self, node: Node, setting: Setting) -> None:
+        formula, text = mathml.read(node), self._text
+        if node.get("display") == "block" or (text.tail()[-1:].isascii() and text.tail()[-1:].isalnum()):
+            text.widen(Gap.SPACE)
+        self._formula(formula, node, setting)
+        if node.get("display") == "block" or not formula.is_readable:
+            text.widen(Gap.SPACE)
+
+    def _formula(self, formula: Formula, node: Node, setting: Setting) -> None:
+        if formula.is_readable:
+            self._text.add(Piece(formula.written, node.offset), setting._replace(formula=formula, code=True))
         else:
-            number += " "
-        self._text.add(Piece(number, node.offset), setting)
+            self._list(node, formula.written or node.get("alttext"), formulas.REASON)
+
+    def _script(self, node: Node, setting: Setting, style: Style) -> bool:
+        """Adds raised or lowered text, unless it runs on as that of "4th" does. "10" and "2" must not."""
+        text, source = self._text, self._page.text
+        if node.size > _LONGEST_SCRIPT or node.count > _LONGEST_SCRIPT or self._holds_unsaid(node):
+            return False
+        written, tail = self._shown_text(node, setting), text.tail()
+        if style.lowered:
+            if not re.search(r"[\w)]\Z", tail) or not re.search(r"\w", written) or is_wide(tail[-1]):
+                return False
+            self._formula(formulas.index(NOTHING, self._nested(node, setting)), node, setting)
+        elif written.isdecimal() and _SLASH.match(source, source.find("</", node.offset)):
+            text.add(Piece(f" {written}", node.offset), setting)
+            self._has_numerator = True
+        elif written and formulas.exponent_after(tail, written):
+            self._formula(formulas.power(NOTHING, self._nested(node, setting)), node, setting)
+        elif citations.LABEL.fullmatch(written):
+            text.add(Piece(written, node.offset), setting._replace(is_label=True))
+            text.block.has_labels = True
+        else:
+            return False
+        last = next((each.text for each in reversed(list(node.walk())) if isinstance(each, Piece)), "")
+        if last[-1:].isspace():
+            text.widen(Gap.SPACE)
+        return True
+
+    def _holds_unsaid(self, node: Node) -> bool:
+        notes, styles = self._notes, self._page.styles
+        return any(
+            each in notes.markers
+            or each in notes.by_node
+            or each in self._titles
+            or each.tag in (*BLOCKS, "img", "math", "br")
+            or roles.why_unsaid(each, styles.of(each))
+            for each in node.find()
+        )
+
+    def _shown_text(self, node: Node, setting: Setting) -> str:
+        signs = _setting(node, setting, self._page.styles.of(node)).signs
+        return node.text().translate(signs or symbol_font.PRIVATE_SIGNS)
+
+    def _nested(self, node: Node, outer: Setting) -> Formula:
+        """What a superscript or a subscript holds, which may have its own."""
+        setting = _setting(node, outer, self._page.styles.of(node))
+        parts: list[Formula] = []
+        for child in node.children:
+            if isinstance(child, Piece):
+                text = child.text.translate(setting.signs or symbol_font.PRIVATE_SIGNS)
+                parts += formulas.symbols(text, as_words=len(text) > 2 and text.isalpha())
+                continue
+            style, inner = self._page.styles.of(child), self._nested(child, setting)
+            if parts and (style.raised or style.lowered):
+                inner = (formulas.power if style.raised else formulas.index)(parts.pop(), inner)
+            parts.append(inner)
+        return formulas.row(parts)
+
+    def _list(self, node: Node, words: str, reason: str) -> None:
+        if words.strip():
+            self._omitted.append(Omission(self._page, node.offset, " ".join(words.split()), reason))
 
     def _pass_note(self, node: Node) -> None:
         host, by_node = self._text.latest, self._notes.by_node
@@ -159,11 +239,10 @@ class Flow:
     def _omit(self, node: Node, reason: str) -> None:
         text = self._text
         words = unsaid_text(node, self._notes.by_node)
-        if words.strip():
-            self._omitted.append(Omission(self._page, node.offset, " ".join(words.split()), reason))
-        if reason in (contents.REASON, "navigation"):
+        self._list(node, words, reason)
+        if reason in (contents.REASON, "navigation", roles.BOILERPLATE):
             text.title = None if text.title is None else ""
-            text.latest.has_list_below = True
+            text.latest.has_list_below |= reason != roles.BOILERPLATE
         else:
             for inner in node.find():
                 text.title = self._titles.get(inner, text.title)
@@ -191,6 +270,8 @@ def _setting(node: Node, setting: Setting, style: Style) -> Setting:
         setting = setting._replace(preformatted=True)
     elif tag in ("code", "kbd", "samp"):
         setting = setting._replace(code=True)
+    if style.font and (signs := symbol_font.table_of(style.font)) is not setting.signs:
+        setting = setting._replace(signs=signs)
     if not node.attributes:
         return setting
     if node.get("role") == "heading":
@@ -210,6 +291,8 @@ def unsaid_text(node: Node, apart: Container[Node]) -> str:
     """An element's text, less that of the elements which are accounted for elsewhere."""
     if node in apart or node.tag in roles.NOT_TEXT:
         return ""
+    if node.tag == "math":
+        return mathml.read(node).written
     text = "".join(
         [unsaid_text(each, apart) if isinstance(each, Node) else each.text for each in node.children]
     )

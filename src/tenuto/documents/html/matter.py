@@ -5,17 +5,38 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise, takewhile
 from string import digits
 
-from tenuto.documents import contents, notes
+from tenuto.documents import citations, contents, notes
 from tenuto.documents.headings import is_heading, title_key
-from tenuto.documents.html.blocks import Block, Setting
-from tenuto.documents.notes import NOTE
+from tenuto.documents.html.blocks import Block, Omission, Setting
+from tenuto.documents.notes import NOTE, REFERENCE
 from tenuto.documents.pieces import Piece
 from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD, folio_of
 from tenuto.script import About
 
 _ORNAMENT = re.compile(r"[\s*∗_=~#＊—–─━·•※☆★◆◇§⁂❦❧☙✦✧✱✻❖◊♦○●■□-]+")
 _LONGEST_ENTRY = 200
+_SHORTEST_PAGE = 300  # characters
+_SAYS_PAGE = re.compile(r"(?i)^[-–—].*[-–—]$|p|[页頁]")
 _NOTES_PART = "heading of notes"
+
+
+def without_references(blocks: list[Block], omitted: list[Omission]) -> list[Block]:
+    """Takes out the raised numbers that prove to be references, and parts the rest from their neighbours."""
+    labelled = [block for block in blocks if block.has_labels]
+    labels = [piece.text for block in labelled for piece, setting in block.runs[1:] if setting.is_label]
+    openings = [block.runs[0][0].text for block in labelled if block.runs[0][1].is_label]
+    references = citations.references(labels, openings)
+    for block in labelled:
+        for at, (piece, setting) in enumerate(block.runs):
+            if not (setting.is_label and piece.text):
+                continue
+            if is_reference := at > 0 and piece.text in references:
+                omitted.append(Omission(block.page, piece.offset, piece.text, REFERENCE))
+            following = block.runs[at + 1][0].text[:1] if at + 1 < len(block.runs) else ""
+            text = "" if is_reference else f" {piece.text}{' ' * following.isalnum()}"
+            block.runs[at] = piece._replace(text=text), setting
+        block.text = block.joined()
+    return [block for block in blocks if block.text]
 
 
 def sift(blocks: Sequence[Block], about: About) -> list[Block]:
@@ -32,6 +53,7 @@ def sift(blocks: Sequence[Block], about: About) -> list[Block]:
     _find_contents(kept)
     _find_note_headings(kept)
     _find_running_heads(kept, about)
+    _find_page_numbers(kept)
     return _rejoined(kept)
 
 
@@ -106,16 +128,31 @@ def _find_running_heads(blocks: Sequence[Block], about: About) -> None:
     names = {title_key(about.title), title_key(about.author), title_key(about.title + about.author)} - {""}
     tops = [b for b in blocks[1:] if b.follows_break and len(b.text) < _LONGEST_ENTRY]
     heads = [b for b in tops if title_key(b.text).strip(digits) in names and not b.heading]
+    heads = [b for b in heads if title_key(b.title or "") != title_key(b.text)]  # "Day 2" of the book "Day"
     if len(heads) > 2:
         _leave_out(heads, RUNNING_HEAD)
+
+
+def _find_page_numbers(blocks: Sequence[Block]) -> None:
+    """A lone number in mid-sentence is a page's if it says so, or if others count up with it, a page apart."""
+    series: dict[int, list[tuple[Block, int, bool]]] = {}  # by the last number
+    every: list[list[tuple[Block, int, bool]]] = []
+    length = 0
     for above, block, below in zip(blocks, blocks[1:], blocks[2:], strict=False):
-        if (
-            _runs_on(above, below)
-            and not block.heading
-            and (folio := folio_of(block.text))
-            and not folio.words
-        ):
+        length += len(above.text)
+        if len(block.text) > 30 or block.heading or not (folio := folio_of(block.text)) or folio.words:
+            continue
+        interrupts = _runs_on(above, below)
+        if interrupts and _SAYS_PAGE.search(block.text):
             _leave_out([block], PAGE_NUMBER)
+        run = series.pop(folio.number - 1, None) or series.pop(folio.number - 2, None)
+        if not run or length - run[-1][1] < _SHORTEST_PAGE:
+            every.append(run := [])
+        run.append((block, length, interrupts))
+        series[folio.number] = run
+    for run in every:
+        if len(run) > 2 and 4 * sum(interrupts for _, _, interrupts in run) >= len(run):
+            _leave_out((block for block, _, _ in run), PAGE_NUMBER)
 
 
 def _leave_out(blocks: Iterable[Block], reason: str) -> None:

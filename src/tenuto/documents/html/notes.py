@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tenuto.documents.html.page import Page
 from tenuto.documents.html.roles import kinds
@@ -40,6 +41,13 @@ class Notes:
         return self.by_node.setdefault(node, Note(page, [node]))
 
 
+class _Reference(NamedTuple):
+    page: Page
+    link: Node
+    there: Page
+    note: Node
+
+
 def find(pages: Sequence[Page], follow: Follow) -> Notes:
     notes = Notes()
     links = []
@@ -53,8 +61,8 @@ def find(pages: Sequence[Page], follow: Follow) -> Notes:
                 notes.add(page, node)
             if node.tag == "a" and "#" in node.get("href") and "backlink" not in found:
                 links.append((page, node))
-    for page, link in links:
-        _follow(notes, page, link, follow)
+    doubted = [found for page, link in links if (found := _follow(notes, page, link, follow))]
+    _add_series(notes, doubted)
     for page, link in links:
         in_note = any(node in notes.by_node for node in link.lineage())
         if in_note and link not in notes.links and _is_link_back(page, link, notes, follow):
@@ -83,12 +91,13 @@ def _opens(node: Node, block: Node) -> bool:
     return node.before - block.before <= 1
 
 
-def _follow(notes: Notes, page: Page, link: Node, follow: Follow) -> None:
+def _follow(notes: Notes, page: Page, link: Node, follow: Follow) -> _Reference | None:
+    """Adds a link's note, or gives both back if only a series of such links could prove it one."""
     there, target = follow(page, link.get("href")) or (page, None)
     is_typed = REFERENCE in kinds(link) or link in notes.markers
     is_marker = _is_marker(link)
     if not is_typed and (not is_marker or _opens(link, _block(link))):
-        return
+        return None
     wrappers = [each for each in link.lineage() if each.tag not in BLOCKS and each.tag and _is_marker(each)]
     is_raised = is_marker and any(page.styles.of(each).raised for each in (*wrappers, *link.find()))
     is_plain_to_see = is_typed or is_raised or (is_marker and bool(_SET_APART.fullmatch(link.text())))
@@ -101,12 +110,29 @@ def _follow(notes: Notes, page: Page, link: Node, follow: Follow) -> None:
         # A raised "3" may only lead to the third paragraph, which would then be lost.
         if not (is_mutual or (is_plain_to_see and _bears(node, link.text()))):
             node = None
+        elif not (is_mutual or is_raised):
+            is_ahead = there is not page or node.offset > link.offset
+            return _Reference(page, link, there, node) if is_ahead and link.text()[0] not in "(（" else None
     if node:
         note = notes.links[link] = notes.add(there, node)
         if note.referrer is None:
             note.referrer, note.label = page, link.text() if is_marker else ""
     if is_marker and (node or is_raised or is_typed):
         notes.markers.add(next((each for each in wrappers if page.styles.of(each).raised), link))
+    return None
+
+
+def _add_series(notes: Notes, references: list[_Reference]) -> None:
+    """A list is one of notes if each of its items is referred to. "See [2]" may only point to a step."""
+    targets = {each.note for each in references} | notes.by_node.keys()
+    lists = {each.note.parent for each in references if each.note.tag == "li"}
+    partial = {each for each in lists if each and not targets.issuperset(each.elements())}
+    for page, link, there, node in references:
+        if node.parent not in partial:
+            note = notes.links[link] = notes.add(there, node)
+            notes.markers.add(link)
+            if note.referrer is None:
+                note.referrer, note.label = page, link.text()
 
 
 def _bears(note: Node, label: str) -> bool:
@@ -114,7 +140,8 @@ def _bears(note: Node, label: str) -> bool:
     bare = label.strip("[]()（）〔〕【】［］{} ")
     first = next((item.text for item in note.walk() if not isinstance(item, Node) and item.text.strip()), "")
     opening = first.lstrip().lstrip("[(（〔【［{")
-    return note.tag in ("li", "aside") or not opening or bool(bare and opening.startswith(bare))
+    is_labelled = bool(bare and re.match(rf"{re.escape(bare)}(?!\d)", opening))
+    return note.tag in ("li", "aside") or not opening or is_labelled
 
 
 def _note_at(target: Node, notes: Notes) -> Node | None:

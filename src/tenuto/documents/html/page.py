@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from tenuto.documents.html import tree
-from tenuto.documents.html.styles import Rules, Styles, rules_of
+from tenuto.documents.html.styles import Sheets, Styles
 from tenuto.documents.marking import Found, Unmarked, holds_mark
 from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Source
@@ -72,6 +72,7 @@ class Page(Source):
         self.root = tree.parse(self.text, f"{source}, {part}" if part else source)
         self.styles = Styles([])
         self.is_aside = False  # not in the reading order
+        self.is_unstyled = False  # its style sheets are past the limit
         self._marks: list[Found] = []
         self._anchors: dict[str, tree.Node] = {}
         self._loose_anchors: dict[str, tree.Node] = {}
@@ -93,10 +94,13 @@ class Page(Source):
             self._anchors.get(fragment) or self._anchors.get(plain) or self._loose_anchors.get(plain.lower())
         )
 
-    def use_styles(self, linked: Iterable[Rules] = ()) -> None:
-        sheets = (node for node in self.root.find("style") if is_for_reading(node))
-        own = (piece.text for node in sheets for piece in node.children if isinstance(piece, Piece))
-        self.styles = Styles([*linked, rules_of(" ".join(own))])
+    def use_styles(self, sheets: Sheets, linked: Iterable[str] = ()) -> None:
+        """All of its sheets or none, since one may show what another hides."""
+        own = (node for node in self.root.find("style") if is_for_reading(node))
+        texts = (piece.text for node in own for piece in node.children if isinstance(piece, Piece))
+        found = [sheets.rules(css) for css in (*linked, " ".join(texts))]
+        self.is_unstyled = None in found
+        self.styles = Styles([] if self.is_unstyled else [rules for rules in found if rules])
 
     def locate(self, place: Place) -> Place:
         return within(self.part, place) if self.part else place

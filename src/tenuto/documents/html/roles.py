@@ -9,7 +9,8 @@ from tenuto.documents.html.tree import BLOCKS, HEADINGS, Node, names
 from tenuto.documents.notes import NOTE, REFERENCE
 from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD
 
-HIDDEN, PICTURE = "hidden text", "picture description"
+HIDDEN, PICTURE, DELETED = "hidden text", "picture description", "deleted text"
+BOILERPLATE = "publisher's boilerplate"
 
 # Classes are written here without their hyphens and underscores, and after a dot.
 _KINDS = {
@@ -18,6 +19,7 @@ _KINDS = {
     RUNNING_HEAD: "pageheader pagefooter page-header page-footer banner contentinfo .runninghead .runningheader "
     ".runhead .runningfoot .runningfooter .runningtitle",
     CONTENTS: "toc toc-brief landmarks page-list pagelist loi lot",
+    BOILERPLATE: "imprint colophon copyright-page",
     "navigation": "navigation .mweditsection",
     "notes": "footnotes endnotes rearnotes .footnotes .endnotes",
     NOTE: "footnote endnote rearnote note annotation marginalia .footnote .endnote .fnote .sidenote "
@@ -34,16 +36,16 @@ _UNSAID_TAGS = {
     **dict.fromkeys(("rt", "rp", "rtc"), "ruby"),
     **dict.fromkeys(("nav", "button", "select"), "navigation"),
     **dict.fromkeys(("noscript", "template", "audio", "video", "iframe", "case"), HIDDEN),
-    **dict.fromkeys(("annotation", "annotation-xml", "metadata", "defs"), HIDDEN),
+    **dict.fromkeys(("annotation", "annotation-xml", "metadata", "defs", "xml"), HIDDEN),
     "desc": PICTURE,
-    "del": "deleted text",
+    "del": DELETED,
 }
-NOT_TEXT = names("head script style title")
+NOT_TEXT = names("script style title")
 _NUMBER = re.compile(
     r"\W*(?:(?:p|pg|page)\W*)?(?:[a-z]?\d[\d\W]*[a-z]?|[ivxlcdm]+|第?\s?\d+\s?[页頁])?\W*", re.I
 )
-_BRACKETED_PAGE = re.compile(r"[\[{](?:Pg|Page|p)\.? ?(?:\d+|[ivxlc]+)[\]}]", re.I)
-_LONGEST_HEAD = 300
+_BRACKETED_PAGE = re.compile(r"[\[{](?:Pg ?|Page |Pg?\. ?)(?:\d+|[ivxlc]+)[\]}]", re.I)
+_LONGEST_HEAD, _LONGEST_BOILERPLATE = 300, 6000
 
 
 def kinds(node: Node) -> frozenset[str]:
@@ -61,9 +63,12 @@ def _kinds(types: str, role: str, classes: str) -> frozenset[str]:
 
 def why_unsaid(node: Node, style: Style) -> str:
     """The reason to leave an element out, if there is one. An unclosed page number must not take text along."""
+    found = kinds(node)
+    if BOILERPLATE in found and node.size <= _LONGEST_BOILERPLATE:
+        return BOILERPLATE
     if node.tag in ("html", "body"):
-        return CONTENTS if CONTENTS in kinds(node) else ""
-    if found := kinds(node):
+        return CONTENTS if CONTENTS in found else ""
+    if found:
         for reason in (PAGE_NUMBER, "line number"):
             if reason in found and _NUMBER.fullmatch(node.short_text()) and not any(node.find(*HEADINGS)):
                 return reason
@@ -76,6 +81,8 @@ def why_unsaid(node: Node, style: Style) -> str:
         return PAGE_NUMBER
     if node.tag in _UNSAID_TAGS:
         return _UNSAID_TAGS[node.tag]
+    if style.struck:
+        return DELETED
     is_decoration = node.get("aria-hidden") == "true" and node.tag not in BLOCKS and "initial" not in found
     is_folded = node.attributes.get("hidden", "until-found") != "until-found"
     return HIDDEN if style.hidden or is_decoration or is_folded else ""

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from tenuto.documents import symbol_font
 from tenuto.documents.pieces import Piece
 from tenuto.errors import InputError
 
@@ -178,7 +179,10 @@ class _Builder:
         node = Node(tag, attributes, match.start(), self._open[-1], [], self._count)
         self._open[-1].children.append(node)
         self._open[-1].count += 1
-        if self._is_void(tag) or (rest.endswith("/") and not re.search(r"=[^\s\"']*/\S*/$", rest[-200:])):
+        is_void = self._is_void(tag) and not (
+            "face" in attributes and symbol_font.table_of(attributes["face"].partition(",")[0])
+        )
+        if is_void or (rest.endswith("/") and not re.search(r"=[^\s\"']*/\S*/$", rest[-200:])):
             return match.end()
         if tag in _RAW and not self._xml:
             if end := self._search(_RAW[tag], match.end()):
@@ -204,7 +208,7 @@ class _Builder:
                     break
 
     def _end(self, tag: str) -> None:
-        if self._is_void(tag):
+        if self._is_void(tag) and all(node.tag != tag for node in self._open[-3:]):
             return
         if not self._forgiving and (self._open[-1].tag != tag or len(self._open) == 1):
             raise _IllFormed

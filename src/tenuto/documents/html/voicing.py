@@ -1,12 +1,12 @@
-"""Turns italics, ssml:ph and PLS lexicons into marks. What the voice cannot use is passed over, never an error."""
+"""Turns italics, formulas, ssml:ph and PLS lexicons into marks. What the voice cannot use is listed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from unicodedata import normalize
 
-from tenuto.documents import italics
+from tenuto.documents import formulas, italics
 from tenuto.documents.html.blocks import Block, Omission, Setting
 from tenuto.documents.html.tree import Node
 from tenuto.documents.marking import Found
@@ -15,7 +15,7 @@ from tenuto.errors import InputError
 from tenuto.marks.implied import Implied
 from tenuto.marks.lexicon import Entry, Lexicon
 from tenuto.marks.values import respells
-from tenuto.script import Mark, Paragraph
+from tenuto.script import Language, Mark, Paragraph
 
 UNUSABLE = "pronunciation that the voice cannot use"
 _LONGEST_NAME = 100
@@ -27,8 +27,11 @@ _SAMPA = str.maketrans('AEIOUVQ@{3SZTDN4?5"%:&6Y', "ɑɛɪɔʊʌɒəæɜʃʒθð
 _Runs = Sequence[tuple[Piece, Setting]]
 
 
-def paragraph(block: Block, lexicon: Lexicon | None, omitted: list[Omission]) -> Paragraph:
-    marks = []
+def paragraph(
+    block: Block, lexicon: Lexicon | None, omitted: list[Omission], language: Callable[[], Language]
+) -> Paragraph:
+    """`language` gives the book's."""
+    marks = list(_formulas(block, language))
     for node, group in groupby(block.runs, lambda run: run[1].sounded):
         runs = list(group)
         if node and (written := _text(runs).strip()):
@@ -57,6 +60,16 @@ def paragraph(block: Block, lexicon: Lexicon | None, omitted: list[Omission]) ->
     stops = (s.end for s in spans if isinstance(s, Implied) and result.text[s.end - 1] == ".")
     ends = tuple(end for end in stops if _OPENER.match(result.text, end))
     return replace(result, spans=tuple(spans), sentence_ends=ends)
+
+
+def _formulas(block: Block, language: Callable[[], Language]) -> Iterator[Found]:
+    found = [run for run in block.runs if run[1].formula and not run[1].sounded]
+    if found:
+        prose = _text([run for run in block.runs if not run[1].formula])
+        spoken = formulas.language_in(prose, language)
+        for run in found:
+            if run[1].formula and run[0].text and (mark := run[1].formula.mark(spoken)):
+                yield _found([run], mark)
 
 
 def _text(runs: _Runs) -> str:

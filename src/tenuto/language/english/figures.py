@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from tenuto.language import powers
 from tenuto.language.english import numbers
 from tenuto.language.english.measures import COUNTED, MEASURED
 from tenuto.language.english.rule import END, FRACTIONS, NUMBER, Rules, Spot
@@ -55,6 +56,17 @@ def _ordinal(spot: Spot) -> str | None:
     if spot[3] and not (spot.follows(r"\b[Tt]he ") and spot.precedes(r" (?:of|[A-Z])")):
         return None  # "the 2d of May" is an old spelling, but "3d" is usually something else
     return numbers.ordinal(int(spot[1].replace(",", "")), spot.british) + spot[2]
+
+
+@RULES.on("([0-9]{1,4})⁄([0-9]{1,4})(?![0-9])")
+def _set_fraction(spot: Spot) -> str:
+    """Unlike a slash, the fraction bar is never part of a date or a score."""
+    return numbers.ratio(int(spot[1]), int(spot[2]), after_whole=bool(spot.follows(_AFTER_WHOLE)))
+
+
+@RULES.on("⁄")
+def _fraction_bar(spot: Spot) -> str:
+    return "over"
 
 
 @RULES.on(rf"(?<![0-9]/)([1-9][0-9]?)/([0-9]{{1,4}})(?:st|nd|rd|th)?s?{END}(?![/.,][0-9])|[{FRACTIONS}]")
@@ -141,16 +153,18 @@ def _ratio(spot: Spot) -> str | None:
     return "" if verse else "to"
 
 
-@RULES.on(r"[⁻]?[⁰¹²³⁴-⁹]{1,3}|\^-?[0-9]{1,3}")
+@RULES.on(rf"{powers.EXPONENT}|\^-?[0-9]{{1,3}}")
 def _power(spot: Spot) -> str | None:
-    # After a word or a long number it is a footnote's mark.
-    if not spot.follows(r"(?<![\w'.,])(?:[0-9]{1,2}|mc|[b-zπ])" if spot[0][0] != "^" else r"[\w)]"):
+    before = spot.follows(".*")
+    is_marked = spot[0][0] in "^⁻" and spot.follows(r"[\w)]")  # no note's mark opens with these
+    if not (is_marked or (before and powers.bears_power(before[0]))):
         return None
-    power = int(unicodedata.normalize("NFKC", spot[0]).lstrip("^").replace("−", "-"))
-    words = f"to the power of {'minus ' if power < 0 else ''}{numbers.cardinal(abs(power))}"
-    return {2: "squared", 3: "cubed"}.get(power, words)
+    if spot[0] == "ⁿ":
+        return "to the power of N"
+    return numbers.power(int(powers.plain(spot[0]).lstrip("^")))
 
 
-@RULES.on("(?<=[A-Za-z])[₀-₉]{1,3}")
+@RULES.on("(?<=[A-Za-zΑ-ω0-9)])[₀-₉]{1,3}")
 def _subscript(spot: Spot) -> str:
-    return numbers.cardinal(int(unicodedata.normalize("NFKC", spot[0])))
+    name = "base " if spot.follows(r"[0-9]|\blog") else ""
+    return name + numbers.cardinal(int(powers.plain(spot[0])))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"  # for use inside a character class
 
-_VARIANTS = dict(zip("’‘ʼʻ‐‑‒⁄∕ºµ＄％＆＋－．／＝＠＃￡￥", "''''--–//°μ$%&+-./=@#£¥", strict=True))
+_VARIANTS = dict(zip("’‘ʼʻ‐‑‒∕ºµ＄％＆＋－．／＝＠＃￡￥", "''''--–/°μ$%&+-./=@#£¥", strict=True))
 _VARIANTS |= {"℃": "°C", "℉": "°F", "№": "№"}
 _UNACCENTED = {"æ": "ae", "œ": "oe", "ß": "ss", "þ": "th", "ð": "th", "ŋ": "ng", "ı": "i", "ǝ": "e", "ə": "e"}
 _SAME_MEANING = ("<wide>", "<compat>", "<font>", "<square>")  # unlike superscripts and circled numbers

@@ -2,6 +2,7 @@
 
 from tenuto.language.english import numbers
 from tenuto.language.english.rule import END, FRACTIONS, FUNCTION_WORD, NUMBER, Rules, Spot, any_of, table
+from tenuto.language.powers import EXPONENT
 
 RULES = Rules()
 
@@ -185,7 +186,9 @@ def _kind_of_unit(spot: Spot) -> str | None:
     rf"(?:(?:{'|'.join(f'(?<={unit})' for unit in (*_DOTTED, ' m'))})\.(?= [a-z0-9×]|,))?"
 )
 def _unit(spot: Spot) -> str | None:
-    amount = rf"(?<![A-Za-z0-9])(?:{NUMBER}[-–])?(?P<last>{NUMBER}[{FRACTIONS}]?|[{FRACTIONS}])"
+    amount = (
+        rf"(?<![A-Za-z0-9])(?:{NUMBER}[-–])?(?P<last>{NUMBER}(?:[{FRACTIONS}]|{EXPONENT})?|[{FRACTIONS}])"
+    )
     amount += r"(?P<gap>[ -]?)(?P<kind>(?:sq|cu|fl)\.? ?)?"
     number, unit = spot.follows(amount), spot["unit"]
     if not number:
@@ -202,7 +205,7 @@ def _unit(spot: Spot) -> str | None:
         return None  # an initial or a street
     if unit == "m" and attached and spot.precedes(r" (?:people|users|copies|viewers|years|dollars|pounds)\b"):
         return "million"
-    one = number["last"] in ("1", *FRACTIONS) or spot.follows(r"(?<![0-9] )\b[1-3]/[2-8] ")
+    one = number["last"] in ("1", *FRACTIONS) or spot.follows(r"(?<![0-9] )\b[1-3][/⁄][2-8] ")
     singular = bool(one or number["gap"] == "-" or _is_adjective(spot, amount))
     per = f" per {_PER[spot['per']]}{' squared' if spot['squared'] else ''}" if spot["per"] else ""
     # Metres take no stop, but older books write miles with one.

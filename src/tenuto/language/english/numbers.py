@@ -73,6 +73,19 @@ def fraction(top: int, bottom: int, *, after_whole: bool = False) -> str:
     return f"{'and ' if after_whole else ''}{count} {name}"
 
 
+def ratio(top: int, bottom: int, *, after_whole: bool = False) -> str:
+    """Any fraction. "Twenty fifths" and "three twenty-firsts" would be heard as others."""
+    if 0 < top < 20 and (1 < bottom <= 20 or bottom in (32, 64, 100, 1000)):
+        return fraction(top, bottom, after_whole=after_whole)
+    return f"{'and ' if after_whole else ''}{cardinal(top)} over {cardinal(bottom)}"
+
+
+def power(exponent: int) -> str:
+    if exponent < 2 or exponent > 99:
+        return f"to the power of {'minus ' if exponent < 0 else ''}{cardinal(abs(exponent))}"
+    return {2: "squared", 3: "cubed"}.get(exponent) or f"to the {ordinal(exponent)}"
+
+
 def plural(words: str) -> str:
     for ending, replacement in (("y", "ies"), ("x", "xes"), ("half", "halves")):
         if words.endswith(ending):

@@ -13,7 +13,7 @@ _SIGNS = table(
     "& and, % percent, ‰ per mille, + plus, = equals, § section, §§ sections, ° degrees, °C degrees Celsius,"
     "°F degrees Fahrenheit, @ at, × times, ÷ divided by, ± plus or minus, ≈ approximately,"
     "≠ is not equal to, ≤ less than or equal to, ≥ greater than or equal to, ∞ infinity,"
-    "√ the square root of, © copyright, № number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents"
+    "√ the square root of, ∛ the cube root of, © copyright, № number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents"
 )
 _BEFORE_NUMBER = table("# number, ¶ paragraph, ~ about, < less than, > more than")
 _IN_ADDRESS = table(

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from tenuto.language import powers
 from tenuto.language.mandarin.numerals import cardinal, code, digits
 
 
@@ -38,7 +39,8 @@ _OPERATORS = {
     "+": "加", "-": "减", "×": "乘", "*": "乘", "x": "乘", "÷": "除以", "=": "等于", "≈": "约等于",
     "≠": "不等于", "<": "小于", ">": "大于", "≤": "小于等于", "≥": "大于等于", "±": "正负",
 }  # fmt: skip
-_FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅕": "1/5", "⅛": "1/8"}
+_FRACTIONS = {sign: powers.plain(sign) for sign in "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
+_ROOTS = {"√": "根号", "∛": "三次根号"}
 
 # Full-width forms as ASCII, one for one. The full-width comma stays, since it never parts thousands.
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) != "，"}
@@ -51,6 +53,7 @@ def _any_of(names: dict[str, str]) -> str:
 
 _VALUE = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,5}(?!\d)|\d++)(?:\.\d++)?+"
 _SUFFIX = rf"(?:(?:{_any_of(_UNITS)})(?![A-Za-z])|[%‰°′])"
+_SCRIPT = "[⁰¹²³⁴-⁹ⁿ₀-₉]"
 _CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?(?!:?\d)"
 _TO = r"(?: ?[~-] ?|—{1,2})"
 _LONGEST = 40  # written characters in one expression
@@ -150,24 +153,40 @@ def _fraction(found: _Found) -> _Said:
     return ("负" if sign else "") + f"{cardinal(bottom)}分之{cardinal(top)}", False
 
 
-def _fraction_sign(found: _Found) -> _Said:
-    top, bottom = _FRACTIONS[found.match[2]].split("/")
+def _set_fraction(found: _Found) -> _Said:
+    top, bottom = powers.plain(found.match[2]).split("⁄")
     whole = cardinal(found.match[1]) + "又" if found.match[1] else ""
-    return f"{whole}{digits(bottom)}分之{digits(top)}", False
+    return f"{whole}{cardinal(bottom)}分之{cardinal(top)}{_UNITS.get(found.match['suffix'], '')}", False
 
 
 def _operator(found: _Found) -> _Said:
     sign = found.match[0]
-    left, right = found.before.rstrip()[-1:], found.after.lstrip(" (-")[:1]
-    if not right.isdigit() or (sign in "+-*x" and not (left.isdigit() or left == ")")):
+    is_left = re.search(rf"(?:[\d)¼-¾⅐-⅞]|{_SCRIPT})$", found.before)
+    is_right = re.match(rf"[ (-]*(?:[\d¼-¾⅐-⅞√∛]|[A-Za-z]{_SCRIPT})", found.after)
+    if re.search(f"{_SCRIPT}$", found.before):  # this is algebra, so a letter is a value too
+        is_right = is_right or re.match("[A-Za-z]", found.after)
+    elif sign == "-" and "=" not in found.after:
         return None
-    return None if sign == "-" and "=" not in found.after else (_OPERATORS[sign], False)
+    return (_OPERATORS[sign], False) if is_right and (is_left or sign not in "+-*x") else None
 
 
 def _power(found: _Found) -> _Said:
-    power = found.match[2].lstrip("^").translate(str.maketrans("²³", "23"))
-    name = {"2": "平方", "3": "立方"}.get(power, cardinal(power) + "次方")
-    return f"{cardinal(found.match[1])}的 {name}", False
+    base, raised = found.match.group("base", "power")
+    power = powers.plain(raised).lstrip("^+")
+    if not (raised[0] in "^⁻" or powers.bears_power(found.before + (base or ""))):
+        return None
+    name = "恩" if power == "n" else "负" * (power[0] == "-") + cardinal(power.lstrip("-"))
+    name = {"2": "平方", "3": "立方"}.get(power, name + "次方")
+    return f"{cardinal(base) if base else ''}的 {name}{_UNITS.get(found.match['suffix'], '')}", False
+
+
+def _subscript(found: _Found) -> _Said:
+    return "下标" * found.before[-1:].isdigit() + cardinal(powers.plain(found.match[0])), False
+
+
+def _root(found: _Found) -> _Said:
+    """Alone, the sign is a tick."""
+    return (_ROOTS[found.match[0]], False) if re.match("[0-9A-Za-z(]", found.after) else None
 
 
 def _roman(found: _Found) -> _Said:
@@ -295,6 +314,7 @@ def _per(found: _Found) -> _Said:
 
 _CURRENCY = rf"(?:(?P<money>{_any_of(_MONEY)}) ?)?"
 _AMOUNT = rf"(?P<value>{_VALUE})(?P<scale>(?(money)[十百千]?[万亿]{{0,2}}))(?: ?(?P<suffix>{_SUFFIX}))?"
+_UNIT = rf"(?: ?(?P<suffix>{_any_of(_UNITS)})(?![A-Za-z]))?"
 # A sign follows no number, and is not the second half of a dash.
 _SIGN = r"(?<![\d%)-])[-+]"
 
@@ -308,8 +328,10 @@ _RULES: tuple[tuple[str, Callable[[_Found], _Said]], ...] = (
     (r"\d++(?:\.\d++){2,}+", _dotted),
     (r"\d++(?:-\d++){2,12}+(?! ?=)", _chain),
     (rf"({_SIGN})?(?<!/)(\d++)/(\d++)(?![./]\d)", _fraction),
-    (rf"(\d*+)({_any_of(_FRACTIONS)})", _fraction_sign),
-    (rf"({_VALUE})([²³]|\^\d++)", _power),
+    (rf"(?:(\d++) ?)?({_any_of(_FRACTIONS)}|\d++⁄\d++){_UNIT}", _set_fraction),
+    (rf"(?P<base>{_VALUE})?(?P<power>{powers.EXPONENT}|(?<=\d)\^-?\d++){_UNIT}", _power),
+    ("[₀-₉]+", _subscript),
+    (_any_of(_ROOTS), _root),
     ("[Ⅰ-Ⅻⅰ-ⅻ]", _roman),
     (_TO, _dash),
     (rf"/(?:({_any_of(_UNITS)})(?![A-Za-z]))?", _per),
@@ -329,13 +351,15 @@ _LATIN = (
     r"|[A-Z]{1,2}(?=\d{3,4}(?:次(?:列车|航班|高铁|动车|火车)|航班))"
     rf"|(?!(?:US|HK|NT)\$ ?\d|(?<=\d)x\d)[{_LETTER}][{_LETTER}\d]*+(?:[-._'][{_LETTER}\d]++)*+"
 )
-_START = rf"(?P<latin>{_LATIN})|[\d(~—/Ⅰ-Ⅻⅰ-ⅻ]|{_any_of(_MONEY | _OPERATORS | _FRACTIONS)}"
+_START = (
+    rf"(?P<latin>{_LATIN})|[\d(~—/Ⅰ-Ⅻⅰ-ⅻ⁻]|{_SCRIPT}|{_any_of(_MONEY | _OPERATORS | _FRACTIONS | _ROOTS)}"
+)
 
 
 def find_numbers(text: str) -> Iterator[Number]:
     """`text` is in simplified characters."""
     text = text.translate(_NARROW)
-    if not re.search(r"[0-9¼-¾⅓-⅛Ⅰ-Ⅻⅰ-ⅻ]", text):
+    if not re.search(f"[0-9¼-¾⅐-⅞Ⅰ-Ⅻⅰ-ⅻ√∛]|{_SCRIPT}", text):
         return  # most sentences, which then never pay for compiling the rules
     starts = re.compile(_START, re.ASCII)
     rules = [(re.compile(pattern, re.ASCII), rule) for pattern, rule in _RULES]

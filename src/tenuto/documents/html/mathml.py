@@ -1,0 +1,53 @@
+"""Reads MathML, which is also what Word's equations are rewritten as."""
+
+from tenuto.documents import formulas
+from tenuto.documents.formulas import Formula
+from tenuto.documents.html.tree import Node, names
+from tenuto.documents.pieces import Piece
+
+_ROWS = names("math mrow mstyle mpadded semantics mtd mtr mtable mi mn mo mtext ms")
+_UNSEEN = names("annotation annotation-xml mphantom mspace")
+
+
+def read(node: Node) -> Formula:
+    return formulas.row(_parts(node))
+
+
+def _parts(node: Node) -> list[Formula]:
+    tag, inner = node.tag, node.elements()
+    if tag in _UNSEEN:
+        return []
+    if tag in _ROWS and (tag not in ("mtable", "mtr") or len(inner) < 2):
+        as_words = tag in ("mtext", "ms") or (tag == "mi" and len(node.text()) > 1)
+        if not inner:
+            return formulas.symbols(node.text(), as_words=as_words)
+        groups = (
+            formulas.symbols(child.text) if isinstance(child, Piece) else _parts(child)
+            for child in node.children
+        )
+        return [part for group in groups for part in group]
+    parts = [read(each) for each in inner]
+    match tag, parts:
+        case "mfrac", [top, bottom] if not _has_no_bar(node):
+            return [formulas.fraction(top, bottom)]
+        case "msup", [base, exponent]:
+            return [formulas.power(base, exponent)]
+        case "msub", [base, subscript]:
+            return [formulas.index(base, subscript)]
+        case "msubsup", [base, subscript, exponent]:
+            return [formulas.power(formulas.index(base, subscript), exponent)]
+        case "mroot", [value, degree]:
+            return [formulas.root(value, degree)]
+        case "msqrt", _ if parts:
+            return [formulas.root(formulas.row(parts))]
+        case "mfenced", _:
+            between = formulas.symbols(node.attributes.get("separators", ",").strip()[:1])
+            opener, closer = (node.attributes.get(*pair) for pair in (("open", "("), ("close", ")")))
+            listed = [each for part in parts for each in (*between, part)][len(between) :]
+            return [formulas.row([*formulas.symbols(opener), *listed, *formulas.symbols(closer)])]
+    return [formulas.unreadable(" ".join(part.written for part in parts) or node.text())]
+
+
+def _has_no_bar(fraction: Node) -> bool:
+    """As in a binomial coefficient."""
+    return fraction.get("linethickness").strip("abcdefghijklmnopqrstuvwxyz% ") in ("0", "0.0")
