@@ -10,7 +10,7 @@ def paragraphs(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("*a* **b** _c_ ***d*** ~~e~~ un*tidy*ly", ["a b c d e untidyly"]),
+        ("*a* **b** _c_ ***d*** ~~e~~ un*tidy*ly", ["a b c d untidyly"]),
         ("**bold *and* more** *one **two***", ["bold and more one two"]),
         ("他说**“好”**吧，**注意：**这里\n很滑。", ["他说“好”吧，注意：这里很滑。"]),
         ("one  \ntwo\\\nthree<br>four", ["one two three four"]),

@@ -229,7 +229,8 @@ def test_marks_markers_and_italics():
 @pytest.mark.parametrize(
     ("texts", "expected"),
     [
-        (["ANN: I went to", "Paris.", "It rained."], ["ANN|I went to Paris.", "It rained."]),
+        (["ANN: I went to", "Paris.", "It rained."], ["ANN: I went to Paris.", "It rained."]),
+        (["ANN: I went to", "Paris.", "ANN: It rained."], ["ANN|I went to Paris.", "ANN|It rained."]),
         (["I was...", "...young.", "Well...", "No."], ["I was... ...young.", "Well...", "No."]),
         (
             ["I went to", "- Where?", "ANN: To see,", "BOB: stop."],

@@ -46,7 +46,13 @@ def test_a_span_never_changes_what_is_said(text, data):
 
 
 def test_a_marked_number_is_not_a_note():
-    assert [unit.spoken for unit in units("See [17]{pitch=+2st} now.[18]")] == ["See", "seventeen", "now"]
+    assert [unit.spoken for unit in units("See [17]{pitch=+2st} now[18]")] == [
+        "See",
+        "seventeen",
+        "now",
+        "eighteen",
+    ]
+    assert [unit.spoken for unit in units("See.[17]{pitch=+2st} Now.[18]")] == ["See", "seventeen", "Now"]
 
 
 def test_arrows_and_braces_are_prose():

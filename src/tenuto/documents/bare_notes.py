@@ -31,7 +31,7 @@ def signs(text: str) -> Iterator[re.Match[str]]:
     openers = filter(None, (OPENER.match(text, line.end()) for line in _LINE_START.finditer(text)))
     groups: dict[str, list[list[re.Match[str]]]] = defaultdict(list)
     for sign in sorted([*references, *openers], key=lambda sign: sign.start()):
-        own = groups[label_of(sign)]
+        own = groups[key_of(sign)[1]]
         if sign.re is _CLINGING:
             own.append([sign])
         elif own:
@@ -42,9 +42,10 @@ def signs(text: str) -> Iterator[re.Match[str]]:
                 yield from group
 
 
-def label_of(sign: re.Match[str]) -> str:
-    """Unlike that of any sign in brackets."""
-    return " " + normalize("NFKC", sign[sign.lastindex or 0])
+def key_of(sign: re.Match[str]) -> tuple[str, str]:
+    """Its style and its label. A raised number in the text may be a plain one at its note."""
+    label = normalize("NFKC", sign[sign.lastindex or 0])
+    return "digit" if label.isdigit() else "star" if label == "*" else "dagger", label
 
 
 def _is_sentence(opener: re.Match[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tenuto.documents.headings import is_heading, label_of, title_key
 
@@ -14,6 +15,7 @@ _TITLE = re.compile(
 _PAGE = re.compile(r"(?:[\s.·…]{2}|\t|…)(?:\d{1,4}|[ivx]{1,6})$")
 _COLUMNS = re.compile(r"(?:(?:chap(?:ter)?|page|facing)\W*)+", re.IGNORECASE)
 _NUMBER = re.compile(r"^\d+(?:\.\d+)*\W+|\s\d{1,4}$")
+_LAST_NUMBER = re.compile(r"\d+$")
 _LONGEST = 160
 _MOST_DOUBTED = 3  # lines in a row, such as the rest of a wrapped entry
 
@@ -55,9 +57,16 @@ def find(lines: Sequence[str]) -> Iterator[range]:
                 break
         while proven and proven[-1] in repeats:
             proven.pop()
-        if len(proven) >= (2 if start in titles else 3):
+        unseen = [lines[at] for at in proven if not any(last[key] > at for key in keys[at])]
+        if len(proven) >= (2 if start in titles else 3) and _count_up(unseen):
             done = proven[-1] + 1
             yield range(start, done)
+
+
+def _count_up(entries: list[str]) -> bool:
+    """Page numbers do, but for a new volume or a misprint. The amounts in a box's contents do not."""
+    pages = [int(number[0]) for entry in entries if (number := _LAST_NUMBER.search(entry[-4:]))]
+    return 5 * sum(after < before for before, after in pairwise(pages)) <= max(0, len(pages) - 1)
 
 
 def _bare_lists(lines: Sequence[str]) -> Iterator[int]:

@@ -1,12 +1,12 @@
 """Writes any Script as Markdown, with its marks as spans."""
 
 import heapq
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 
+from tenuto.documents import front_matter
 from tenuto.marks.values import written
 from tenuto.script import Mark, Paragraph, Script, Span
 
@@ -24,8 +24,8 @@ def as_markdown(script: Script) -> str:
 
 def _blocks(script: Script) -> Iterator[str]:
     about = {"title": script.about.title, "author": script.about.author}
-    if fields := [f"{name}: {json.dumps(text, ensure_ascii=False)}" for name, text in about.items() if text]:
-        yield "\n".join(["---", *fields, "---"])
+    if fields := {name: text for name, text in about.items() if text}:
+        yield front_matter.written(fields)
     if script.opening_pause is not None and not any(script.sentences()):  # or else it came from a span
         yield "[" + _closing(Mark(pause=script.opening_pause))
     for number, chapter in enumerate(script.chapters):

@@ -1,6 +1,7 @@
 """The lines of plain text as they look without their marks, so that marks do not change its layout."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -28,6 +29,7 @@ class Line:
     finished: bool
     rule: bool
     in_span: bool  # a span runs on from the line above
+    opens_page: bool
 
 
 def blocks_of(source: Source) -> list[list[Line]]:
@@ -71,7 +73,10 @@ def _lines(source: Source, block: str, offset: int) -> Iterator[Line]:
         # A span around a row of stars makes it text, which is refused later as having nothing to say.
         rule = is_rule(text) and not any(inside[at] for at in range(start, end) if bare[at] != _CUT)
         first = offset + (leading.end() if leading else start)
-        yield Line(text, offset + start, offset + end, first, indent, width, finished, rule, in_span)
+        opens_page = bisect_left(source.form_feeds, offset + start) < bisect_left(source.form_feeds, first)
+        yield Line(
+            text, offset + start, offset + end, first, indent, width, finished, rule, in_span, opens_page
+        )
         start = end + 1
 
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from html import unescape
 from itertools import pairwise
 
 from markdown_it import MarkdownIt, rules_block
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from tenuto.documents import notes
-from tenuto.documents.markdown_inline import Inline
+from tenuto.documents import front_matter, notes
+from tenuto.documents.markdown_inline import Inline, opens_broken_comment
 from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Cut, Outline, Source
 from tenuto.script import About, Script
@@ -18,15 +20,14 @@ from tenuto.script import About, Script
 _Rule = Callable[[StateBlock, int, int, bool], bool]
 _Span = tuple[int, int]
 
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*\n(?:(?:#.*)?\n)*+[\w-]+:.*\n"
-    r"(?:(?:[\w\"'-][\w\"' .-]*:.*|[ \t#].*|- .*|)\n)*+(?:---|\.\.\.)[ \t]*$"
-    r"|\+\+\+[ \t]*\n[\w-]+ *=.*\n(?:(?!\+\+\+).*\n)*+\+\+\+[ \t]*$",
-    re.MULTILINE,
+_LINK_DEFINITION = re.compile(r"\[(?!\^)(?P<label>[^\]]{1,999}+)\]:\s*+<?(?P<address>[^\s>]{1,9999}+)")
+_ADDRESS = re.compile(
+    r"(?:[a-z][a-z\d+.-]*+://|mailto:|tel:|data:|www\.|\.{0,2}/|#).*|[\w./%~-]+(?:\.[a-z]{2,4}|/)(?:[/#?].*)?"
 )
-_FIELD = re.compile(r"^(title|author)s? *[:=](.*+(?:\n(?:[ \t]|- ).*+)*+)", re.MULTILINE | re.IGNORECASE)
-_ITEM = re.compile(r"""(?:- )?(?:name: )?("[^"]*+"|[^,\s][^,\n]*+)""")
-_LINK_DEFINITION = re.compile(r"\[(?!\^)[^\]]{1,999}\]:\s*\S{0,999}?(?:[/#]|\w[.:]\w)")
+_LINK_LABEL = re.compile(r"\]\[([^\[\]]{1,999}+)\]|\[([^\[\]]{1,999}+)\]\[\]")
+# A fence's line names a language and settings. Anything else there may be words.
+_LANGUAGE = re.compile(r"\s*+[!-z]*+\s*+(?:\{.*|[\w-]++=.*)?")
+_ORNAMENT = re.compile(r"~++\s*+[^~]++~++\s*+")
 _CHAPTER = re.compile(r"<!-- *chapter: *(.*?) *-->\s*")  # for one whose title is not to be said
 _HARD_SPACE = re.compile(r"^(#{1,6}|[-*+])\xa0", re.MULTILINE)  # some keyboards type one after "#"
 _CHECKBOX = re.compile(r"\[[ xX]\] ")
@@ -41,9 +42,9 @@ def read(source: Source, with_notes: bool) -> Script:
     text, waiting = _HARD_SPACE.sub(r"\1 ", source.text), asides.queue()
     env: dict[str, object] = {}
     tokens: list[Token] = []
-    parser = _parser()
+    parser = _parser(text)
     parser.block.parse(text, parser, env, tokens)
-    inline = Inline(env)
+    inline = Inline(source, env)
     tags = (token.tag if token.type == "heading_open" else _silent_title(token) and "h2" for token in tokens)
     chapter_tag = max("h2", min(filter(None, tags), default=""))
 
@@ -70,7 +71,12 @@ def read(source: Source, with_notes: bool) -> Script:
             numbers.start_list(token)
         elif silent := _silent_title(token):
             outline.open_chapter(unescape(silent[1]))
+        elif token.type == "definition":
+            source.leave(Cut(token.meta["span"][0], token.meta["span"][1], "link definition"))
         elif "lines" in token.meta:
+            if token.type == "fence" and not _LANGUAGE.fullmatch(token.info):
+                start, end = token.meta["lines"][0]
+                source.leave(Cut(start + len(token.markup), end, "code label"))
             heading = token.type == "heading_open"
             for pieces in _contents(token, text, inline):
                 paragraph = source.paragraph(number + pieces)
@@ -81,22 +87,10 @@ def read(source: Source, with_notes: bool) -> Script:
 
 
 def _pass_over_front_matter(source: Source) -> About:
-    if not (front := _FRONT_MATTER.match(source.text)):
+    if not (front := front_matter.find(source.text, source.name)):
         return About()
-    source.pass_over([Cut(0, front.end(), "front matter")])
-    fields = {name.lower(): _scalar(value.strip()) for name, value in reversed(_FIELD.findall(front[0]))}
-    return About(fields.get("title", ""), fields.get("author", ""))
-
-
-def _scalar(value: str) -> str:
-    """A YAML or TOML value on one line, or the items of a list of them."""
-    if value.startswith(("[", "- ")):
-        return ", ".join(map(_scalar, _ITEM.findall(value.removeprefix("[").removesuffix("]"))))
-    if len(value) > 1 and value[0] == value[-1] == '"':
-        return re.sub(r"\\([\\\"])", r"\1", value[1:-1])
-    if len(value) > 1 and value[0] == value[-1] == "'":
-        return value[1:-1].replace("''", "'")
-    return " ".join(value.lstrip(">|").split())
+    source.pass_over([Cut(0, front.end, "front matter")])
+    return About(front.fields.get("title", ""), front.fields.get("author", ""))
 
 
 def _silent_title(token: Token) -> re.Match[str] | None:
@@ -151,13 +145,17 @@ def _contents(token: Token, text: str, inline: Inline) -> Iterator[list[Piece]]:
         yield from inline.paragraphs(text[start:end] + "".join(rest), start)
 
 
-def _parser() -> MarkdownIt:
+def _parser(text: str) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 5}).enable("table")
     ruler = parser.block.ruler
-    for name in ("table", "code", "fence", "html_block", "heading", "lheading", "paragraph"):
+    for name, rule in (("fence", _fence), ("html_block", _html_block)):
+        ruler.at(name, rule, {"alt": ["paragraph", "reference", "blockquote", *["list"] * (name == "fence")]})
+        ruler.before(name, f"located_{name}", _located(rule))
+    for name in ("table", "code", "heading", "lheading", "paragraph"):
         ruler.before(name, f"located_{name}", _located(getattr(rules_block, name)))
     ruler.before("located_table", "too_deep", _located(_too_deep))
-    ruler.at("reference", _link_definition)
+    labels = {normalizeReference(full or collapsed) for full, collapsed in _LINK_LABEL.findall(text)}
+    ruler.at("reference", partial(_link_definition, labels))
     return parser
 
 
@@ -181,9 +179,27 @@ def _too_deep(state: StateBlock, first: int, last: int, silent: bool) -> bool:
     return state.level >= _DEEPEST and rules_block.paragraph(state, first, last, silent)
 
 
-def _link_definition(state: StateBlock, first: int, last: int, silent: bool) -> bool:
-    """Insists on an address, so that "[Ann]: Hello" is read."""
+def _link_definition(labels: set[str], state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """Insists on an address, or on a link that uses it, so that "[Ann]: yes/no" is read."""
     start = state.bMarks[first] + state.tShift[first]
-    return bool(_LINK_DEFINITION.match(state.src, start)) and rules_block.reference(
-        state, first, last, silent
-    )
+    line = _LINK_DEFINITION.match(state.src, start)
+    if not line or not (_ADDRESS.fullmatch(line["address"]) or normalizeReference(line["label"]) in labels):
+        return False
+    if not rules_block.reference(state, first, last, silent):
+        return False
+    if not silent:
+        state.push("definition", "", 0).meta["span"] = start, state.eMarks[state.line - 1]
+    return True
+
+
+def _html_block(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """A comment that is not closed would take everything up to the end of the next one."""
+    start = state.bMarks[first] + state.tShift[first]
+    return not opens_broken_comment(state.src, start) and rules_block.html_block(state, first, last, silent)
+
+
+def _fence(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """A line such as "~~~ The End ~~~" is an ornament."""
+    start = state.bMarks[first] + state.tShift[first]
+    is_ornament = _ORNAMENT.fullmatch(state.src, start, state.eMarks[first])
+    return not is_ornament and rules_block.fence(state, first, last, silent)

@@ -12,6 +12,7 @@ from markdown_it.rules_inline import StateInline
 from tenuto.documents import markup
 from tenuto.documents.markup import Edit
 from tenuto.documents.pieces import Piece
+from tenuto.documents.source import Cut, Source
 from tenuto.marks.spans import ATTRIBUTES
 
 _Rule = Callable[[StateInline, bool], bool]
@@ -22,7 +23,21 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _PIPE = re.compile(r"(?<!\\)\|")
 _TAG_NAME = re.compile(r"</?([a-zA-Z][a-zA-Z0-9-]*)")
 _ALT = re.compile(r"""\salt\s*=\s*(["'])(.*?)\1""", re.DOTALL | re.IGNORECASE)
-_UNSEEN = re.compile(r"<(script|style|rt|rp)\b[^<>]*>(?:(?!<\1\b).)*?</\1\s*>", re.DOTALL | re.IGNORECASE)
+_UNSEEN = re.compile(
+    r"<(?P<name>script|style|rt|rp|del|s|strike)(?:\s[^<>]*+)?>(?P<inside>(?:(?!</?(?P=name)[\s>]).)*+)</(?P=name)\s*>",
+    re.DOTALL | re.IGNORECASE,
+)
+_STRUCK = re.compile(r"(?<!~)~~(?![\s~])(?P<inside>(?:[^~\n\\]|\\.|~(?!~)|\n(?![ \t]*+\n))++)(?<!\s)~~(?!~)")
+_REASONS = {"script": "script or style", "style": "script or style", "rt": "ruby", "rp": ""}
+_DELETED = "deleted text"
+_COMMENT = re.compile(r"<!(?=--)(?:(?!<!--|-->|--\s++>).)*+-->", re.DOTALL)
+_CLOSING_TAG = re.compile(r"</([a-zA-Z][a-zA-Z0-9-]*+)")
+_NEEDS_NO_CLOSING = re.compile(
+    r"[^=/]*+[=/].*|<(?:[bipsu]|[bh]r|wbr|li|t[dhr]|d[dt])\s*>", re.DOTALL | re.IGNORECASE
+)
+_WORD_BEFORE = re.compile(r"[\w,:，：] ?\Z")
+_CODE = re.compile(r"[{=]|\w\(")
+_WORD_AFTER = re.compile(r" \w")
 _RAISED = re.compile(r"(?:<sup>|\^)(\d+)(?:</sup>|\^)")  # the second form, and the next, are Pandoc's
 _LOWERED = re.compile(r"(?<=[A-Za-z)])~(\d+)~(?!~)")
 _SPACING_TAGS = {"br", "td", "th"}
@@ -35,26 +50,29 @@ _INLINE_TAGS = {
 
 
 class Inline:
-    """Reads the text inside blocks. `env` holds the document's link definitions."""
+    """Reads the text inside blocks, and lists in `source` what it leaves out. `env` holds the link definitions."""
 
-    def __init__(self, env: dict[str, object]) -> None:
-        self._env = env
+    def __init__(self, source: Source, env: dict[str, object]) -> None:
+        self._source, self._env = source, env
+        self._closed = {name.lower() for name in _CLOSING_TAG.findall(source.text)}
+        self._offset = 0
         self._edits: list[Edit] = []
         self._parser = MarkdownIt("commonmark").disable(["newline", "emphasis"])
         ruler = self._parser.inline.ruler
         ruler.before("text", "attributes", self._editing(_attributes, lambda state, start: []))
-        ruler.before("html_inline", "unseen", self._editing(_unseen, _unseen_edits))
+        ruler.before("html_inline", "unseen", self._editing(_unseen, self._unseen_edits))
+        ruler.before("html_inline", "shifted", self._editing(_shifted, _shifted_edits))
         ruler.at("escape", self._editing(rules_inline.escape, _escape))
         ruler.at("backticks", self._editing(rules_inline.backtick, _code))
         ruler.at("link", self._editing(partial(_link, rules_inline.link), _label))
         ruler.at("image", self._editing(partial(_link, rules_inline.image), _label))
         ruler.at("autolink", self._editing(rules_inline.autolink, _autolink))
-        ruler.at("html_inline", self._editing(rules_inline.html_inline, _html))
+        ruler.at("html_inline", self._editing(_tag, self._tag_edits))
         ruler.at("entity", self._editing(rules_inline.entity, _entity))
 
     def paragraphs(self, text: str, offset: int) -> Iterator[list[Piece]]:
         """The readable pieces of `text`, which stands at `offset` in the source."""
-        self._edits = []
+        self._edits, self._offset = [], offset
         self._parser.inline.tokenize(StateInline(text, self._parser, self._env, []))
         # What is already dealt with, such as code, is hidden from the search for emphasis.
         hidden = list(text)
@@ -82,6 +100,34 @@ class Inline:
                 row += [Piece(",", offset + left), *pieces] if row else pieces
         return row
 
+    def _leave(self, state: StateInline, start: int, end: int, reason: str) -> None:
+        self._source.leave(Cut(self._offset + start, self._offset + end, reason), state.src[start:end])
+
+    def _unseen_edits(self, state: StateInline, start: int) -> list[Edit]:
+        match = _UNSEEN.match(state.src, start) or _STRUCK.match(state.src, start)
+        assert match is not None
+        if reason := _REASONS.get(match.groupdict().get("name", "").lower(), _DELETED):
+            self._leave(state, *match.span("inside"), reason)
+        return [Edit(start, state.pos)]
+
+    def _tag_edits(self, state: StateInline, start: int) -> list[Edit]:
+        text, end = state.src, state.pos
+        if not (tag := _TAG_NAME.match(text, start)):  # a comment or a declaration
+            self._leave(state, start, end, "comment")
+            return [Edit(start, end)]
+        name = tag[1].lower()
+        # What only looks like a tag is the author's text: "press <Enter>", "copy <source> to <dir>".
+        is_open = name not in self._closed and not _NEEDS_NO_CLOSING.fullmatch(text, start, end)
+        if is_open and (_is_in_sentence(text, start) or _WORD_AFTER.match(text, end)):
+            return []
+        if name == "img" and (alt := _ALT.search(text, start, end)):
+            return [Edit(start, alt.start(2)), Edit(alt.end(2), end)]
+        if name in _SPACING_TAGS:
+            return [Edit(start, end, "\n" if name == "br" else " ")]
+        if name in _BLOCK_TAGS:
+            return [Edit(start, end, _BREAK)]
+        return [Edit(start, end)] if name in _INLINE_TAGS else []
+
     def _editing(self, rule: _Rule, editor: _Editor) -> _Rule:
         def editing(state: StateInline, silent: bool) -> bool:
             start = state.pos
@@ -107,18 +153,39 @@ def _attributes(state: StateInline, silent: bool) -> bool:
     return _skip(state, ATTRIBUTES)
 
 
+def opens_broken_comment(text: str, at: int) -> bool:
+    """True if another opens before it is closed, or if its end is mistyped or missing."""
+    return text.startswith("<!--", at) and not _COMMENT.match(text, at)
+
+
+def _tag(state: StateInline, silent: bool) -> bool:
+    return not opens_broken_comment(state.src, state.pos) and rules_inline.html_inline(state, silent)
+
+
 def _unseen(state: StateInline, silent: bool) -> bool:
-    """Elements whose content is not read as it stands: "10<sup>3</sup>" is not 103."""
-    return _skip(state, _UNSEEN, _RAISED, _LOWERED)
+    """Struck-out text, and elements whose content no reader sees."""
+    element = _UNSEEN.match(state.src, state.pos, state.posMax)
+    # "Open with <style> and close with </style>" is about them.
+    is_prose = (
+        element and element["name"].lower() in ("script", "style") and not _CODE.search(element["inside"])
+    )
+    return not is_prose and _skip(state, _UNSEEN, _STRUCK)
 
 
-def _unseen_edits(state: StateInline, start: int) -> list[Edit]:
+def _is_in_sentence(text: str, at: int) -> bool:
+    return bool(_WORD_BEFORE.search(text, max(0, at - 3), at))
+
+
+def _shifted(state: StateInline, silent: bool) -> bool:
+    """Raised and lowered digits: "10<sup>3</sup>" is not 103."""
+    return _skip(state, _RAISED, _LOWERED)
+
+
+def _shifted_edits(state: StateInline, start: int) -> list[Edit]:
     if raised := _RAISED.match(state.src, start):
         digits = Edit(*raised.span(1), raised[1].translate(markup.SUPERSCRIPTS))
         return [Edit(start, digits.start), digits, Edit(digits.end, state.pos)]
-    if _LOWERED.match(state.src, start):
-        return [Edit(start, start + 1), Edit(state.pos - 1, state.pos)]
-    return [Edit(start, state.pos)]
+    return [Edit(start, start + 1), Edit(state.pos - 1, state.pos)]
 
 
 def _escape(state: StateInline, start: int) -> list[Edit]:
@@ -164,21 +231,6 @@ def _label(state: StateInline, start: int) -> list[Edit]:
 def _autolink(state: StateInline, start: int) -> list[Edit]:
     address = Edit(start + 1, state.pos - 1, state.src[start + 1 : state.pos - 1])
     return [Edit(start, address.start), address, Edit(address.end, state.pos)]
-
-
-def _html(state: StateInline, start: int) -> list[Edit]:
-    end = state.pos
-    if not (tag := _TAG_NAME.match(state.src, start)):  # a comment or a declaration
-        return [Edit(start, end)]
-    name = tag[1].lower()
-    if name == "img" and (alt := _ALT.search(state.src, start, end)):
-        return [Edit(start, alt.start(2)), Edit(alt.end(2), end)]
-    if name in _SPACING_TAGS:
-        return [Edit(start, end, "\n" if name == "br" else " ")]
-    if name in _BLOCK_TAGS:
-        return [Edit(start, end, _BREAK)]
-    # What only looks like a tag is the author's text: "press <Enter>".
-    return [Edit(start, end)] if name in _INLINE_TAGS else []
 
 
 def _entity(state: StateInline, start: int) -> list[Edit]:

@@ -21,6 +21,7 @@ _BULLET = re.compile(r"[-*+•◦▪‣]\s+(?=\S)")
 _NUMBERED = re.compile(r"\d{1,3}(?:[.)]\s|、)")
 _NOTE_PARAGRAPH = re.compile(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")
 _QUOTED_TITLE = re.compile(r"[“\"‘「『][^“”\"]{0,58}\w[”\"’」』]")
+_NARROWEST_WRAP = 30
 _WIDEST_WRAP = 132  # columns; a longer line was not wrapped by anyone
 _FULL = 0.7  # of the wrapping width
 _WIDEST_TITLE = 60
@@ -141,7 +142,9 @@ def _layout(blocks: list[list[Line]]) -> _Layout:
     inner = [line for block in blocks for line in block[:-1] if not line.rule]
     # Wrapping leaves long lines that stop in mid-sentence, and more of them than chance would.
     cut = [
-        line.width for line in inner if not line.finished and line.width >= 30 and not is_heading(line.text)
+        line.width
+        for line in inner
+        if not line.finished and line.width >= _NARROWEST_WRAP and not is_heading(line.text)
     ]
     wrap = median_high(cut) if cut else 0
     if wrap > _WIDEST_WRAP or 3 * len(cut) < sum(line.width >= _FULL * wrap for line in inner):
@@ -175,7 +178,7 @@ def _opens_paragraph(line: Line, above: list[Line], layout: _Layout, width: int)
             return True
     if line.text[0].islower() and not (last.finished and is_wide(last.text[-1])):
         return False
-    if len(above) == 1 and is_heading(last.text):
+    if (len(above) == 1 and is_heading(last.text)) or (line.opens_page and last.width < _NARROWEST_WRAP):
         return True
     if (last.finished or stopped_short) and is_heading(line.text):
         return True

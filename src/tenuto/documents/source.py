@@ -61,9 +61,8 @@ class Source:
         blanks = []
         for start, end, reason in sorted(cuts):
             text = self.text[start:end]
-            if reason and text.strip():
-                first = end - len(text.lstrip())
-                self._left_out.append(LeftOut(" ".join(text.split()), reason, self.place(first)))
+            if reason:
+                self.leave(Cut(start, end, reason))
             line_start = start - self.place(start).column + 1
             alone = _SPACES.fullmatch(self.text, line_start, start) and (
                 text.endswith("\n") or _REST_OF_LINE.match(self.text, end)
@@ -72,6 +71,12 @@ class Source:
                 start, end = max(line_start - 1, 0), end - text.endswith("\n")
             blanks.append((start, (" " if alone else GAP) * (end - start)))
         self._overwrite(blanks)
+
+    def leave(self, cut: Cut, text: str | None = None) -> None:
+        """Lists a stretch that no paragraph will hold. `text` is the stretch, if it has been blanked out."""
+        text = self.text[cut.start : cut.end] if text is None else text
+        if words := " ".join(text.replace(GAP, "").split()):
+            self._left_out.append(LeftOut(words, cut.reason, self.place(cut.end - len(text.lstrip()))))
 
     def close_up(self, gaps: Iterable[tuple[int, int]]) -> None:
         """Leaves only the last line end in each stretch of white space."""

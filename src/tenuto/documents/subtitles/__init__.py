@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tenuto.documents.source import Source
-from tenuto.documents.subtitles.captions import Caption, in_one_language, languages, without_repeats
+from tenuto.documents.subtitles.captions import captions_of, in_one_language, languages, without_repeats
 from tenuto.documents.subtitles.events import BAD_END, events
 from tenuto.documents.subtitles.joining import Said, joined
 from tenuto.documents.subtitles.tags import Leave, Shown
@@ -37,14 +37,16 @@ def read(text: str, source: str, format: str, markers: bool = False, *, notes: b
     found, is_ass = events(whole, source, format, left_out)
     if not found:
         raise InputError(f"{source}: there are no subtitles in it; if it is plain text, rename it to .txt")
-    captions = without_repeats([Caption.of(event, is_ass, leave, notes) for event in found], leave)
+    captions = without_repeats(captions_of(found, is_ass, leave, notes), leave)
 
     def script(language: Language | None) -> Script:
         own = Source(text, source, spans=True, markers=markers)  # a Source remembers rate prompts
         passed = list(left_out)
         leave = _leaving(own, passed)
         kept = list(in_one_language(captions, language, leave)) if language else captions
-        said = sorted(_said(own, list(turns(kept, leave, notes)), leave), key=lambda x: x.paragraph.cues[0].start)
+        said = sorted(
+            _said(own, list(turns(kept, leave, notes)), leave), key=lambda x: x.paragraph.cues[0].start
+        )
         if not said:
             raise InputError(f"{source}: none of its cues has words to say; give subtitles with speech")
         passed.sort(key=lambda each: each.place)

@@ -1,10 +1,11 @@
-"""Tells what is said from what else subtitles show: sounds, music, and second copies of a line."""
+"""Tells what is said from what else subtitles show: sounds, second copies of a line, and translations."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+from tenuto.documents.subtitles import descriptions
 from tenuto.documents.subtitles.events import Event
 from tenuto.documents.subtitles.tags import Leave, Shown, Styled
 from tenuto.marks.spans import ATTRIBUTES
@@ -12,21 +13,13 @@ from tenuto.script import Language
 
 HAN = re.compile("[\u3400-\u9fff]")
 _LETTER = re.compile("[A-Za-z]")
-_NOTES = "♩♪♫♬🎵🎶"
-_NOT_SPEECH = re.compile(
-    rf"(?P<mark>{ATTRIBUTES.pattern})"
-    r"|(?P<square>(?<![A-Za-z\d])\[[^\[\]]*+\]|【[^【】]*+】|［[^［］]*+］)(?![{｛])"
-    r"|(?P<round>[(（][^()（）]*+[)）]|(?<![\w*])\*[^\s*][^*\n]*+\*(?![\w*]))"
-    rf"|(?P<music>[{_NOTES}](?:[\w ]{{0,24}} )? ?(?i:music|音[乐樂])(?: play\w+)? ?[{_NOTES}]"
-    rf"|[{_NOTES}]\ufe0f?|^#+(?= |$)|(?<= )#+$)",
-    re.MULTILINE,
+_WORD = re.compile(r"[A-Za-z][A-Za-z'’]*")
+_CLAUSE = re.compile(  # words that a sentence has, and the name of a thing has not
+    r"(?i)\b(?:i|me|my|you|your|we|us|our|he|him|his|she|her|it|they|them|their|this|that|these|those|there|here"
+    r"|am|is|are|was|were|be|do|does|did|have|has|had|can|will|would|not|no|yes|what|who|how|why|when|where|if"
+    r"|but|so|to|let|please|hello|hi|thanks|sorry|good|goodbye|welcome)\b|n['’]t\b"
 )
-_SOUND = re.compile(
-    r"(?i:\b(?:laugh|chuckl|giggl|sigh|gasp|cough|groan|grunt|sob|sniff|scoff|whisper|scream|clears|applau"
-    r"|music|inaudible|indistinct|crosstalk|pause))|笑|[叹嘆][气氣息]|掌[声聲]|音[乐樂]|咳嗽|哭"
-)
-_SENTENCE_GOES_ON = re.compile(r"(?:\w|[,，、])\s*\Z")
-_NAME_ALONE = re.compile(r"(?:^|\n)[-\s]*[A-Z][A-Z .]+\Z")
+_STOP = re.compile(r"[.!?…。！？][”’\"]?$")
 _LINE = re.compile(r"\S(?:.*\S)?")
 _TOUCHING = 0.05  # seconds
 
@@ -37,35 +30,22 @@ class Caption:
     styled: Styled
     lines: tuple[Shown, ...]
 
-    @classmethod
-    def of(cls, event: Event, is_ass: bool, leave: Leave, notes: bool) -> "Caption":
-        styled = Styled.of(event, is_ass, leave)
-        said = Shown.joined(_speech(Shown.joined(styled.parts), leave, notes))
-        return cls(event, styled, tuple(said[slice(*line.span())] for line in _LINE.finditer(said.text)))
 
-
-def _speech(shown: Shown, leave: Leave, notes: bool) -> Iterator[Shown]:
-    done = 0
-    for match in _NOT_SPEECH.finditer(shown.text):
-        if match["mark"] or (notes and not match["music"]) or (match["round"] and not _describes(match)):
-            continue
-        leave(match[0], shown.offsets[match.start()], "music" if match["music"] else "sound description")
-        yield shown[done : match.start()]
-        done = match.end()
-    yield shown[done:]
-
-
-def _describes(match: re.Match[str]) -> bool:
-    """Round brackets and stars are also used for words that are said, inside a sentence."""
-    before, after = match.string[max(0, match.start() - 40) : match.start()], match.string[match.end() :]
-    inside = match[0][1:-1]
-    if (_SOUND.search(inside) and len(inside) < 30) or (inside.isupper() and " " in inside.strip()):
-        return True
-    if match[0][0] == "*":
-        return not before.strip() and not after.strip()
-    is_line = before[-1:] in "\n" and after[:1] in "\n"
-    names_speaker = _NAME_ALONE.search(before) or after.startswith((":", "："))
-    return bool(is_line or names_speaker or not _SENTENCE_GOES_ON.search(before))
+def captions_of(events: Sequence[Event], is_ass: bool, leave: Leave, keep_sounds: bool) -> list[Caption]:
+    styles = [Styled.of(event, is_ass, leave) for event in events]
+    shown = [Shown.joined(styled.parts) for styled in styles]
+    kept: list[list[Shown]] = [[] for _ in events]
+    done = [0] * len(events)
+    for cue, start, end, reason in descriptions.find([each.text for each in shown]):
+        if not (keep_sounds and reason == descriptions.SOUND):
+            leave(shown[cue].text[start:end], shown[cue].offsets[start], reason)
+            kept[cue].append(shown[cue][done[cue] : start])
+            done[cue] = end
+    said = (Shown.joined([*parts, whole[at:]]) for parts, whole, at in zip(kept, shown, done, strict=True))
+    return [
+        Caption(event, styled, tuple(text[slice(*line.span())] for line in _LINE.finditer(text.text)))
+        for event, styled, text in zip(events, styles, said, strict=True)
+    ]
 
 
 def without_repeats(captions: Sequence[Caption], leave: Leave) -> list[Caption]:
@@ -93,12 +73,29 @@ def without_repeats(captions: Sequence[Caption], leave: Leave) -> list[Caption]:
 
 
 def languages(captions: Sequence[Caption]) -> list[Language]:
-    """Both, with that of the upper line first, if most cues give their words in two. Otherwise none."""
-    shown = [[each for each in map(_language, lines) if each] for lines in _together(captions).values()]
-    upper = [each[0] for each in shown if len(set(each)) == 2]
-    if 2 * len(upper) <= sum(map(bool, shown)):
+    """Both, with that of the upper line first, if the track gives its words in two throughout. Otherwise none."""
+    upper: list[Language] = []
+    translated = cues = 0
+    for lines in _together(captions).values():
+        shown = [(language, line.text) for line in lines if (language := _language(line))]
+        cues += bool(shown)
+        if len({language for language, _ in shown}) == 2:
+            upper.append(shown[0][0])
+            translated += _translates(
+                *(" ".join(x for own, x in shown if own == each) for each in ("zh", "en"))
+            )
+    if 3 * len(upper) < 2 * cues or 2 * translated <= len(upper):
         return []
     return ["zh", "en"] if 2 * upper.count("zh") >= len(upper) else ["en", "zh"]
+
+
+def _translates(chinese: str, english: str) -> bool:
+    """A line may also end with a term in the other language, which is part of its sentence."""
+    characters, words = (len(HAN.findall(chinese)), len(_WORD.findall(ATTRIBUTES.sub("", english))))
+    if _STOP.search(chinese) and _STOP.search(english):
+        return True
+    is_sentence = _CLAUSE.search(english) or (words > 2 and _STOP.search(english))
+    return bool(is_sentence) and 0.75 * words <= characters <= 5 * words
 
 
 def in_one_language(captions: Sequence[Caption], language: Language, leave: Leave) -> Iterator[Caption]:

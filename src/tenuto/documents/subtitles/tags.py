@@ -12,7 +12,7 @@ from tenuto.documents.subtitles.events import Event
 from tenuto.marks.spans import ATTRIBUTES
 
 _MARKUP = (
-    r"(?P<override>\{\\[^{}]*+\}|\{[A-Za-z]:[^{}]*+\})"
+    r"(?P<override>\{\\[^{}]*+\}|\{(?i:[ycfsph]):[^{}]*+\})"
     rf"|(?P<mark>{ATTRIBUTES.pattern})"
     r"|<v(?:\.[^\s<>]*+)?\s++(?P<voice>[^<>]*+)>"
     r"|(?P<tag>(?i:<\s*+(?P<closing>/?)\s*+(?P<name>(?:font|span|lang|div)\b[^<>]*+|[ibuscvp]|br|em|strong|ruby|r[tp])"
@@ -22,6 +22,9 @@ _MARKUP = (
 )
 _IN_SRT = re.compile(_MARKUP)
 _IN_ASS = re.compile(_MARKUP + r"|(?P<comment>\{[^{}]*+\})|(?P<soft>\\n)")
+_CLOSING = re.compile(r"<\s*+/\s*+([A-Za-z]++)")
+_OPENING = re.compile(r"<(\s*+)([A-Za-z]++)[^=/]*")
+_SETTING = re.compile(r"\\(?![Nnh])")
 _SWITCH = re.compile(r"\\(?:(?P<name>[ip])(?P<value>\d*+)(?![a-z])|r)")
 
 
@@ -48,6 +51,12 @@ class Shown:
             done += length
 
 
+def _is_text(match: re.Match[str], closed: set[str]) -> bool:
+    """True of "press <Enter>" and "a < b > c": only a closing tag would show them to be tags."""
+    opening = _OPENING.fullmatch(match[0])
+    return bool(opening and (match["unknown"] or opening[1]) and opening[2].lower() not in closed)
+
+
 Leave = Callable[[str, int, str], None]  # notes text at an offset as left out, for a reason
 
 
@@ -64,10 +73,11 @@ class Styled:
     @classmethod
     def of(cls, event: Event, is_ass: bool, leave: Leave) -> "Styled":
         styled = cls()
+        closed = {name.lower() for row in event.rows for name in _CLOSING.findall(row.text)}
         for text, offset, *_ in event.rows:
             done = 0
             for match in (_IN_ASS if is_ass else _IN_SRT).finditer(text):
-                if not match["mark"]:
+                if not (match["mark"] or _is_text(match, closed)):
                     styled._add(text[done : match.start()], offset + done, leave)
                     styled._obey(match, offset + match.start(), leave)
                     done = match.end()
@@ -92,7 +102,7 @@ class Styled:
         elif found["voice"]:
             self.voices.append((offset, html.unescape(found["voice"]).strip()))
             self._add("\n", offset, leave)
-        elif found["unknown"] or (found.get("comment") and "\\" not in match[0]):
+        elif found["unknown"] or (found.get("comment") and not _SETTING.search(match[0])):
             leave(match[0], offset, "tag" if found["unknown"] else "comment")
         elif name == "v":
             self.voices.append((offset, ""))

@@ -17,9 +17,14 @@ _LABEL = re.compile(rf"({_WORD}(?: (?:{_WORD}|#?\d{{1,2}})){{0,2}})\s*+(?::(?=\s
 _NOT_A_NAME = re.compile(
     r"(?i:(?:note|warning|caution|attention|danger|notice|tip|hint|example|step|rule|part|chapter|lesson|number"
     r"|question|answer|look|listen|remember|first|second|third|next|finally|one|two|three|ok|okay|so|now|ps"
-    r"|update|important|result|problem|reason|breaking|yes|no|well|and|but|then|meanwhile|i|s?he|we|they|it)\b.*"
+    r"|stop|wait|help|alert|error|update|important|result|problem|reason|breaking|yes|no|well|and|but|then|meanwhile|i|s?he|we|they|it)\b.*"
     r"|.* sa(?:id|ys))|.*[说說道问問是如下].?$|注意|警告|提示|第.+|首先|其次"
 )
+_RUNS_ON = re.compile(r"[a-z\d]|[A-Z][^a-z一-鿿]{4,}$")
+_IN_NO_NAME = {
+    *("do", "don't", "don’t", "not", "no", "is", "are", "be", "to", "for", "in", "out", "up", "off", "here"),
+    *("this", "that", "me", "my", "you", "your", "it", "please", "keep", "now", "news", "only"),
+}
 
 
 @dataclass(slots=True)
@@ -66,12 +71,18 @@ def _undashed(lines: Sequence[Shown]) -> Iterator[tuple[Shown, bool]]:
 
 
 def _labels(cues: Sequence[Sequence[Shown]]) -> set[str]:
-    """Capitals make a label. Any other name needs company: most cues have one, or several come back."""
-    matches = (_LABEL.match(line.text) for lines in cues for line in lines)
-    counts = Counter(match[1] for match in matches if match and _is_name(match[1]))
-    is_habit = 2 * counts.total() >= len(cues) and counts.total() > 1
+    """The words before a colon name a speaker only in a track that shows a habit of naming them."""
+    matches = filter(None, (_LABEL.match(line.text) for lines in cues for line in lines))
+    found = [(match[1], match.string[match.end() :]) for match in matches if _is_name(match[1])]
+    counts = Counter(name for name, _ in found)
     regulars = {name for name, count in counts.items() if count > 1 and not name.islower()}
-    labels = {name for name in counts if is_habit or (name.isupper() and not HAN.search(name))}
+    # A speaker starts a sentence. After "Price:" one goes on, and a notice is all in capitals.
+    opening = Counter(name for name, words in found if not _RUNS_ON.match(words))
+    if opening.total() > 1 and 2 * opening.total() >= len(cues):
+        return opening.keys() | regulars
+    capitals = {name for name in counts if name.isupper() and not HAN.search(name)}
+    set_off = {name for name, words in found if name in capitals and not words.isupper()}
+    labels = capitals if capitals & regulars or (len(set_off) > 1 and set_off & opening.keys()) else set()
     return labels | regulars if len(regulars) > 1 else labels
 
 
@@ -79,4 +90,5 @@ def _is_name(text: str) -> bool:
     words = text.split()
     if HAN.search(text):
         return len(text) <= 5 and not _NOT_A_NAME.fullmatch(text)
-    return not _NOT_A_NAME.fullmatch(text) and (len(words) == 1 or not any(word.islower() for word in words))
+    is_phrase = len(words) > 1 and any(word.islower() or word.lower() in _IN_NO_NAME for word in words)
+    return not (is_phrase or _NOT_A_NAME.fullmatch(text))

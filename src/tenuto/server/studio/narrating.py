@@ -9,27 +9,28 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tenuto import documents
+from tenuto.documents import front_matter
 from tenuto.marks.casting import cast
 from tenuto.script import Mark, Paragraph, Script, Span
 
-_FRONT = re.compile(  # YAML or TOML
-    r"(?P<fence>---|\+\+\+)[ \t]*\n(?P<fields>(?:(?:#.*)?\n)*+[\w-]+ *[:=].*\n(?:(?!\1|\.\.\.).*\n)*+)"
-    r"(?:\1|\.\.\.)[ \t]*(?:\n+|\Z)"
-)
-_VOICE = re.compile(r"^voice *[:=][ \t]*[\"']?([\w.-]*).*\n", re.MULTILINE)
+_VOICE_LINE = re.compile(r"^(?i:[\"']?voice[\"']?) *[:=].*\n(?:[ \t]++\S.*\n)*+", re.MULTILINE)
+_NAME = re.compile(r"[\w.-]*")
 
 
 def voice_of(text: str) -> str:
-    front = _FRONT.match(text)
-    return line[1] if front and (line := _VOICE.search(front["fields"])) else ""
+    front = front_matter.find(text)
+    name = _NAME.match(front.fields.get("voice", "") if front else "")
+    return name[0] if name else ""
 
 
 def with_voice(text: str, voice: str) -> str:
-    front = _FRONT.match(text)
-    fence, fields = (front["fence"], _VOICE.sub("", front["fields"])) if front else ("---", "")
-    if voice:
-        fields += f"voice: {voice}\n" if fence == "---" else f'voice = "{voice}"\n'
-    return (f"{fence}\n{fields}{fence}\n\n" if fields.strip() else "") + text[front.end() if front else 0 :]
+    """Every other line of the front matter stays as it was typed."""
+    front = front_matter.find(text)
+    fence, body = (front.fence, _VOICE_LINE.sub("", front.body)) if front else ("---", "")
+    if voice:  # in TOML, a last line may belong to a table
+        body = f"{body}voice: {voice}\n" if fence == "---" else f'voice = "{voice}"\n{body}'
+    rest = text[front.end :].lstrip("\n") if front else text
+    return (f"{fence}\n{body}{fence}\n\n" if body.strip() else "") + rest
 
 
 def narrated(script: Script, voice: str) -> Script:
