@@ -7,3 +7,7 @@ class TenutoError(Exception):
 
 class InputError(TenutoError):
     """The text, a file name or an option is not usable."""
+
+
+class LanguageError(InputError):
+    """The text is mainly in a language that Tenuto does not speak."""

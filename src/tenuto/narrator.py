@@ -2,20 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 import numpy as np
 
-from tenuto import documents, engines, language
+from tenuto import documents, engines
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.model import DEFAULT_MODEL
 from tenuto.engines.kokoro.voices import find_voice, own_voices
 from tenuto.errors import InputError
-from tenuto.language import respelling
+from tenuto.language import detect, pronounce, respelling
+from tenuto.language.foreign import refuse_foreign
 from tenuto.language.lexicon_file import load as load_lexicon
 from tenuto.narration.engine import ALONE, Continuity, Engine
 from tenuto.narration.excerpt import Excerpt
@@ -24,7 +25,7 @@ from tenuto.narration.recorder import Recorder
 from tenuto.narration.store import Store
 from tenuto.narration.timeline import Piece
 from tenuto.publishing import Output, Published, publish
-from tenuto.script import Language, Script, Sentence, Unspoken
+from tenuto.script import Language, LeftOut, Script, Sentence, Unspoken
 from tenuto.timings import Timings
 
 _RATES = (0.25, 4.0)
@@ -39,6 +40,15 @@ class Speech:
     unspoken: tuple[Unspoken, ...]  # text that had no pronunciation
     faults: tuple[Fault, ...] = ()  # sentences that an engine never got right, or that do not fit their cue
     script: Script = field(default=Script(()), repr=False)
+
+    @property
+    def left_out(self) -> tuple[LeftOut, ...]:
+        """What the reader passed over, such as notes."""
+        return self.script.left_out
+
+    @property
+    def left_out_summary(self) -> str:
+        return self.script.left_out_summary()
 
     def __iter__(self) -> Iterator[Piece]:
         """A piece for each sentence, as a stream would give them."""
@@ -58,6 +68,7 @@ class Narrator:
 
     `voice` is a name or the path of a Kokoro `.bin` file; by default, a built-in voice for each text's language.
     `dialogue` is a voice for quoted speech, and `cast` gives the voices of subtitles' speakers, by their labels.
+    `language` is "en" or "zh". It insists that every text is in that language, even one that seems foreign.
     `cache=False` neither reads nor keeps takes.
     `lexicon` is a file of pronunciations. `model` is a hub id or a folder.
     `continuity=False` speaks each sentence alone.
@@ -69,6 +80,7 @@ class Narrator:
         voice: str | os.PathLike[str] | None = None,
         *,
         lexicon: str | os.PathLike[str] | None = None,
+        language: Language | None = None,
         engine: str = "kokoro",
         model: str | os.PathLike[str] | None = None,
         rate: float = 1.0,
@@ -82,6 +94,8 @@ class Narrator:
     ) -> None:
         if engine not in engines.NAMES:
             raise InputError(f"unknown engine {engine!r}; use {', '.join(engines.NAMES)}")
+        if language not in (None, "en", "zh"):
+            raise InputError(f"Tenuto does not speak {language!r}; use en or zh")
         slowest, fastest = _RATES if engine == "kokoro" else _LEARNED_RATES
         if not slowest <= rate <= fastest:
             raise InputError(
@@ -95,7 +109,7 @@ class Narrator:
                     f"continuity={continuity!r} is not understood; use True, False or a Continuity"
                 )
             continuity = Continuity() if continuity in (True, "on") else ALONE
-        self._engine = engine
+        self._engine, self._language = engine, language
         self._model, self._voice, self._dialogue = (
             None if name is None else os.fspath(name) for name in (model, voice, dialogue)
         )
@@ -114,8 +128,12 @@ class Narrator:
 
     def read(self, text: str | Script) -> Script:
         """What would be said, and how. It loads no speech model, unless Magpie must be asked for its voices."""
-        script = self._with_cast(documents.parse(text) if isinstance(text, str) else self._in_language(text))
-        return language.pronounce(script, british=self._is_british, lexicon=self._lexicon)
+        script = documents.parse(text) if isinstance(text, str) else self._in_language(text)
+        if not (self._language or script.within or next(script.sentences(), None)):
+            refuse_foreign(script)
+        return pronounce(
+            self._with_cast(script), main=self._language, british=self._is_british, lexicon=self._lexicon
+        )
 
     def stream(self, text: str | Script | Iterable[str], *, eager: bool = False) -> Stream:
         """Speech piece by piece as it is made, in memory that does not grow with the length of the audio.
@@ -162,11 +180,16 @@ class Narrator:
         def engine_for(script: Script) -> Engine[Any, Any]:
             nonlocal main, others
             self._refuse_phonemes(script)
-            main, others = main or language.detect(script), others | _voices(script)
+            main, others = main or detect(script), others | _voices(script)
             return made(main, others)
 
+        def read(script: Script) -> Script:
+            # A few sentences may be only a quotation, so their language is no reason to stop.
+            part = self.read(replace(script, within=self._language or detect(script)))
+            return part if next(part.sentences(), None) else self.read(script)  # which refuses it
+
         return Live(
-            parts(pieces, self.read, bool(self._dialogue)),
+            parts(pieces, read, bool(self._dialogue)),
             self._recorder(made("en", others)),
             engine_for,
             eager,
@@ -176,18 +199,22 @@ class Narrator:
         if next(script.sentences(), None) is None:  # only part of a text can be read without any
             raise InputError(f"{script.source}: nothing here can be spoken; give more of the text")
         self._refuse_phonemes(script)
-        return self._recorder(self._engine_for(script.within or language.detect(script), _voices(script)))
+        return self._recorder(self._engine_for(detect(script), _voices(script)))
 
     def _recorder(self, engine: Engine[Any, Any]) -> Recorder:
         return Recorder(engine, self._continuity, self._rate, Store() if self._cache else None)
 
     def _in_language(self, script: Script) -> Script:
-        """Bilingual subtitles are read in the language of the voice."""
-        if not (self._voice and self._engine == "kokoro" and any(each.cues for each in script.paragraphs())):
+        """Bilingual subtitles are read in the language that was named, or else in the voice's."""
+        if not any(each.cues for each in script.paragraphs()):
             return script
         from tenuto.documents.subtitles import in_language
 
-        return in_language(script, find_voice(self._voice, self._model or DEFAULT_MODEL).language)
+        if self._language:
+            return in_language(script, self._language)
+        if self._voice and self._engine == "kokoro":
+            return in_language(script, find_voice(self._voice, self._model or DEFAULT_MODEL).language)
+        return script
 
     def _with_cast(self, script: Script) -> Script:
         has_speakers = any(paragraph.speaker for paragraph in script.paragraphs())
@@ -198,7 +225,7 @@ class Narrator:
         own: Sequence[str] = ()
         if has_speakers:
             voices_of = own_voices if self._engine == "kokoro" else self._load().own_voices
-            own = voices_of(language.detect(script))
+            own = voices_of(self._language or detect(script))
         spare = [voice for voice in own if voice != (self._voice or own[0])]
         return cast(script, dialogue=self._dialogue, speakers=self._cast, spare=spare, names=own)
 

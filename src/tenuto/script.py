@@ -1,11 +1,19 @@
 """What is to be said, and how: Script > Chapter > Paragraph > Sentence > Unit, and Mark."""
 
+import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "zh"]
+
+BAD_END = "end time before its start"  # the reason for leaving out a cue's time, which loses no words
+KEPT_AS_NOTES = ("note", "sound description", "speaker label")  # the reasons that `notes` overrules
+
+_WORD = r"[\u3400-\u9fff]|[^\s\u3000-\u9fff\uff00-\uffef]+"  # or a Chinese character
+_MAX_REASONS = 5  # named in one line
 
 
 class Place(NamedTuple):
@@ -153,7 +161,7 @@ class Script:
     opening_pause: float | None = None  # a marked pause that comes before every unit
     about: About = About()
     left_out: tuple[LeftOut, ...] = ()
-    within: Language | None = None  # if it is only part of a text, the main language of the whole
+    within: Language | None = None  # its main language, if the user or a longer text has settled that
 
     def number(self, index: int) -> tuple[int, int]:
         """A chapter's number in the whole book, from 1, and how many that has."""
@@ -174,3 +182,19 @@ class Script:
     @property
     def unspoken(self) -> tuple[Unspoken, ...]:
         return tuple(item for paragraph in self.paragraphs() for item in paragraph.unspoken)
+
+    def left_out_summary(self, listing: str = "`left_out`", keeping: str = "notes=True") -> str:
+        """One line on what the reader passed over, or none. The arguments name the ways to see it and keep it."""
+        if not (items := [each for each in self.left_out if each.reason != BAD_END]):
+            return ""
+        words = sum(len(re.findall(_WORD, each.text)) for each in items)
+        reasons = Counter(each.reason for each in items)
+        kinds = [f"{reason}: {count:,}" for reason, count in reasons.most_common(_MAX_REASONS)]
+        if others := sum(count for _, count in reasons.most_common()[_MAX_REASONS:]):
+            kinds.append(f"other: {others:,}")
+        whole = " of the whole book" * any(chapter.picked for chapter in self.chapters)
+        line = (
+            f"left out {words:,} word{'s' * (words != 1)}{whole} ({', '.join(kinds)}); {listing} shows what"
+        )
+        kept = " and ".join(f"{reason}s" for reason in KEPT_AS_NOTES if reason in reasons)
+        return f"{line}, and {keeping} keeps the {kept}" if kept else line

@@ -11,16 +11,12 @@ from tenuto.errors import InputError
 
 MAX_BYTES = 20_000_000  # about six times War and Peace
 
-# Left to choose among all encodings, the library takes short GBK for Korean.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb2312", "gb18030", "big5", "cp1252"]
-# Text is hardly ever valid in these by accident, so they outrank a guess from letter counts.
-_STRICT = ("utf_8", "gb2312")
-_MOST_CHAOS = 0.2  # the library's own limit on how garbled a guess may look
-# Guesses that the library likes: the quotes of damaged UTF-8, Windows' "it’s" as lone Chinese characters,
-# and any bytes as UTF-16 with no space or stop in it.
-_MISREAD = re.compile(
-    r"â€|鈥|\A(?:[\x00-\x7f]*+[一-鿿](?![^\x00-\x7f]))++[\x00-\x7f]*+\Z|\A[^\x00-\x7f，。！？]*+\Z"
+# Those of English and Chinese, and those that would otherwise pass for them.
+_ENCODINGS = (
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "big5"),
+    *("cp949", "cp932", "euc_jp", "cp1251"),
 )
+_MIN_CONFIDENCE = 0.005  # below this the bytes merely fit the encoding, and do not look like its language
 # Control codes that no text holds. Escape and DOS's end-of-file mark do turn up in text.
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x19\ud800-\udfff]")
 
@@ -49,26 +45,40 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
 def decode(data: bytes, source: str, encoding: str | None = None) -> str:
     """Turns bytes into text. Of a stream, pass the first MAX_BYTES + 1, so that an endless one is refused."""
     _check_size(len(data), source)
-    if encoding:
-        try:
-            return data.decode(encoding)
-        except LookupError:
-            raise InputError(f"{source}: no encoding is called {encoding!r}; try utf-8 or gb18030") from None
-        except UnicodeError:
-            raise InputError(f"{source}: this is not {encoding}; name another encoding, or none") from None
+    name = encoding or ("utf-8" if _is_mostly_utf8(data) else _detected(data, source))
+    try:
+        text = data.decode(name)
+    except LookupError:
+        raise InputError(f"{source}: no encoding is called {name!r}; try utf-8 or gb18030") from None
+    except UnicodeError as error:
+        line = data[: getattr(error, "start", 0)].decode(name, "ignore").count("\n") + 1
+        raise InputError(
+            f"{source}, line {line}: a byte here is not {name}; mend it, or name the encoding with --encoding"
+        ) from None
+    if not encoding:
+        check_text(text, source)
+    return text if encoding else text.removeprefix("\ufeff")
 
-    from charset_normalizer import from_bytes
 
-    # With no threshold, odd-looking UTF-8 stays among the matches.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
-    usable = [m for name in _STRICT for m in matches if name in m.could_be_from_charset]
-    usable += [m for m in matches if m.bom or (m.chaos < _MOST_CHAOS and not _MISREAD.search(str(m)))]
-    for match in usable:
-        # GB18030 holds all of GB2312, whose own codec has the wrong dash and middle dot.
-        text = data.decode("gb18030") if match.encoding == "gb2312" else str(match)
-        if not _BINARY.search(text):
-            return text
-    raise _not_text(source)
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Any bytes are valid cp1252, so a detector takes damaged UTF-8 for that, and garbles every accent."""
+    text = data.decode(errors="replace")
+    bad = text.count("\ufffd") - data.count("\ufffd".encode())
+    return b"\0" not in data and 2 * bad <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _detected(data: bytes, source: str) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+    name = found["encoding"]
+    # The library wants several Chinese characters, so it misses English that was saved on a Chinese system.
+    if name in ("cp1252", "cp1251") and "\ufffd" not in data.decode("gb2312", "replace"):
+        return "gb18030"
+    # One accent in English is little to be confident of.
+    if not name or (found["confidence"] < _MIN_CONFIDENCE and name != "cp1252"):
+        raise _not_text(source)
+    return "cp950" if name == "big5hkscs" else name  # the library's Big5 is Hong Kong's, and not Windows'
 
 
 def check_text(text: str, source: str) -> None:
@@ -84,4 +94,6 @@ def _check_size(size: int, source: str) -> None:
 
 
 def _not_text(source: str) -> InputError:
-    return InputError(f"{source}: binary data, or text in an unusual encoding; give text saved as UTF-8")
+    return InputError(
+        f"{source}: binary data, or text in an unusual encoding; save it as UTF-8, or name that with --encoding"
+    )

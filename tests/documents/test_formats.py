@@ -55,7 +55,6 @@ def test_pandocs_raised_and_lowered_digits():
         ("a.txt", "Hello.", "--markdown"),
         ("a.ssml", "<speak>Hello.</speak>", "--markers"),
         ("a.ssml", "<speak>Hello.</speak>", "--notes"),
-        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nHello.\n", "--notes"),
     ],
 )
 def test_an_option_with_no_effect_is_refused(command, tmp_path, name, text, option):

@@ -49,7 +49,7 @@ def test_short_or_odd_utf8_is_utf8(text):
 
 def test_a_named_encoding_is_obeyed():
     assert documents.decode("Ahoj, světe".encode("cp1250"), "stdin", "cp1250") == "Ahoj, světe"
-    with pytest.raises(InputError, match="stdin: this is not utf-8"):
+    with pytest.raises(InputError, match="stdin, line 1: a byte here is not utf-8"):
         documents.decode(b"caf\xe9", "stdin", "utf-8")
     with pytest.raises(InputError, match="no encoding is called 'klingon'"):
         documents.decode(b"hello", "stdin", "klingon")
@@ -73,9 +73,7 @@ def test_the_suffix_picks_the_reader(tmp_path, name, expected):
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         ("a.txt", bytes(range(256)) * 4, "binary"),
         ("a.txt", b"\0" * 100, "binary"),
-        ("a.txt", "Привет, как дела у тебя сегодня?".encode("cp1251"), "unusual encoding"),
-        ("a.txt", "Привет, как дела у тебя сегодня?!!".encode("cp1251"), "unusual encoding"),
-        ("a.txt", ("It’s a long way to the old town by the road. " * 40 + "’").encode()[:-1], "unusual"),
+        ("a.txt", ("It’s a long way to the old town by the road. " * 40 + "’").encode()[:-1], "line 1"),
         ("a.mobi", b"BOOKMOBI", "save it as EPUB"),
     ],
 )

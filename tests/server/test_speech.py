@@ -290,3 +290,11 @@ def test_four_clients_at_once_get_what_each_gets_alone(real):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(ask, asks)) == list(map(ask, asks))
+
+
+def test_another_language_is_refused_unless_one_is_named(fake):
+    body = {"input": "El tren salió de la estación a mediodía, y María se quedó sola en el andén."}
+    for language in (None, "auto"):
+        error = fake.http.post("/v1/audio/speech", json={**body, "language": language}).json()["error"]
+        assert (error["code"], "Spanish" in error["message"]) == ("unsupported_language", True)
+    assert fake.http.post("/v1/audio/speech", json={**body, "language": "en-US"}).status_code == 200

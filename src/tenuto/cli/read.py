@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tenuto.cli.read_summary import guesses, seconds
 from tenuto.cli.source import numbered_script_from, report_unspoken
 from tenuto.narrator import Narrator
-from tenuto.script import Chapter, LeftOut, Script, Sentence
+from tenuto.script import KEPT_AS_NOTES, Chapter, LeftOut, Script, Sentence
 
 _EXAMPLES = 3  # shown for each reason to leave text out
 _EXAMPLE_WIDTH = 70
@@ -16,7 +16,7 @@ _EXAMPLE_WIDTH = 70
 
 def run(options: Namespace) -> None:
     chosen, numbers = numbered_script_from(options)
-    script = Narrator(options.voice, lexicon=options.lexicon).read(chosen)
+    script = Narrator(options.voice, lexicon=options.lexicon, language=options.language).read(chosen)
     report_unspoken(script)
     if options.json:
         print(json.dumps(_as_json(script, numbers), ensure_ascii=False, indent=1))
@@ -70,7 +70,7 @@ def _left_out(script: Script) -> Iterator[str]:
     if by_reason:
         yield "Left out (--json has it all):"
     for reason, items in by_reason.items():
-        yield f"  {reason}: {len(items)}" + " (--notes reads them)" * (reason == "note")
+        yield f"  {reason}: {len(items)}" + " (--notes reads them)" * (reason in KEPT_AS_NOTES)
         yield from (f"    {item.place}: {_shown(item.text)}" for item in items[:_EXAMPLES])
 
 

@@ -4,11 +4,20 @@ import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from tenuto import documents
 from tenuto.documents import Document, selection
 from tenuto.errors import InputError
-from tenuto.script import Script
+from tenuto.script import BAD_END, Script
+
+
+class _Given(NamedTuple):
+    document: Document  # with no text if it is a book
+    suffix: str  # of its real format
+
+    def with_text(self, text: str) -> "_Given":
+        return self._replace(document=self.document._replace(text=text))
 
 
 def script_from(options: Namespace) -> Script:
@@ -17,29 +26,25 @@ def script_from(options: Namespace) -> Script:
 
 def numbered_script_from(options: Namespace) -> tuple[Script, list[int]]:
     """With the number that each of its chapters has in the whole book."""
-    _refuse_idle(options)
-    in_place = options.instruct is not None and _is_directed_in_place(options)
-    script = _read(options, _directed(options)) if in_place else _whole(options)
-    numbers = selection.numbers(script, options.chapters)
-    script = selection.select(script, numbers)
-    if options.instruct is not None and not in_place:
-        from tenuto.instructions.scripts import directed
-
-        script = directed(script, partial(_direct, options))
-    return script, numbers
+    return _numbered(options, _given(options))
 
 
 def directed_text(options: Namespace) -> str:
     """The input's own text with the instruction written into it, or else Markdown."""
-    _refuse_idle(options)
-    if _is_directed_in_place(options):
-        return _directed(options).text
-    return documents.as_markdown(script_from(options))
+    given = _given(options)
+    if _is_directed_in_place(options, given):
+        return _directed(options, given).document.text
+    return documents.as_markdown(_numbered(options, given)[0])
 
 
 def report_unspoken(script: Script) -> None:
     for item in script.unspoken:
         print(f"tenuto: {script.source}, {item.place}: cannot speak {item.text!r}; left out", file=sys.stderr)
+    for place in (item.place for item in script.left_out if item.reason == BAD_END):
+        print(
+            f"tenuto: {script.source}, {place}: this cue ends before it starts, so its end is ignored",
+            file=sys.stderr,
+        )
 
 
 def _refuse_idle(options: Namespace) -> None:
@@ -55,49 +60,58 @@ def _suffix(options: Namespace) -> str:
     return Path(options.input or "").suffix.lower()
 
 
-def _is_directed_in_place(options: Namespace) -> bool:
-    is_whole = options.chapters is None and not options.notes
-    return _suffix(options) in documents.SUBTITLES or (is_whole and _suffix(options) not in documents.BOOKS)
-
-
-def _whole(options: Namespace) -> Script:
-    if options.input in (None, "-"):
-        return _read(options, _document(options))
-    return documents.load(
-        options.input, encoding=options.encoding, markers=options.markers, notes=options.notes
-    )
-
-
-def _document(options: Namespace) -> Document:
+def _given(options: Namespace) -> _Given:
+    """Reads the input once, since it may be a pipe."""
+    _refuse_idle(options)
     if options.text is not None:
-        return Document(options.text, "--text", options.markdown)
-    if options.input == "-":
-        data = sys.stdin.buffer.read(documents.MAX_BYTES + 1) if sys.stdin else b""
-        return Document(documents.decode(data, "stdin", options.encoding), "stdin", options.markdown)
-    if _suffix(options) in documents.SUBTITLES:
-        return Document(documents.read_text(options.input, options.encoding), options.input, markdown=False)
-    return documents.open_document(options.input, options.encoding)
+        return _Given(Document(options.text, "--text", options.markdown), "")
+    if options.input != "-":
+        suffix, text = documents.identify(options.input, options.encoding)
+        return _Given(Document(text, options.input, suffix in documents.MARKDOWN), suffix)
+    data = sys.stdin.buffer.read(documents.MAX_BYTES + 1) if sys.stdin else b""
+    suffix, text = documents.identify_bytes(data, "stdin", options.encoding, markdown=options.markdown)
+    if suffix in documents.BOOKS:
+        raise InputError(f"stdin: this is {suffix[1:].upper()}; save it as a {suffix} file, and name that")
+    return _Given(Document(text, "stdin", options.markdown), suffix)
 
 
-def _read(options: Namespace, document: Document) -> Script:
-    text, source, markdown = document
-    if _suffix(options) in documents.SUBTITLES:
+def _numbered(options: Namespace, given: _Given) -> tuple[Script, list[int]]:
+    in_place = options.instruct is not None and _is_directed_in_place(options, given)
+    script = _read(options, _directed(options, given) if in_place else given)
+    numbers = selection.numbers(script, options.chapters)
+    script = selection.select(script, numbers)
+    if options.instruct is not None and not in_place:
+        from tenuto.instructions.scripts import directed
+
+        script = directed(script, partial(_direct, options))
+    return script, numbers
+
+
+def _is_directed_in_place(options: Namespace, given: _Given) -> bool:
+    is_whole = options.chapters is None and not options.notes
+    return given.suffix in documents.SUBTITLES or (is_whole and given.suffix not in documents.BOOKS)
+
+
+def _read(options: Namespace, given: _Given) -> Script:
+    text, source, markdown = given.document
+    if given.suffix in documents.BOOKS:
+        return documents.load(source, encoding=options.encoding, markers=options.markers, notes=options.notes)
+    if given.suffix in documents.SUBTITLES:
         return documents.parse_subtitles(text, source, markers=options.markers, notes=options.notes)
     return documents.parse(
         text, markdown=markdown, source=source, markers=options.markers, notes=options.notes
     )
 
 
-def _directed(options: Namespace) -> Document:
-    document = _document(options)
-    if _suffix(options) in documents.SUBTITLES:
-        from tenuto.instructions.scripts import directed_subtitles
+def _directed(options: Namespace, given: _Given) -> _Given:
+    if given.suffix not in documents.SUBTITLES:
+        return given.with_text(_direct(options, given.document, markers=options.markers))
+    from tenuto.instructions.scripts import directed_subtitles
 
-        def read(text: str) -> Script:
-            return _read(options, document._replace(text=text))
+    def read(text: str) -> Script:
+        return _read(options, given.with_text(text))
 
-        return document._replace(text=directed_subtitles(document.text, read, partial(_direct, options)))
-    return document._replace(text=_direct(options, document, markers=options.markers))
+    return given.with_text(directed_subtitles(given.document.text, read, partial(_direct, options)))
 
 
 def _direct(options: Namespace, document: Document, markers: bool = False) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tenuto.documents.export import as_markdown
+from tenuto.documents.formats import BOOKS, SUBTITLES, refuse_unread, suffix_of_bytes, suffix_of_text
 from tenuto.documents.selection import Choice, select
 from tenuto.documents.source import Source
 from tenuto.errors import InputError
@@ -20,6 +21,8 @@ __all__ = [
     "Document",
     "as_markdown",
     "decode",
+    "identify",
+    "identify_bytes",
     "is_ssml",
     "load",
     "open_document",
@@ -28,11 +31,8 @@ __all__ = [
     "read_text",
 ]
 
-BOOKS = (".epub", ".pdf", ".docx", ".html", ".htm", ".xhtml")
-SUBTITLES = (".srt", ".vtt", ".ass", ".ssa")
 MARKDOWN = (".md", ".markdown")
 _SSML = (".ssml", ".xml")
-_UNREAD = (".mobi", ".azw", ".azw3", ".fb2", ".doc", ".odt", ".rtf", ".pages")
 _SSML_START = re.compile(
     r"\ufeff?\s*+(?:<!--(?:(?!-->).)*+-->\s*+)*+<(?:speak(?![\w-])|\?xml|!DOCTYPE speak)", re.DOTALL
 )
@@ -52,28 +52,53 @@ def load(
     notes: bool = False,
     chapters: Choice = None,
 ) -> Script:
-    """Reads a file in the format that its suffix names, and otherwise as `parse` does.
+    """Reads a file in the format that its suffix names or its opening shows, and otherwise as `parse` does.
 
     With `notes`, each note is read after its paragraph. `chapters` is numbers from 1, or text such as "1,3-5".
     """
-    name, suffix = os.fspath(path), Path(path).suffix.lower()
+    name = os.fspath(path)
+    suffix, text = identify(path, encoding)
     if markers and suffix in BOOKS:
         raise _no_effect(name, "--markers", "a book; use spans, or save it as text")
     if encoding and suffix in (".epub", ".docx", ".pdf"):
         raise _no_effect(name, "--encoding", f"a {suffix} file, which names its own; leave it out")
     if suffix in BOOKS:
         with opened(path):  # so that every format says the same of a missing file
-            script = _with_text(_book(Path(path), encoding, notes))
+            script = _with_text(_book(Path(path), suffix, encoding, notes))
     elif suffix in SUBTITLES:
-        script = parse_subtitles(read_text(path, encoding), name, markers=markers, notes=notes)
+        script = parse_subtitles(text, name, markers=markers, notes=notes)
     else:
-        text, _, markdown = open_document(path, encoding)
-        script = parse(text, markdown=markdown, source=name, markers=markers, notes=notes)
+        script = parse(text, markdown=suffix in MARKDOWN, source=name, markers=markers, notes=notes)
     return select(script, chapters)
 
 
-def _book(path: Path, encoding: str | None, notes: bool) -> Script:
-    match path.suffix.lower():
+def identify_bytes(
+    data: bytes, source: str, encoding: str | None = None, *, markdown: bool = False
+) -> tuple[str, str]:
+    """As `identify`, for what a file or a pipe holds."""
+    named = Path(source).suffix.lower()
+    if suffix := suffix_of_bytes(data):
+        refuse_unread(suffix, source)
+        return suffix, ""
+    text = decode(data, source, encoding)
+    suffix = named if named in SUBTITLES else suffix_of_text(text, markdown or named in MARKDOWN) or named
+    refuse_unread(suffix, source)
+    if suffix in _SSML and not is_ssml(text):
+        raise InputError(f"{source}: SSML must open with <speak>; add that, or rename the file to .txt")
+    return suffix, text
+
+
+def identify(path: str | os.PathLike[str], encoding: str | None = None) -> tuple[str, str]:
+    """The suffix that a file ought to have, and its text unless it is a book."""
+    if (suffix := Path(path).suffix.lower()) in BOOKS:
+        return suffix, ""
+    refuse_unread(suffix, os.fspath(path))
+    with opened(path) as stream:
+        return identify_bytes(stream.read(MAX_BYTES + 1), os.fspath(path), encoding)
+
+
+def _book(path: Path, suffix: str, encoding: str | None, notes: bool) -> Script:
+    match suffix:
         case ".epub":
             from tenuto.documents import epub
 
@@ -94,14 +119,10 @@ def _book(path: Path, encoding: str | None, notes: bool) -> Script:
 
 def open_document(path: str | os.PathLike[str], encoding: str | None = None) -> Document:
     """A file as text that can be edited and given to `parse`. A book or subtitles become Markdown."""
-    name, suffix = os.fspath(path), Path(path).suffix.lower()
+    name = os.fspath(path)
+    suffix, text = identify(path, encoding)
     if suffix in BOOKS + SUBTITLES:
         return Document(as_markdown(load(path, encoding=encoding)), name, markdown=True)
-    if suffix in _UNREAD:
-        raise InputError(f"{name}: {suffix} files cannot be read; save it as EPUB, DOCX or plain text")
-    text = read_text(path, encoding)
-    if suffix in _SSML and not is_ssml(text):
-        raise InputError(f"{name}: SSML must open with <speak>; add that, or rename the file to .txt")
     return Document(text, name, suffix in MARKDOWN)
 
 
@@ -131,12 +152,12 @@ def parse(
 
 
 def parse_subtitles(text: str, name: str, *, markers: bool = False, notes: bool = False) -> Script:
-    """The suffix of `name` gives the format."""
+    """The suffix of `name` gives the format, or else the text's opening does."""
     from tenuto.documents import subtitles
 
-    if notes:
-        raise _no_effect(name, "--notes", "subtitles; leave it out")
-    return subtitles.read(text, name, Path(name).suffix.lower()[1:], markers)
+    named = Path(name).suffix.lower()
+    suffix = named if named in SUBTITLES else suffix_of_text(text)
+    return subtitles.read(text, name, suffix[1:], markers, notes=notes)
 
 
 def _no_effect(source: str, option: str, rest: str) -> InputError:

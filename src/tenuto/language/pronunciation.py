@@ -19,15 +19,19 @@ from tenuto.script import Language, Mark, Paragraph, Script, Sentence, Unit, Uns
 def pronounce(
     script: Script,
     *,
+    main: Language | None = None,
     british: Callable[[str | None], bool] = lambda voice: False,
     lexicon: Lexicon | None = None,
 ) -> Script:
     """Fills in `sentences` and `unspoken` for every paragraph that has no sentences yet.
 
+    `main` overrules the language that most of the script seems to be in.
     `british` gives the accent of a span's voice, or of the main one for None, and may raise InputError.
     """
     marking = Marking(script.source)
-    reader = _Reader(script.source, detect(script), _accents(script, british, marking), lexicon, marking)
+    reader = _Reader(
+        script.source, main or detect(script), _accents(script, british, marking), lexicon, marking
+    )
     with _no_collection():
         drafts = [reader.draft(paragraph) for paragraph in script.paragraphs()]
     marking.check_all_used()
@@ -37,7 +41,7 @@ def pronounce(
         replace(chapter, paragraphs=tuple(islice(done, len(chapter.paragraphs))))
         for chapter in script.chapters
     )
-    result = replace(script, chapters=chapters, opening_pause=opening_pause)
+    result = replace(script, chapters=chapters, opening_pause=opening_pause, within=main or script.within)
     if not script.within and next(result.sentences(), None) is None:
         where = f"{script.source}, {result.unspoken[0].place}" if result.unspoken else script.source
         raise InputError(f"{where}: nothing here can be spoken; give text in English or Mandarin")

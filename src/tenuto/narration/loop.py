@@ -10,7 +10,7 @@ from tenuto.narration.engine import Take
 from tenuto.narration.finishing import finished
 from tenuto.narration.recorder import Recorder
 from tenuto.narration.timeline import Piece, Timeline
-from tenuto.script import Mark, Script, Sentence
+from tenuto.script import LeftOut, Mark, Script, Sentence
 from tenuto.timings import Timings
 
 AMPLE_LEAD = 10.0  # seconds of sound in hand, with which a listener is in no hurry for more
@@ -57,6 +57,15 @@ class Stream:
     @property
     def script(self) -> Script:
         return self._script
+
+    @property
+    def left_out(self) -> tuple[LeftOut, ...]:
+        """What the reader passed over, such as notes."""
+        return self.script.left_out
+
+    @property
+    def left_out_summary(self) -> str:
+        return self.script.left_out_summary()
 
     @property
     def progress(self) -> float:

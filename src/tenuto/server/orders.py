@@ -1,7 +1,7 @@
 """A speech request as OpenAI defines it, and how it becomes a narration."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator, model_validator
@@ -14,7 +14,7 @@ from tenuto.narrator import Narrator
 from tenuto.script import Language, Place, Script
 from tenuto.server.limits import Limits, likely_seconds
 from tenuto.server.narrators import OPENAI, Narrators
-from tenuto.server.refusals import Refusal
+from tenuto.server.refusals import Refusal, refusal_of_text
 
 Format = Literal["mp3", "opus", "aac", "flac", "wav", "pcm"]
 
@@ -57,6 +57,17 @@ class Order(Manner):
     input: str
     instructions: str = Field("", max_length=4096)
     stream_format: Literal["audio", "sse"] | None = None
+    language: Language | None = None  # insists on it
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _if_ours(cls, name: object) -> object:
+        """Clients send other servers such values as "en-US" and "auto"."""
+        code = re.split("[-_]", str(name).lower())[0]
+        return code if code in ("en", "zh") else None
+
+    def script(self, text: str) -> Script:
+        return replace(documents.parse(text, source="input"), within=self.language)
 
 
 @dataclass(frozen=True)
@@ -80,7 +91,7 @@ def check_model(name: str, narrators: Narrators) -> None:
 def prepare(order: Order, narrators: Narrators, limits: Limits, eager: bool) -> Narration:
     """Finds all that can be wrong with an order, and makes no sound yet."""
     try:
-        parsed = documents.parse(order.input, source="input")
+        parsed = order.script(order.input)
         narrator = order.narrator(narrators, language.detect(parsed))
         script = narrator.read(parsed)
         unspoken = unspoken_in(script)  # before an instruction's marks move the places
@@ -88,11 +99,11 @@ def prepare(order: Order, narrators: Narrators, limits: Limits, eager: bool) -> 
         if order.instructions.strip():
             text, not_applied = direct_partly(order.input, order.instructions, "input")
             if text != order.input:
-                script = narrator.read(documents.parse(text, source="input"))
+                script = narrator.read(order.script(text))
         limits.check_seconds(likely_seconds(script, order.speed))
         return Narration(narrator.stream(script, eager=eager), unspoken, not_applied)
     except InputError as error:
-        raise Refusal(400, str(error), param="input") from None
+        raise refusal_of_text(error, "input") from None
 
 
 def unspoken_in(script: Script) -> list[dict[str, object]]:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from tenuto.errors import InputError, TenutoError
+from tenuto.errors import InputError, LanguageError, TenutoError
 
 _LOG = logging.getLogger("tenuto.server")
 _LONGEST_MESSAGE = 600  # a message may quote the request
@@ -44,12 +44,19 @@ class Refusal(Exception):
         return Response(json.dumps(self.body()), self.status, headers, "application/json")
 
 
+def refusal_of_text(error: InputError, param: str | None = None) -> Refusal:
+    if isinstance(error, LanguageError):  # its mend names the command's option
+        message = str(error).replace("give --language", "set language to")
+        return Refusal(400, message, param=param, code="unsupported_language")
+    return Refusal(400, str(error), param=param)
+
+
 def refusal_of(error: BaseException) -> Refusal:
     """Logs the failures that are the server's own."""
     if isinstance(error, Refusal):
         return error
     if isinstance(error, InputError):
-        return Refusal(400, str(error))
+        return refusal_of_text(error)
     if isinstance(error, HTTPException):
         return Refusal(error.status_code, str(error.detail))
     if isinstance(error, RequestValidationError | ValidationError):

@@ -339,3 +339,33 @@ def test_the_page_speaks_chinese_to_a_chinese_browser_and_fits_a_phone(fake, vis
     expect(page.get_by_role("slider", name="音高")).to_have_attribute("aria-valuetext", "+3 半音")
     for name in ("导出音频", "播放", "撤销"):
         expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+
+
+def test_what_is_left_out_is_said_listed_and_can_be_kept(visit, fake):
+    text = b"It rained.[^1]\n\n[^1]: For <b>three</b> days.\n"
+    file = {"name": "a.md", "mimeType": "text/markdown", "buffer": text}
+    page = visit(fake)
+    expect(page.locator("#opening")).to_be_visible()
+    page.locator("#file").set_input_files(file)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.reload()
+    page.get_by_text(re.compile(r"^Left out \d words \(.*note: 1\).*Read notes")).click()
+    expect(page.locator("#left-out dl")).to_contain_text("days.")
+    page.locator("#open").click()
+    page.locator("#notes").check()
+    page.locator("#file").set_input_files(file)
+    expect(page.get_by_role("option", name="days")).to_be_visible()
+    expect(page.locator("#left-out dl")).not_to_contain_text("days.")
+
+
+def test_another_language_opens_only_if_the_user_insists(visit, fake):
+    page = visit(fake)
+    page.locator("#pasted").fill(
+        "El tren salió de la estación a mediodía, y María se quedó sola en el andén."
+    )
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("button", name="Open text").click()
+    expect(page.locator("#opening-fault")).to_contain_text("Spanish")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Open text").click()
+    expect(page.get_by_role("option", name="tren")).to_be_visible()

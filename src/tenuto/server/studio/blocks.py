@@ -39,7 +39,7 @@ def split(text: str, context: str = "") -> Split:
     """`context` is the whole document's, if this is only a part."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")
-    script = kept(_tolerant(with_context(text, context)), lambda paragraph: line_of(paragraph) < len(lines))
+    script = kept(tolerant(with_context(text, context)), lambda paragraph: line_of(paragraph) < len(lines))
     said = [line_of(paragraph) for paragraph in script.paragraphs()]
     env: dict[str, dict[str, dict[str, list[int]]]] = {}
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text, env)
@@ -72,7 +72,7 @@ def split(text: str, context: str = "") -> Split:
     return Split(blocks, Whole(language.detect(script), voice_of(text), context))
 
 
-def _tolerant(text: str) -> Script:
+def tolerant(text: str) -> Script:
     """A wrong mark is reported by its own block, and must not keep the others from opening."""
     check_text(text, "the text")
     try:

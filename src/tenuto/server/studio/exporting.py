@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tenuto import documents
+from tenuto import documents, language
 from tenuto.narration.loop import Stream
 from tenuto.narration.timeline import Piece
 from tenuto.narrator import Narrator
@@ -32,7 +32,8 @@ def exported(
     progress: Callable[[float], None],
 ) -> Iterator[Path]:
     """Nothing of the file stays on the server, even if the client leaves."""
-    script = narrator.read(narrated(documents.parse(text, markdown=True), voice_of(text)))
+    script = narrated(documents.parse(text, markdown=True), voice_of(text))
+    script = narrator.read(replace(script, within=language.detect(script)))  # it was accepted when opened
     if likely_seconds(script, 1) > _MOST_HOURS * 3600:
         raise Refusal(413, f"this would last over {_MOST_HOURS} hours; split it", code="audio_too_long")
     stream = narrator.stream(replace(script, about=replace(script.about, cover=cover)))

@@ -118,9 +118,11 @@ async def voices(service: Served) -> list[dict[str, str]]:
 
 
 @router.post("/studio/open")
-async def open_upload(request: Request, service: Served, name: str = "") -> Response:
+async def open_upload(
+    request: Request, service: Served, name: str = "", notes: bool = False, foreign: bool = False
+) -> Response:
     data = await request.body()
-    return await _answer(service, lambda _: asdict(opened(data, name)))
+    return await _answer(service, lambda _: asdict(opened(data, name, notes=notes, foreign=foreign)))
 
 
 @router.post("/studio/split")

@@ -24,7 +24,12 @@ def view(text: str, reader: Reader) -> Json:
         script = reader.heard(reader.script(text))
     except (InputError, Refusal) as error:
         return {"paragraphs": [], "error": str(error).removeprefix("the text, ")}
-    return {"paragraphs": [_paragraph(each, start, reader.whole.voice) for start, each in positioned(script)]}
+    lines = text.count("\n") + 1
+    return {
+        "paragraphs": [_paragraph(each, start, reader.whole.voice) for start, each in positioned(script)],
+        # The rest is in the context that was read with it.
+        "left_out": [each.text for each in script.left_out if each.place.line <= lines],
+    }
 
 
 def positioned(script: Script) -> Iterator[tuple[int, Paragraph]]:

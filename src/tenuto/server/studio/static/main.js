@@ -5,7 +5,7 @@ import { Director } from "./director.js";
 import { byId, label } from "./dom.js";
 import { exporting } from "./exporting.js";
 import { keys } from "./keys.js";
-import { dismiss, report } from "./notices.js";
+import { dismiss, report, showLeftOut } from "./notices.js";
 import { opening } from "./opening.js";
 import { Player } from "./player.js";
 import { ask } from "./server.js";
@@ -44,6 +44,7 @@ opening(studio);
 traceWhenIdle(studio);
 const isExporting = exporting(studio);
 
+session.on("open", () => showLeftOut(session.work.leftOut ?? {}));
 session.on("work", () => {
   const { work, page } = session;
   document.title = `${work.name} · Tenuto`;

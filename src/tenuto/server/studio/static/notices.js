@@ -1,6 +1,6 @@
-// What went wrong, and what is being waited for.
+// What went wrong, what was left out, and what is being waited for.
 
-import { byId } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 export function report(error) {
   if (error.name === "AbortError") return;
@@ -11,6 +11,14 @@ export function report(error) {
 export function dismiss() {
   byId("notice").hidden = true;
   byId("notice-text").textContent = "";
+}
+
+/** What the reader passed over when the work was opened. */
+export function showLeftOut({ summary = "", items = [] }) {
+  const box = byId("left-out");
+  [box.hidden, box.open] = [!summary, false];
+  box.firstChild.textContent = sentence(summary);
+  box.lastChild.replaceChildren(...items.flatMap(([place, text]) => [element("dt", {}, place), element("dd", {}, text)]));
 }
 
 export function status(text) {

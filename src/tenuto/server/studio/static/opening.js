@@ -33,7 +33,17 @@ export function opening({ session, director }) {
 
   function upload(blob, name = "") {
     navigator.storage?.persist(); // asks the browser not to evict the work when the disk is short
-    return open(async (signal) => Work.create(await ask(`open?${new URLSearchParams({ name })}`, blob, signal)));
+    const notes = byId("notes").checked;
+    return open(async (signal) => {
+      const read = (foreign) => ask(`open?${new URLSearchParams({ name, notes, foreign })}`, blob, signal);
+      const insist = (error) => {
+        if (error.code !== "unsupported_language") throw error;
+        const cause = sentence(error.message.slice(0, error.message.lastIndexOf(";")));
+        if (!confirm(say("confirmForeign", cause))) throw new Error(cause);
+        return read(true);
+      };
+      return Work.create(await read(false).catch(insist));
+    });
   }
 
   function row({ id, name, time }) {

@@ -16,7 +16,8 @@ export async function request(path, body, signal) {
   const response = await fetch(url, options).catch((error) => Promise.reject(lost(error)));
   if (response.ok) return response;
   const refusal = await response.json().catch(() => null);
-  throw new Error(refusal?.error?.message ?? `${response.status} ${response.statusText}`);
+  const message = refusal?.error?.message ?? `${response.status} ${response.statusText}`;
+  throw Object.assign(new Error(message), { code: refusal?.error?.code });
 }
 
 export const ask = async (path, body, signal) => (await request(path, body, signal)).json();

@@ -135,7 +135,7 @@ function pointedAt(event) {
   return block && { block: +block, at: +at };
 }
 
-function blockNode(block, { paragraphs, error }, source) {
+function blockNode(block, { paragraphs, error, left_out: leftOut = [] }, source) {
   const node = element("div", { class: "block", role: "group" });
   if (error) {
     const fault = `${asSentence(error)}. ${say("mendIt")}`;
@@ -148,6 +148,7 @@ function blockNode(block, { paragraphs, error }, source) {
     node.append(paragraph);
     if (unspoken.length) node.append(element("p", { class: "note" }, say("unspoken", unspoken.join("  "))));
   }
+  if (leftOut.length) node.append(element("p", { class: "note" }, say("unspoken", leftOut.join("  "))));
   return node;
 }
 

@@ -14,6 +14,8 @@ const WORDING = {
     "这一[行]{pinyin=hang2}字写得[真]{pitch=+3st length=1.5}好。我从来没有说过这样的话。\n\n选中任何一个字，就能改变它的读法。",
   ],
   start: ["Open text", "打开文本"],
+  notes: ["Read notes, and the sound descriptions and labels of subtitles", "朗读注释，以及字幕中的声音描述和说话人标签"],
+  confirmForeign: ["$1. Open it all the same?", "$1。仍要打开吗？"],
   reading: ["Reading…", "正在读取…"],
   recent: ["Kept in this browser", "保存在此浏览器中"],
   remove: ["Delete “$1”", "删除“$1”"],

@@ -21,8 +21,8 @@ export class Work extends EventTarget {
     this.#tabs.onmessage = ({ data }) => data === this.id && this.#catchUp();
   }
 
-  static create({ name, blocks, whole, cover }) {
-    const work = new Work({ id: newId(), revision: 0, name, blocks, whole, cover, undos: [], redos: [] });
+  static create({ name, blocks, whole, cover, left_out: leftOut }) {
+    const work = new Work({ id: newId(), revision: 0, name, blocks, whole, cover, leftOut, undos: [], redos: [] });
     work.#save();
     return work;
   }
@@ -32,6 +32,7 @@ export class Work extends EventTarget {
   get blocks() { return this.#record.blocks; }
   get whole() { return this.#record.whole; }
   get cover() { return this.#record.cover; }
+  get leftOut() { return this.#record.leftOut; }
   get text() { return this.blocks.map((block) => block.text).join(""); }
   get canUndo() { return this.#record.undos.length > 0; }
   get canRedo() { return this.#record.redos.length > 0; }

@@ -1,0 +1,100 @@
+"""Refuses a text that is mainly in a language which Tenuto would only garble."""
+
+import re
+from functools import cache
+from typing import Any
+
+from tenuto.errors import LanguageError
+from tenuto.language.detection import HAN, LATIN
+from tenuto.script import Script
+
+_SAMPLES, _SAMPLE_CHARACTERS = 40, 150
+_MIN_BYTES = 40  # of letters, in UTF-8: about ten words in any script
+_MIN_CLAUSE_WORDS = 3  # fewer may be an item of a list
+_MIN_COMMON_WORDS = 5  # different ones with no capital: more than the "de la" and "van der" of names
+_MAJORITY = 1.5  # times as much as is ours
+_MIN_CONFIDENCE = 0.5
+_ENGLISH_SHARE = 0.8  # of words in the dictionary, which also holds many short words of other languages
+_ONLY_ENGLISH = frozenset({"the", "and", "with", "that", "this", "you", "she", "they", "from", "said"})
+
+_CLAUSE = re.compile(r"[^\n.,;:!?()\"“”«»。，、；：！？（）「」]+")
+_HAN = re.compile(f"[{HAN}]")
+_KANA = re.compile("[ぁ-ゖァ-ヺ]")
+_OTHER_SCRIPT = re.compile(rf"[^\W\d_\x00-\u036f{LATIN}{HAN}Ａ-ｚ]")
+_WORD = re.compile(rf"[{LATIN}]+(?:['’][{LATIN}]+)*")
+_NOT_PROSE = re.compile(r"(?<!\S)[!-~]*?(?:://|[@_\\=])[!-~]*")  # addresses and code
+_NAMES = {
+    **{"af": "Afrikaans", "ar": "Arabic", "bg": "Bulgarian", "bn": "Bengali", "ca": "Catalan", "cs": "Czech"},
+    **{"cy": "Welsh", "da": "Danish", "de": "German", "el": "Greek", "eo": "Esperanto", "es": "Spanish"},
+    **{"et": "Estonian", "eu": "Basque", "fa": "Persian", "fi": "Finnish", "fr": "French", "ga": "Irish"},
+    **{"he": "Hebrew", "hi": "Hindi", "hr": "Croatian", "hu": "Hungarian", "id": "Indonesian"},
+    **{"is": "Icelandic", "it": "Italian", "ja": "Japanese", "ko": "Korean", "la": "Latin"},
+    **{"lt": "Lithuanian", "lv": "Latvian", "nl": "Dutch", "no": "Norwegian", "pl": "Polish"},
+    **{"pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "sk": "Slovak", "sl": "Slovene"},
+    **{"sq": "Albanian", "sr": "Serbian", "sv": "Swedish", "sw": "Swahili", "ta": "Tamil", "th": "Thai"},
+    **{"tl": "Tagalog", "tr": "Turkish", "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese"},
+}
+
+
+def refuse_foreign(script: Script) -> None:
+    text = _NOT_PROSE.sub(" ", _sample("\n".join(paragraph.text for paragraph in script.paragraphs())))
+    if not _is_in_doubt(text):
+        return
+    code, confidence = _detector().classify(text)
+    if code in _NAMES and confidence >= _MIN_CONFIDENCE:
+        raise LanguageError(
+            f"{script.source}: this seems to be {_NAMES[code]}, and Tenuto speaks only English and Mandarin; "
+            "to read it as one of those all the same, give --language en or zh"
+        )
+
+
+def _sample(text: str) -> str:
+    if len(text) <= _SAMPLES * _SAMPLE_CHARACTERS:
+        return text
+    starts = (len(text) * number // _SAMPLES for number in range(_SAMPLES))
+    return "\n".join(text[start : start + _SAMPLE_CHARACTERS] for start in starts)
+
+
+def _is_in_doubt(text: str) -> bool:
+    """Whether clauses that are not plainly ours make up most of it.
+
+    A detector only guesses at short lines and lists of names, and one quotation can sway it.
+    This also spares ordinary text the second that it takes to load.
+    """
+    if len(text.encode(errors="replace")) < _MIN_BYTES:
+        return False
+    ours = doubtful = 0
+    common: set[str] = set()
+    for clause in _CLAUSE.findall(text):
+        han, other = (len("".join(each.findall(clause)).encode()) for each in (_HAN, _OTHER_SCRIPT))
+        words = _WORD.findall(clause)
+        small = [word for word in words if word[0].islower()]
+        if _KANA.search(clause):
+            han, other = 0, other + han
+        ours, doubtful = ours + han, doubtful + other
+        if words and (han or _is_english(words)):
+            ours += sum(map(len, words))
+        elif len(words) >= _MIN_CLAUSE_WORDS and len(small) > 1:
+            doubtful += sum(map(len, words))
+            common.update(small)
+        if other:
+            common.update(clause)
+    return doubtful >= max(_MIN_BYTES, _MAJORITY * ours) and len(common) >= _MIN_COMMON_WORDS
+
+
+def _is_english(words: list[str]) -> bool:
+    from tenuto.language.english.lexicon import lexicon_for
+
+    stems = [re.split("['’]", word.lower())[0] for word in words]
+    return not _ONLY_ENGLISH.isdisjoint(stems) or (
+        sum(map(lexicon_for(False).is_common, stems)) >= _ENGLISH_SHARE * len(stems)
+    )
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    detector.set_languages([*_NAMES, "en", "zh", "zxx"])  # the last is "no language"
+    return detector
