@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import stat
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -63,6 +64,13 @@ def replacing(*paths: Path) -> Iterator[list[Path]]:
                 draft.temporary.unlink()
 
 
+def existing(path: Path) -> bool:
+    """Whether writing to `path` would destroy anything. A device, a pipe and an empty file have nothing to lose."""
+    with suppress(OSError):  # `replacing` explains a bad place
+        return path.is_file() and path.stat().st_size > 0 and not _is_descriptor(path)
+    return False
+
+
 def write_error(error: OSError, *names: Path | str) -> TenutoError:
     """The one line that tells a user of a failure to write. Raise it `from error`."""
     place = " or ".join(_shown(name) for name in names)
@@ -110,19 +118,25 @@ class _Draft:
                 self.temporary.chmod(stat.S_IMODE(self.old.st_mode))
 
     def move_in(self) -> None:
-        if self.real.is_file():
-            try:
-                self.backup.hardlink_to(self.real)  # the name stays in use throughout
-            except OSError:
+        if not self.real.is_file():
+            self.temporary.replace(self.real)
+            return
+        with _unless_held(self.target):
+            # With a link the name stays in use throughout, but Windows cannot remove one to an open file.
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    self.backup.hardlink_to(self.real)
+            if not self.backup.exists():
                 self.real.rename(self.backup)
-        self.temporary.replace(self.real)
+            self.temporary.replace(self.real)
 
     def move_back(self) -> None:
         """Undoes `move_in`, however far it got."""
         with suppress(OSError):  # the backup then stays, being the only copy
             if self.backup.exists():
-                self.backup.replace(self.real)
-                self.backup.unlink(missing_ok=True)  # a rename onto another link to itself does nothing
+                if not (self.real.exists() and self.real.samefile(self.backup)):
+                    self.backup.replace(self.real)
+                self.backup.unlink(missing_ok=True)
             elif not self.temporary.exists():
                 self.real.unlink()
 
@@ -160,7 +174,22 @@ def _check(path: Path) -> os.stat_result | None:
     guarded = folder.st_mode & stat.S_ISVTX and os.geteuid() not in (0, old.st_uid, folder.st_uid)
     if not _is_descriptor(path) and (not os.access(path, os.W_OK) or (guarded and path.is_file())):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    if sys.platform == "win32" and stat.S_ISREG(old.st_mode):
+        with _unless_held(path):
+            path.replace(path)  # changes nothing, but fails as the real move would
     return old
+
+
+@contextmanager
+def _unless_held(path: Path) -> Iterator[None]:
+    """Windows refuses to move a file that is open, with the same error as for a lack of rights."""
+    try:
+        yield
+    except PermissionError:
+        raise InputError(
+            f"cannot write {_shown(path)}: it is in use, or protected; "
+            "close the program that has it open, and run again"
+        ) from None
 
 
 def _is_descriptor(path: Path) -> bool:

@@ -24,6 +24,9 @@ class Humming:
     def __init__(self):
         self.planned = 0
 
+    def foresee(self, chunk):
+        return [(WORD * i / RATE, WORD * (i + 1) / RATE) for i in range(len(chunk.units))]
+
     def plan(self, chunk, state):
         self.planned += 1
         count = len(chunk.units)

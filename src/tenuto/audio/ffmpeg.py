@@ -13,6 +13,7 @@ from tenuto.timings import ChapterTiming
 _AAC = "aac", 64_000, {"aac_coder": "fast"}
 # At this bit rate LAME's search for the best noise shaping, which libsndfile cannot turn off, gains nothing.
 _MP3 = "libmp3lame", 192_000, {"compression_level": "7"}
+_MP4_TAGS = {"tracknumber": "track", "software": "encoding_tool"}
 _AUDIOBOOK = "2"  # iTunes' kind of media, for which players keep the listener's place
 # FFmpeg's "ipod" muxer would set the brand, but refuses a cover.
 _MUXERS = {
@@ -42,7 +43,7 @@ class Encoder:
         self._audio, audio.codec_context.bit_rate = audio, bit_rate
         self._sample_rate, self._chapters, self._count = sample_rate, chapters, 0
         if muxer == "mp4":
-            texts = {name.removesuffix("number"): text for name, text in tags.texts().items()}
+            texts = {_MP4_TAGS.get(name, name): text for name, text in tags.texts().items()}
             self._container.metadata.update(texts)
             if format == "m4b":
                 self._container.metadata.update(genre="Audiobook", media_type=_AUDIOBOOK)

@@ -2,9 +2,7 @@
 
 import re
 import struct
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 SYNTHETIC = "Synthetic speech, made by Tenuto"
 NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")  # to a tag, to UTF-8 or to XML
@@ -21,6 +19,7 @@ class Tags:
     author: str = ""
     album: str = ""
     track: int = 0
+    software: str = ""  # says which book it is, to a later run
     cover: bytes = field(default=b"", repr=False)  # a JPEG or PNG file
 
     def texts(self) -> dict[str, str]:
@@ -31,6 +30,7 @@ class Tags:
             "artist": self.author,
             "album": self.album,
             "tracknumber": str(self.track or ""),
+            "software": self.software,
         }
         return {name: line for name, text in texts.items() if (line := one_line(text))}
 
@@ -44,28 +44,17 @@ def image_kind(image: bytes) -> str | None:
     return next((kind for magic, kind in _IMAGES.items() if image.startswith(magic)), None)
 
 
-def synthetic_album(path: Path) -> str | None:
-    """The album that a file belongs to, if Tenuto made it."""
-    with suppress(OSError), path.open("rb") as file:
-        if path.suffix in (".m4a", ".m4b"):
-            import av
-
-            with suppress(av.FFmpegError), av.open(file, "r", "mp4", metadata_errors="ignore") as container:
-                texts = dict(container.metadata)
-                return texts.get("album", "") if texts.get("comment") == SYNTHETIC else None
-        else:
-            import soundfile
-
-            with suppress(soundfile.SoundFileError), soundfile.SoundFile(file) as sound:
-                return sound.album if sound.comment == SYNTHETIC else None
-    return None
-
-
 def id3(tags: Tags) -> bytes:
     """ID3v2.3, which more players read than 2.4. libsndfile's own would be Latin-1, and have no cover."""
     texts = tags.texts()
     frames = {b"COMM": b"\0eng\0" + texts.pop("comment").encode("latin-1")}
-    names = {"title": b"TIT2", "artist": b"TPE1", "album": b"TALB", "tracknumber": b"TRCK"}
+    names = {
+        "title": b"TIT2",
+        "artist": b"TPE1",
+        "album": b"TALB",
+        "tracknumber": b"TRCK",
+        "software": b"TSSE",
+    }
     frames |= {names[name]: b"\1\xff\xfe" + text.encode("utf-16-le") for name, text in texts.items()}
     if tags.cover:
         frames[b"APIC"] = f"\0image/{image_kind(tags.cover)}\0\3\0".encode() + tags.cover  # 3 is the front
@@ -81,6 +70,7 @@ def riff_info(tags: Tags) -> bytes:
         "artist": b"IART",
         "album": b"IPRD",
         "tracknumber": b"ITRK",
+        "software": b"ISFT",
     }
     body = b"INFO"
     for name, text in tags.texts().items():

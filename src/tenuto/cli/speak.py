@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 
 from tenuto import heap
 from tenuto.cli.source import report_unspoken, script_from
@@ -23,6 +23,7 @@ def run(options: Namespace) -> None:
     narrator = Narrator(
         options.voice,
         lexicon=options.lexicon,
+        language=options.language,
         engine=options.engine,
         model=options.model,
         rate=options.rate,
@@ -69,10 +70,14 @@ def _output(options: Namespace) -> Output:
         "the text being read": options.input,
         "the lexicon": options.lexicon,
         "the guide recording": options.like,
+        "the voice": options.voice,
     }
     for role, source in roles.items():
         if source not in (None, "-"):
             output.spare(source, role)
+    if options.input == "-" and sys.stdin:
+        with suppress(OSError):  # it has no descriptor
+            output.spare(sys.stdin.fileno(), "the text being read")
     return output
 
 
@@ -94,6 +99,8 @@ def _publish(stream: Stream, output: Output, check: Check | None) -> Published:
             begun = True
             drawn.clear()
             report_unspoken(stream.script)
+            if summary := stream.script.left_out_summary("`tenuto read`", "--notes"):
+                print(f"tenuto: {stream.script.source}: {summary}", file=sys.stderr)
         if check:
             check.add(piece)
         drawn.update(stream.progress - drawn.n)

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
 
-from tenuto.audio.tags import synthetic_album
 from tenuto.errors import InputError
 from tenuto.files import write_error
+from tenuto.publishing import earlier
+from tenuto.publishing.fingerprint import Fingerprint
 from tenuto.script import Script
 
 _PUNCTUATION = frozenset(",.'’!()&-–—·、。《》「」")  # plain text to every file system
@@ -24,7 +25,7 @@ class Folder:
     path: Path
     script: Script
     format: str
-    album: str
+    book: Fingerprint
 
     @contextmanager
     def made(self) -> Iterator[None]:
@@ -51,22 +52,28 @@ class Folder:
             number += "z" * (part // 25) + ascii_lowercase[part % 25]  # sorts after the first part
         stem = f"{number} {_safe(self.script.chapters[chapter].title)}".rstrip(" .")
         path = self.path / f"{stem}.{self.format}"
-        if os.path.lexists(path) and not self._is_ours(path):
-            raise InputError(
-                f"cannot write {path}: that file is not Tenuto's reading of {self.album!r}; "
-                "move it away, or choose another folder"
-            )
+        if os.path.lexists(path) and not self._ours(path):
+            raise earlier.refusal(path, "reading", self.book, "folder")
         return path
 
     def leftovers(self, written: Collection[Path]) -> tuple[Path, ...]:
         """They are never deleted: they may be chapters that this run was not asked for."""
         # Some file systems keep the case or the composition of a name's first spelling.
         fresh = {path.stat().st_ino for path in written}
-        found = sorted(self.path.glob(f"[0-9]*.{self.format}"))
-        return tuple(path for path in found if path.lstat().st_ino not in fresh and self._is_ours(path))
+        others = (path for path in self._numbered() if path.lstat().st_ino not in fresh)
+        return tuple(filter(self._ours, others))
 
-    def _is_ours(self, path: Path) -> bool:
-        return not path.is_symlink() and path.is_file() and synthetic_album(path) == self.album
+    def seconds(self, paths: Collection[Path]) -> set[float]:
+        """How long an earlier run may have been: as long as these files, or as all of this book's."""
+        found = {path: each.seconds for path in self._numbered() if (each := self._ours(path))}
+        return {sum(found.values()), sum(found.get(path, 0) for path in paths)} - {0}
+
+    def _numbered(self) -> list[Path]:
+        return sorted(self.path.glob(f"[0-9]*.{self.format}"))
+
+    def _ours(self, path: Path) -> earlier.Recording | None:
+        found = earlier.recording(path, self.format) if path.is_file() and not path.is_symlink() else None
+        return found if found and found.is_of(self.book) else None
 
 
 def _safe(title: str) -> str:

@@ -25,8 +25,9 @@ def swept(targets: Sequence[Path], chapters_in: Path | None = None) -> Iterator[
 
 def _sweep_and_hold(folder: Path, stems: set[str], numbered: bool, stack: ExitStack) -> None:
     """Each live run holds a shared lock on the folder itself, which a kill releases and which leaves no file."""
-    if sys.platform == "win32":  # which has no such lock, but will not delete a file that is open
-        _sweep(folder, stems, numbered)
+    if sys.platform == "win32":  # which has no such lock
+        if _is_alone(folder, stack):
+            _sweep(folder, stems, numbered)
         return
     import fcntl
 
@@ -38,10 +39,34 @@ def _sweep_and_hold(folder: Path, stems: set[str], numbered: bool, stack: ExitSt
     fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
 
 
+def _is_alone(folder: Path, stack: ExitStack) -> bool:
+    """Each live run locks a file of its own. Its finished drafts are closed, so nothing else protects them."""
+    from filelock import FileLock, Timeout
+
+    own = folder / f".tenuto-{os.urandom(6).hex()}.lock"
+    if not folder.is_dir():  # the lock would make it
+        return False
+    stack.callback(_remove, own)
+    stack.enter_context(FileLock(own, timeout=0))
+    for other in folder.glob(f".tenuto-{'[0-9a-f]' * 12}.lock"):
+        if other != own:
+            try:
+                with FileLock(other, timeout=0):
+                    pass
+            except Timeout:
+                return False
+            _remove(other)
+    return True
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
 def _sweep(folder: Path, stems: set[str], numbered: bool) -> None:
     for path in folder.iterdir():
         if (draft := _DRAFT.fullmatch(path.name)) and (
             draft[1] in stems or (numbered and draft[1][0].isdigit())
         ):
-            with suppress(OSError):
-                path.unlink()
+            _remove(path)

@@ -60,10 +60,10 @@ class Output:
     def paths(self) -> list[Path]:
         return [path for path in (self.target, self.timings, self.subtitles) if isinstance(path, Path)]
 
-    def spare(self, source: Name, role: str) -> None:
-        """Refuses to write over something that is being read."""
+    def spare(self, source: Name | int, role: str) -> None:
+        """Refuses to write over something that is being read, by its name or its descriptor."""
         for path in self.paths[self.is_folder :]:
-            if os.path.isfile(path) and os.path.isfile(source) and path.samefile(source):  # noqa: PTH113
+            if os.path.isfile(path) and os.path.isfile(source) and os.path.samefile(path, source):  # noqa: PTH113, PTH121
                 raise InputError(f"{path} is {role}; choose another name for the output")
 
     def _format(self, name: str | None) -> Format:

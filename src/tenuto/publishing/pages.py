@@ -84,6 +84,8 @@ def _package(
         _item("nav", "nav.xhtml", "application/xhtml+xml", ' properties="nav"'),
         _item("style", "style.css", "text/css"),
     ]
+    if tags.software:
+        metadata.append(f'<meta name="generator" content="{tags.software}"/>')
     if tags.author:
         metadata.append(f"<dc:creator>{_escaped(tags.author)}</dc:creator>")
     if kind := image_kind(tags.cover):

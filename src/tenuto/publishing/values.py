@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from tenuto.narration.timeline import Piece
-from tenuto.script import Script
+from tenuto.script import LeftOut, Script
 from tenuto.timings import Timings
 
 
@@ -44,6 +44,8 @@ class Published:
     timings: Timings  # true to the files
     files: tuple[AudioFile, ...] = ()  # of a folder or of the ACX preset
     leftovers: tuple[Path, ...] = ()  # other chapters of this book in the folder, from an earlier run
+    left_out: tuple[LeftOut, ...] = ()  # what the reader passed over, such as notes
+    left_out_summary: str = ""
 
     def file_at(self, seconds: float) -> AudioFile:
         """The file that holds this time of the narration."""

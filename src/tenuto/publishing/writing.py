@@ -11,7 +11,8 @@ from tenuto.audio.tags import Tags
 from tenuto.errors import InputError
 from tenuto.files import replacing
 from tenuto.narration.timeline import Piece
-from tenuto.publishing import chapters
+from tenuto.publishing import chapters, earlier
+from tenuto.publishing.fingerprint import Fingerprint
 from tenuto.publishing.folder import Folder
 from tenuto.publishing.litter import swept
 from tenuto.publishing.mastering import mastered
@@ -19,6 +20,7 @@ from tenuto.publishing.output import Name, Output
 from tenuto.publishing.parts import spoken_chapters
 from tenuto.publishing.titles import book_tags, titled_chapters
 from tenuto.publishing.values import Narration, Published
+from tenuto.script import Script
 
 
 def publish(
@@ -35,19 +37,33 @@ def publish(
     if not script.chapters and (output.is_folder or output.acx or output.format == "epub"):
         raise InputError("a book's chapters must be known beforehand; join the pieces of the text first")
     tags = book_tags(script, output)
+    book = _fingerprint(script, output, tags)
+    if output.is_folder or output.format in ("m4b", "m4a", "epub"):
+        tags = replace(tags, software=str(book))
     pieces = _watched(narration, on_piece)
     if output.loudness is not None:
         loss = encoding.MP3_LOSS_DB if output.format in ("mp3", "epub") else 0
         pieces = mastered(pieces, narration.sample_rate, output.loudness + loss)
     if output.is_folder:
-        return _to_folder(narration, pieces, output, tags)
-    if output.acx and len(spoken_chapters(script)) > 1:
+        published = _to_folder(narration, pieces, output, tags, book)
+    elif output.acx and len(spoken_chapters(script)) > 1:
         raise InputError(f"ACX takes a file for each chapter, and {script.source} has several; name a folder")
-    with swept(output.paths), replacing(*output.paths) as drafted:
-        drafts = dict(zip(output.paths, drafted, strict=True))
-        published = _to_file(narration, pieces, output, tags, drafts)
-        _write_times(published, output, drafts)
-    return published
+    else:
+        with swept(output.paths), replacing(*output.paths) as drafted:
+            earlier.check_times(
+                output, narration, book, earlier.check_target(output, book, narration.sample_rate)
+            )
+            drafts = dict(zip(output.paths, drafted, strict=True))
+            published = _to_file(narration, pieces, output, tags, drafts)
+            _write_times(published, output, drafts)
+    script = narration.script  # which has grown, if the text came in pieces
+    return replace(published, left_out=script.left_out, left_out_summary=script.left_out_summary())
+
+
+def _fingerprint(script: Script, output: Output, tags: Tags) -> Fingerprint:
+    target = output.target if isinstance(output.target, Path) else Path()
+    is_named = bool(output.title or script.about.title)
+    return Fingerprint(script, tags.album, is_named, target if output.is_folder else target.parent)
 
 
 def _watched(narration: Narration, on_piece: Callable[[Piece], object] | None) -> Iterator[Piece]:
@@ -83,14 +99,18 @@ def _to_file(
     return Published(narration.timings)
 
 
-def _to_folder(narration: Narration, pieces: Iterable[Piece], output: Output, tags: Tags) -> Published:
+def _to_folder(
+    narration: Narration, pieces: Iterable[Piece], output: Output, tags: Tags, book: Fingerprint
+) -> Published:
     path, *others = output.paths
-    folder = Folder(path, narration.script, output.format, tags.album)
+    folder = Folder(path, narration.script, output.format, book)
     with folder.made(), ExitStack() as stack:
         names = {(chapter, 0): folder.claim(chapter) for chapter in spoken_chapters(narration.script)}
         targets = [*names.values(), *others]
         stack.enter_context(swept(targets, chapters_in=path))
         drafts = dict(zip(targets, stack.enter_context(replacing(*targets)), strict=True))
+        if others:
+            earlier.check_times(output, narration, book, folder.seconds(names.values()))
 
         def place(chapter: int, part: int) -> tuple[Path, Path]:
             if part:  # nobody could know of it beforehand
