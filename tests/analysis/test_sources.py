@@ -122,3 +122,68 @@ def test_any_table_is_refused_or_names_files_within_the_corpus(tmp_path_factory,
         assert "any.csv" in str(error)
     else:
         assert all(not each.name.is_absolute() and ".." not in Path(each.name).parts for each in found)
+
+
+FAULTS = Path(__file__).parents[1] / "faults"
+
+
+@pytest.mark.parametrize(
+    ("table", "wanted", "columns"),
+    [
+        (
+            FAULTS / "speaker-zh.csv",
+            [("你好。", "小明"), ("再见。", "小明")],
+            "column 2; the speaker is column 3",
+        ),
+        (
+            FAULTS / "speaker-space.csv",
+            [("Hello there.", "Speaker One"), ("Good day.", "Speaker One")],
+            "column 2; the speaker is column 3",
+        ),
+        (
+            FAULTS / "commas.csv",
+            [("Well, I never did.", None), ("Yes, sir.", None), ("Go home now.", None)],
+            "column 2",
+        ),
+        (
+            "a|王老师|今天下雨了\nb|王老师|我们明天再去公园",
+            [("今天下雨了", "王老师"), ("我们明天再去公园", "王老师")],
+            "column 3; the speaker is column 2",
+        ),
+        (
+            "a\tHello.\tDr. Ann Lee\nb\tHello.\tJosé",
+            [("Hello.", "Dr. Ann Lee"), ("Hello.", "José")],
+            "column 2; the speaker is column 3",
+        ),
+        ("a,Yes, sir.\nb,Yes, madam.", [("Yes, sir.", None), ("Yes, madam.", None)], "column 2"),
+        ("a, Well, no.\nb, Oh, I see.", [("Well, no.", None), ("Oh, I see.", None)], "column 2 onwards"),
+        (
+            "a,It cost 1,000 pounds.\nb,Too much.",
+            [("It cost 1,000 pounds.", None), ("Too much.", None)],
+            "column 2 onwards",
+        ),
+        (
+            "a,Well, no.,Ann\nb,Go.,Bo",
+            [("Well, no.", "Ann"), ("Go.", "Bo")],
+            "column 2; the speaker is column 3",
+        ),
+        ("id,text,speaker\na,Well, no.,Ann", [("Well, no.", "Ann")], "column 2; the speaker is column 3"),
+        (
+            "a|In 1455.|In fourteen fifty-five.",
+            [("In fourteen fifty-five.", None)],
+            "column 3, or else column 2",
+        ),
+    ],
+)
+def test_the_transcript_is_told_from_the_speaker(tmp_path, table, wanted, columns):
+    make(tmp_path, {"t.csv": table if isinstance(table, str) else table.read_bytes()})
+    found = list(find(tmp_path / "t.csv"))
+    assert [(each.text, each.speaker) for each in found] == wanted
+    assert not any(each.fault for each in found)
+    assert found[0].columns.endswith(f"the recording is column 1; the transcript is {columns}")
+
+
+def test_columns_that_cannot_be_told_apart_are_refused(tmp_path):
+    make(tmp_path, {"t.csv": "a|yes|Ann\nb|no|Bo"})
+    with pytest.raises(InputError, match="add a header"):
+        list(find(tmp_path / "t.csv"))

@@ -1,6 +1,8 @@
 """Annotates a recording or a corpus: the Python interface of `tenuto annotate`."""
 
+import json
 import os
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -15,12 +17,13 @@ from tenuto.analysis.corpus.workers import started
 from tenuto.analysis.prosody.labels import Spread, Thresholds
 from tenuto.engines.kokoro.voices import find_voice
 from tenuto.errors import InputError
-from tenuto.files import replacing
+from tenuto.files import existing, replacing
 from tenuto.language.lexicon_file import load as load_lexicon
 from tenuto.progress import bar
 
 Name = str | os.PathLike[str]
 _EXAMPLES = 10
+_MAX_LINE_BYTES = 1 << 22
 
 
 @dataclass
@@ -63,6 +66,9 @@ def annotate(
     targets = views.Targets(*(None if name is None else Path(name) for name in (textgrids, plots)))
     targets.check(settings, first, single)
     report = output.with_suffix(".dropped.jsonl")
+    _spare(output, report, (path if path.is_dir() else path.parent).resolve(), first)
+    if progress and first[0].columns:  # now, and not after hours of work on the wrong ones
+        print(f"tenuto: {first[0].columns}", file=sys.stderr)
     with (
         opened(None if single else output.with_suffix(".journal")) as journal,
         started(workers, scheduler, here=single) as pool,
@@ -98,6 +104,24 @@ def _check(output: Path, settings: jobs.Settings, workers: int | None, scheduler
         load_lexicon(settings.lexicon)
     with suppress(_Abandoned), replacing(output, output.with_suffix(".dropped.jsonl")):
         raise _Abandoned
+
+
+def _spare(output: Path, report: Path, corpus: Path, first: list[sources.Recording]) -> None:
+    """Only an earlier run's files may be replaced, and only if it was over the same recordings."""
+    folders = [corpus, *(each.audio.parent for each in first)]
+    for file, fields in ((output, {"version", "marked", "rate", "units"}), (report, {"text", "reason"})):
+        if not existing(file):
+            continue
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), file.open("rb") as stream:
+            clip = json.loads(stream.readline(_MAX_LINE_BYTES))
+            audio = Path(os.path.normpath(manifest.folder_of(output) / clip["audio"]))
+            # If its recording is gone, the corpus has been moved or renamed.
+            if fields <= clip.keys() and (any(map(audio.is_relative_to, folders)) or not audio.exists()):
+                continue
+        raise InputError(
+            f"cannot write {file}: that file is not Tenuto's annotation of these recordings; "
+            "move it away, or choose another name"
+        )
 
 
 class _Abandoned(Exception):

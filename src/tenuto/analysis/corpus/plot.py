@@ -12,6 +12,7 @@ from tenuto.audio.decoding import decode
 
 _ROW_SECONDS = 6.0
 _LEVELS_DB = 60  # shown below the loudest
+_WIDTH = 1300  # pixels
 _LATIN = "DejaVu Sans"  # comes with matplotlib, and has every marker
 _PITCH, _LEVEL, _MARKED, _PLAIN = "#1f5fa8", "#b4b4b4", "#ffe3b3", "#f1f1f1"
 _NO_FONT = "Characters that no installed font has are shown as pinyin. For Chinese, install Noto Sans CJK."
@@ -30,7 +31,7 @@ def draw(clip: Kept, name: str) -> bytes:
     width = max(2.0, (clip.end - clip.start) / rows)
     texts = [unit.text for unit in clip.entry.units]
     labels = _legible(texts)
-    figure = Figure((13, 0.6 + 2.4 * rows), dpi=100, layout="constrained")
+    figure = Figure((_WIDTH / 100, 0.6 + 2.4 * rows), dpi=100, layout="constrained")
     for row, axes in enumerate(figure.subplots(rows, squeeze=False, sharey=True)[:, 0]):
         start = clip.start + row * width
         axes.margins(y=0.2)  # room for the markers
@@ -48,6 +49,11 @@ def draw(clip: Kept, name: str) -> bytes:
     image = io.BytesIO()
     figure.savefig(image, format="png")
     return image.getvalue()
+
+
+def is_plot(image: bytes) -> bool:
+    """Whether `draw` made this PNG file, by its width and its maker."""
+    return image[16:20] == _WIDTH.to_bytes(4) and b"Software\0Matplotlib" in image[:200]
 
 
 def _words(axes: Any, clip: Kept, labels: list[str], start: float, end: float) -> None:

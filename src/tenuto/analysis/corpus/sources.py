@@ -1,7 +1,5 @@
 """Finds recordings and their transcripts: one file, a folder of them, or a table that lists them."""
 
-import csv
-import io
 import os
 import re
 import sqlite3
@@ -9,26 +7,17 @@ import stat
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, islice, product
 from pathlib import Path
-from typing import NamedTuple, TextIO
 
 from tenuto import documents
+from tenuto.analysis.corpus import tables
 from tenuto.audio.decoding import SUFFIXES
 from tenuto.errors import InputError
 
 _TRANSCRIPTS = (".txt", ".lab", ".normalized.txt")
 _TABLES = (".csv", ".tsv", ".psv", ".txt")
 _AUDIO_FOLDERS = ("", "wavs", "wav", "clips", "audio")  # beside a table
-_HEADINGS = {  # of a table's columns, the most wanted first
-    "audio": ("audio", "audio_file", "audio_path", "file_name", "filename", "file", "path", "wav", "id"),
-    "text": ("normalized_text", "text", "transcript", "transcription", "sentence"),
-    "speaker": ("speaker", "speaker_id", "speaker_name", "client_id"),
-}
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_MOST_TITLES = 10  # lines
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_LABEL = re.compile(r"[\w.-]+", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +27,7 @@ class Recording:
     text: str | None = None  # None if it is in a file beside the audio
     speaker: str | None = None
     fault: str | None = None  # why it cannot be used, if that is known already
+    columns: str = ""  # how its table was read, for the user to check
 
     def transcript(self, encoding: str | None = None) -> str:
         """Raises InputError if the recording or its text is missing."""
@@ -114,105 +104,14 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, st
         yield folder, f"this folder cannot be read ({error.strerror}); check its rights"
 
 
-class _Columns(NamedTuple):
-    audio: int
-    texts: tuple[int, ...]  # the first that is filled counts
-    speaker: int | None
-    width: int
-
-
 def _listed(table: Path, encoding: str | None) -> Iterator[Recording]:
     folder = table.parent.resolve()
-    with _opened(table, encoding) as stream:
-        rows = _rows(stream, table)
-        first = list(islice(rows, 50))
-        if not any(len(row) > 1 for _, row in first):
-            raise InputError(
-                f"{table}: this is not a table of rows like NAME|text; name a recording or a folder"
-            )
-        headed = _headed(first[0][1])
-        columns = headed or _guessed([row for _, row in first])
-        for line, row in chain(first[bool(headed) :], rows):
-            cells = [*row, *[""] * (columns.width - len(row))]
-            text = next((cells[column] for column in columns.texts if cells[column]), "")
-            fault = None
-            if not text or not cells[columns.audio] or any(row[columns.width :]):
-                fault = f"{table.name}, line {line}: a name and a text are needed, in {columns.width} columns"
-            audio = _located(folder, cells[columns.audio].replace("\\", "/"))
-            inside = audio.is_relative_to(folder) and ".." not in audio.parts
-            parts = audio.relative_to(folder).parts if inside else audio.parts[1:]
-            name = Path(*(part for part in parts if part != ".."))
-            speaker = None if columns.speaker is None else cells[columns.speaker] or None
-            yield Recording(audio, name, text, speaker, fault)
-
-
-def _opened(table: Path, encoding: str | None) -> TextIO:
-    if table.stat().st_size <= documents.MAX_BYTES:
-        return io.StringIO(documents.read_text(table, encoding).removeprefix("\ufeff"), newline=None)
-    # A row with stray bytes is then refused alone.
-    return table.open(encoding=encoding or "utf-8-sig", errors="surrogateescape")
-
-
-def _rows(stream: TextIO, table: Path) -> Iterator[tuple[int, list[str]]]:
-    top = stream.read(4096).split("\n")
-    stream.seek(0)
-    titles, delimiter = _layout(top, table)
-    lines = islice(stream, titles, None)
-    if not delimiter:
-        return
-    if delimiter in ",;" or (top[titles].startswith('"') and _is_header(top[titles], delimiter)):
-        reader = csv.reader(lines, delimiter=delimiter, strict=True)
-        rows = ((titles + reader.line_num, row) for row in reader)
-    else:  # LJ Speech has rows that open a quotation and never close it
-        rows = ((n, [*map(_unquoted, text.split(delimiter))]) for n, text in enumerate(lines, titles + 1))
-    line = titles
-    try:
-        for line, row in rows:
-            if any(cells := [cell.strip() for cell in row]):
-                yield line, cells
-    except csv.Error as error:
-        raise InputError(f"{table}, line {line + 1}: this is not CSV ({error}); check its quotes") from None
-
-
-def _layout(top: list[str], table: Path) -> tuple[int, str | None]:
-    """How many lines of titles stand above a header, and what parts the columns."""
-    for (number, line), delimiter in product(enumerate(top[:_MOST_TITLES]), "|\t,;"):
-        if _is_header(line, delimiter):
-            return number, delimiter
-    start = next(filter(None, map(str.strip, top)), "")
-    commas = ";" if ";" in start.partition(",")[0] else ","
-    return 0, next(
-        (each for each in "|\t" if each in start), commas if table.suffix.lower() == ".csv" else None
-    )
-
-
-def _is_header(line: str, delimiter: str) -> bool:
-    return _headed([cell.strip().strip('"') for cell in line.split(delimiter)]) is not None
-
-
-def _unquoted(cell: str) -> str:
-    """A spreadsheet doubles the quotation marks in a cell and wraps it in two more. Other marks are text."""
-    match = _QUOTED.fullmatch(cell.strip())
-    return match[1].replace('""', '"') if match and '""' in match[1] else cell
-
-
-def _headed(row: list[str]) -> _Columns | None:
-    cells = [cell.lower().replace(" ", "_") for cell in row]
-    audio, texts, speaker = (
-        [cells.index(name) for name in names if name in cells] for names in _HEADINGS.values()
-    )
-    return _Columns(audio[0], tuple(texts), next(iter(speaker), None), len(row)) if audio and texts else None
-
-
-def _guessed(rows: list[list[str]]) -> _Columns:
-    """NAME|text|normalised text, as LJ Speech has it, unless one of the two only ever holds a label."""
-    wide = [row for row in rows if len(row) > 2]
-    if 2 * len(wide) < len(rows):
-        return _Columns(0, (1,), None, 2)
-    second, third = (all(_LABEL.fullmatch(row[column]) for row in wide) for column in (1, 2))
-    if second == third or not any(row[2] for row in wide):
-        return _Columns(0, (2, 1), None, 3)
-    return _Columns(0, (2,), 1, 3) if second else _Columns(0, (1,), 2, 3)
+    for row in tables.rows(table, encoding):
+        audio = _located(folder, row.name.replace("\\", "/"))
+        inside = audio.is_relative_to(folder) and ".." not in audio.parts
+        parts = audio.relative_to(folder).parts if inside else audio.parts[1:]
+        name = Path(*(part for part in parts if part != ".."))
+        yield Recording(audio, name, row.text, row.speaker, row.fault, row.columns)
 
 
 def _located(folder: Path, name: str) -> Path:

@@ -19,7 +19,7 @@ from tenuto.analysis.corpus.measuring import Item
 from tenuto.analysis.corpus.sources import Recording
 from tenuto.analysis.corpus.workers import Crashed, Workers
 from tenuto.errors import InputError, TenutoError
-from tenuto.files import replacing, write_error
+from tenuto.files import existing, replacing, write_error
 
 _GRID, _PLOT = ".TextGrid", ".png"
 
@@ -35,6 +35,10 @@ class Targets(NamedTuple):
         for target, suffix, many in ((self.grids, _GRID, len(first) > 1), (self.plots, _PLOT, not single)):
             if target and _is_one_file(target, suffix) and many:
                 raise InputError(f"{target}: there will be many such files; name a folder for them")
+            if target and _is_one_file(target, suffix) and _is_foreign(target):
+                raise InputError(
+                    f"cannot write {target}: Tenuto did not make that file; move it away, or choose another name"
+                )
             if target and not _is_one_file(target, suffix):
                 _make_folder(target)
         if self.plots:
@@ -90,8 +94,11 @@ def _is_one_file(target: Path, suffix: str) -> bool:
 
 
 def _is_foreign(path: Path) -> bool:
-    """Whether it is a TextGrid from a person or another aligner, which could not be made again."""
-    return path.suffix == _GRID and path.is_file() and b'name = "markers"' not in path.read_bytes()
+    """Whether it is somebody's picture, or a TextGrid from a person or another aligner."""
+    if not existing(path):
+        return False
+    data = path.read_bytes()
+    return not plot.is_plot(data) if _is_one_file(path, _PLOT) else b'name = "markers"' not in data
 
 
 def _make_folder(folder: Path) -> None:
