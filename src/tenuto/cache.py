@@ -12,6 +12,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TENUTO_CACHE") or user_cache_path("tenuto"))
 
 
+def takes_folder() -> Path:
+    return Path(os.environ.get("TENUTO_TAKES") or cache_folder() / "takes")
+
+
 def digest(*parts: object) -> str:
     """A file name that stands for `parts`, which must have a stable `repr`."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]

@@ -66,4 +66,7 @@ def _parser() -> argparse.ArgumentParser:
         )
 
     add_model(commands.add_parser("voices", help="list the voices", description="List a model's voices."))
+    summary = "show or remove what Tenuto keeps on disk"
+    cache = commands.add_parser("cache", help=summary, description=f"S{summary[1:]}.")
+    cache.add_argument("action", nargs="?", choices=["clear"], help="remove it all, but no downloaded model")
     return top
