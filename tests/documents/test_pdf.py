@@ -3,15 +3,19 @@ import sys
 import textwrap
 import zlib
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from tenuto import InputError, documents
 from tenuto.documents.pdf.extraction import MAX_PAGES
+from tenuto.language import pronounce
 
+FAULTS = Path(__file__).parents[1] / "faults"
 FONTS = (
     b"/R <</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[164/fi]>>>>"
     b"/I <</Type/Font/Subtype/Type1/BaseFont/Courier-Oblique>>"
+    b"/S <</Type/Font/Subtype/Type1/BaseFont/Symbol>>"
     b"/Z <</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
     b"/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
 )
@@ -232,3 +236,180 @@ def test_spans_are_marks(tmp_path):
     assert (paragraph.text, paragraph.spans[0].mark.pitch) == ("I never did.", 4)
     with pytest.raises(InputError, match=r"book\.pdf, page 1: .*pitch"):
         documents.load(pdf(tmp_path, [column(["I [never]{pitch=99} did."])]))
+
+
+def listed(script):
+    return [(each.text, each.reason) for each in script.left_out]
+
+
+def said(script):
+    return " ".join(unit.spoken for sentence in pronounce(script).sentences() for unit in sentence.units)
+
+
+def rule(left, right, y):
+    return f"0.4 w {left} {800 - y} m {right} {800 - y} l S ".encode()
+
+
+def across(rows, lefts, y=100):
+    """Set row by row."""
+    cells = (
+        (x, y + 12 * at, text) for at, row in enumerate(rows) for x, text in zip(lefts, row, strict=False)
+    )
+    return b"".join(put(*cell) for cell in cells if cell[2])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_word_of_an_ordinary_document_is_spoken(tmp_path, ordinary, assert_all_spoken, seed):
+    language = "zh" if seed > 5 else "en"
+    blocks = ordinary(seed, language)
+    pages, y = [b""], 100
+    for kind, text in blocks:
+        bullet = "• " * (kind == "item" and language == "en")
+        for line in textwrap.wrap(bullet + text, 36 if language == "zh" else 60, break_on_hyphens=False):
+            if y > 150 + 30 * seed:
+                pages, y = [*pages, b""], 100
+            pages[-1] += put(50, y, line, 14 if kind == "heading" else 10, "Z" if language == "zh" else "R")
+            y += 13
+        y += 10
+    assert_all_spoken(documents.load(pdf(tmp_path, pages)), blocks)
+
+
+def test_the_dates_of_a_diary_are_said():
+    script = documents.load(FAULTS / "diary.pdf")
+    assert (texts(script)[::2], listed(script)) == ([f"March {day}" for day in (1, 2, 3, 4)], [])
+
+
+@pytest.mark.parametrize("title", ["Question {}", "{} June", "19{}0"])
+def test_headings_that_count_with_the_pages_are_said(tmp_path, title):
+    pages = [put(50, 70, title.format(at + 1)) + column(wrapped([PROSE[at]])) for at in range(5)]
+    script = documents.load(pdf(tmp_path, pages))
+    assert (texts(script)[::2], listed(script)) == ([title.format(at + 1) for at in range(5)], [])
+
+
+def test_a_numbered_head_that_a_sentence_runs_past_is_left_out(tmp_path):
+    lines = wrapped(PROSE)
+    pages = [
+        put(50, 60, f"The Ferry {at // 8 + 4}") + column(lines[at : at + 8]) for at in range(0, len(lines), 8)
+    ]
+    script = documents.load(pdf(tmp_path, pages))
+    assert (texts(script), len(script.left_out)) == (PROSE, len(pages))
+
+
+@pytest.mark.parametrize(
+    ("page", "ending"),
+    [
+        (put(50, 100, "The total is") + put(50, 740, "450"), "450"),
+        (put(50, 100, "All are welcome to come.") + put(50, 780, "No dogs.", 7), "No dogs."),
+        (
+            put(50, 100, "Take the item a[1] first of all.") + put(50, 700, "1. Then sort.", 8),
+            "1. Then sort.",
+        ),
+        (
+            put(50, 100, "There were 10") + put(128, 96, "6", 6) + put(50, 700, "6 were red.", 8),
+            "6 were red.",
+        ),
+    ],
+)
+def test_what_stands_at_the_foot_of_one_page_is_said(tmp_path, page, ending):
+    script = documents.load(pdf(tmp_path, [page]))
+    assert (texts(script)[-1].endswith(ending), listed(script)) == (True, [])
+
+
+def test_raised_numbers_are_references_only_in_a_series(tmp_path):
+    def cited(*labels):
+        rows = (
+            put(50, 100 + 12 * at, "It was so.") + put(110, 96 + 12 * at, each, 6)
+            for at, each in enumerate(labels)
+        )
+        return documents.load(pdf(tmp_path, [b"".join(rows)]))
+
+    assert listed(cited("11", "12", "13")) == [(each, "note reference") for each in ("11", "12", "13")]
+    assert (texts(cited("40")), listed(cited("40"))) == (["It was so. 40"], [])
+
+
+def stacked(top, bottom):
+    right = 88 + 4.2 * max(len(top), len(bottom))
+    parts = put(88, 96, top, 7) + rule(88, right, 97.5) + put(88, 104, bottom, 7)
+    return put(50, 100, "We got") + parts + put(right + 6, 100, "of it.")
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (put(50, 100, "We got 2") + put(98, 96, "10", 7) + put(112, 100, "of it."), "two to the tenth"),
+        (put(50, 100, "We got 10") + put(104, 96, "-4", 7) + put(118, 100, "of it."), "ten to the power of minus four"),
+        (put(50, 100, "We got x") + put(98, 102, "k", 7) + put(108, 100, "of it."), "x sub K"),
+        (put(50, 100, "We got 5") + put(102, 100, "m", font="S") + put(108, 100, "g of it."), "five micrograms"),
+        (stacked("3", "4"), "three quarters"),
+        (stacked("x+1", "2"), "open bracket X plus one close bracket over two"),
+        (
+            put(50, 100, "We got") + put(92, 92, "Ö", font="S") + rule(98, 116, 92) + put(98, 100, "x+1 of it."),
+            "the square root of open bracket X plus one close bracket",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)  # fmt: skip
+def test_formulas_and_signs(tmp_path, page, expected):
+    script = documents.load(pdf(tmp_path, [page]))
+    assert (said(script), listed(script)) == (f"We got {expected} of it", [])
+
+
+def test_a_power_in_chinese(tmp_path):
+    page = put(50, 100, "共有10", font="Z") + put(90, 96, "6", 6) + put(94, 100, "个细胞。", font="Z")
+    assert said(documents.load(pdf(tmp_path, [page]))).replace(" ", "") == "共有十的六次方个细胞"
+
+
+def test_a_formula_of_many_levels_is_listed(tmp_path):
+    top = put(88, 96, "x", 7) + put(92, 93, "2", 5)
+    page = put(50, 100, "We got") + top + rule(88, 96, 97.5) + put(90, 104, "3", 7) + put(102, 100, "of it.")
+    script = documents.load(pdf(tmp_path, [page]))
+    assert (texts(script), [each.reason for each in script.left_out]) == (["We got of it."], ["formula"])
+
+
+def test_struck_words_are_listed_and_underlined_ones_said(tmp_path):
+    page = column(["It is not at all true, and", "so say we."]) + rule(86, 146, 97) + rule(152, 176, 101.5)
+    script = documents.load(pdf(tmp_path, [page]))
+    assert (texts(script), listed(script)) == (
+        ["It is true, and so say we."],
+        [("not at all", "deleted text")],
+    )
+
+
+def test_cells_are_kept_apart(tmp_path):
+    rows = texts(documents.load(FAULTS / "table.pdf"))[1:-1]
+    assert rows == ["Boat, Seats, Trips", "Heron, 20, 4", "Otter, 30, 6", "Swift, 100, 2"]
+    for rows, lefts in (
+        ([("Oar", "20", "4"), ("Rope", "30000", "6"), ("Pan", "1", "200")], (50, 100, 134)),
+        (
+            [
+                ("The ferry leaves at dawn", "The cook is on board"),
+                ("The tug leaves at noon", "The owner is ashore"),
+            ]
+            * 2,
+            (50, 250),
+        ),
+    ):
+        assert texts(documents.load(pdf(tmp_path, [across(rows, lefts)]))) == [", ".join(row) for row in rows]
+
+
+def test_cells_that_wrap_are_kept_apart(tmp_path):
+    page = column(["seats on", "deck 20"]) + column(["4 trips", "a day"], x=150) + column(["none"], y=130)
+    assert texts(documents.load(pdf(tmp_path, [page]))) == ["seats on deck 20", "4 trips a day", "none"]
+
+
+def test_columns_that_were_set_row_by_row_are_read_in_turn(tmp_path):
+    text = " ".join(texts(documents.load(FAULTS / "two-col-rows.pdf")))
+    assert "Mr. Craven had said in his short, cold way. Captain Lennox" in text
+    assert text.index("black gloved") < text.index("So she sat still. Well, said Mrs. Medlock")
+    lines = [line for each in PROSE[:3] for line in textwrap.wrap(each, 27)]
+    third = -(-len(lines) // 3)
+    three = across([lines[at::third] for at in range(third)], (30, 210, 390))
+    assert " ".join(texts(documents.load(pdf(tmp_path, [three])))) == " ".join(PROSE[:3])
+    title, half = "A title that runs right across the two columns of the page", -(-len(lines) // 2)
+    uneven = (
+        put(50 + 200 * side, 100 + 14 * at + 7 * side, line)
+        for at in range(half)
+        for side, line in enumerate(lines[at::half])
+    )
+    page = put(50, 80, title, 12) + b"".join(uneven)
+    assert " ".join(texts(documents.load(pdf(tmp_path, [page])))) == " ".join([title, *PROSE[:3]])

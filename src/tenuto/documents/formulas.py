@@ -228,10 +228,10 @@ def root(value: Formula, degree: Formula = NOTHING) -> Formula:
 
 def language_in(prose: str, around: Callable[[], Language]) -> Language:
     """The language of the formulas in a paragraph. Its variables and units are no evidence."""
-    from tenuto.language.detection import language_of
-
-    words = re.sub(r"(?<![A-Za-z])[A-Za-z]{1,2}(?![A-Za-z])", "", prose)
-    return language_of(words, "en") if any(map(str.isalpha, words)) else around()
+    characters, words = len(re.findall("[一-鿿]", prose)), len(re.findall("[A-Za-z]{3,}", prose))
+    if not characters and not words:
+        return around()
+    return "zh" if characters >= words else "en"
 
 
 def exponent_after(before: str, raised: str) -> bool:

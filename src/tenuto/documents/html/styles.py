@@ -42,6 +42,10 @@ class Style(NamedTuple):
     font: str = ""
 
 
+_PLAIN = Style()
+_STYLED_TAGS = ("sup", "sub", "s", "strike")
+
+
 class Sheets:
     """Parses a book's style sheets, each only once."""
 
@@ -155,6 +159,8 @@ class Styles:
             del found["display"]
         if inline and (found or _MATTERS.search(inline)):
             found |= _over(found, _inline(inline))
+        if not (found or face or tag in _STYLED_TAGS):
+            return _PLAIN
         get = {name: value.removesuffix("!") for name, value in found.items()}.get
         slant = get("font-style") or get("font", "")
         is_sizeless = tag == "span" and bool(_NOTHING.fullmatch(get("font-size", "")))

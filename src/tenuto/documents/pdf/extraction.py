@@ -81,7 +81,7 @@ def _extracted(path: str) -> Extracted:
 def _pages(path: str, count: int) -> Iterator[Page]:
     import pypdfium2 as pdfium
 
-    from tenuto.documents.pdf import glyphs
+    from tenuto.documents.pdf import rows
 
     characters = 0
     for first in range(0, count, _PAGES_AT_ONCE):
@@ -89,7 +89,7 @@ def _pages(path: str, count: int) -> Iterator[Page]:
             for index in range(first, min(count, first + _PAGES_AT_ONCE)):
                 faulthandler.dump_traceback_later(_MAX_PAGE_SECONDS, exit=True)
                 opened = document[index]
-                page = glyphs.read(opened, index + 1)
+                page = rows.read(opened, index + 1)
                 opened.close()
                 characters += sum(len(line.text) for line in page.lines)
                 if characters > MAX_BYTES:

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from tenuto.documents import drop_caps
 from tenuto.documents.headings import is_heading
-from tenuto.documents.hyphens import Words
-from tenuto.documents.lines import is_finished
-from tenuto.documents.pdf.values import BULLETS, Line, Stretch
+from tenuto.documents.lines import is_finished, width_of
+from tenuto.documents.pdf.values import BULLETS, Line, joined
 from tenuto.documents.pieces import is_wide
 
 _CAP = re.compile(r"[“\"‘]?\s?[^\W\d_]")
-_FIRST_WORD = re.compile(r"[^\W\d_]*")
+_WIDEST_CELL = 24  # letters
 _NEAR = 5  # lines on each side that show where a column's edges are
 
 
-def with_drop_caps(lines: list[Line], words: Words) -> list[Line]:
+def with_drop_caps(lines: list[Line]) -> list[Line]:
     """A page's lines, with each drop cap put back on the first of those that stand beside it."""
     kept = dict(enumerate(lines))
     for index, cap in enumerate(lines):
@@ -31,26 +31,12 @@ def with_drop_caps(lines: list[Line], words: Words) -> list[Line]:
         if beside:
             at = min(beside, key=lambda at: kept[at].y)
             line = kept[at]
-            lead = cap.text.replace(" ", "") + " " * _is_word(cap.text[-1], line.text, words)
-            italics, raised = (_shifted(each, len(lead)) for each in (line.italics, line.raised))
-            kept[at] = line._replace(text=lead + line.text, italics=italics, raised=raised)
+            space = " " * (cap.text[-1] in "AIO" and drop_caps.is_word(cap.text[-1], line.text))
+            letter = line._replace(text=cap.text.replace(" ", ""), italics=(), raised=(), placed=())
+            kept[at] = joined(letter, space, line)
             kept |= {at: kept[at]._replace(left=cap.left) for at in beside}
             del kept[index]
     return list(kept.values())
-
-
-def _is_word(letter: str, line: str, words: Words) -> bool:
-    """True of the A of "A long time", but not of the A of "Along the road"."""
-    rest = "".join(_FIRST_WORD.findall(line)[:1])
-    if letter not in "AIO" or not rest:
-        return False
-    if together := words.count(letter + rest):
-        return words.count(rest) > together + 1
-    return len(rest) > 2 or words.count(rest) > 1 or rest.lower() in ("am", "do", "go")
-
-
-def _shifted(stretches: tuple[Stretch, ...], by: int) -> tuple[Stretch, ...]:
-    return tuple((start + by, end + by) for start, end in stretches)
 
 
 def paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
@@ -70,16 +56,41 @@ def paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
                 above = found[-1]
                 spare = room - _first_word_width(line)
                 gap = at > 0 and line.y - above.y > 1.2 * leading * max(line.size, above.size)
+                if not at and len(column) > 2 and is_finished(above.text):  # a heading has its gap below
+                    gap = column[1].y - line.y > 1.2 * (column[2].y - column[1].y)
                 # Under an indented line, only a further indent or a first line of its own shows a paragraph.
                 further = at > 0 and line.left - above.left > 0.6 * line.size
                 opens = indented and (further or not was_indented or len(found) == 1)
-                if _parts(above, line, gap=gap, indented=opens, short=spare > 1.5 * line.size):
+                is_cell = _is_next_cell(found, line, [] if at else column[:_NEAR])
+                if is_cell or (
+                    not _ends_row(above, line)
+                    and _parts(above, line, gap=gap, indented=opens, short=spare > 1.5 * line.size)
+                ):
                     yield found
                     found = []
             found.append(line)
             room, was_indented = max(each.right for each in near) - line.right, indented
     if found:
         yield found
+
+
+def _is_next_cell(found: list[Line], line: Line, column: list[Line]) -> bool:
+    """`column` is the first lines of the one that `line` opens, if it does."""
+    above = found[-1]
+    if line.cells or (above.cells and not _ends_row(above, line)):
+        return True
+    if above.page != line.page or (line.left < above.right and above.left < line.right):
+        return False
+    if not column:  # down and to the left, past the whole of the line above
+        return line.right < above.left - 4 * line.size
+    # A sentence runs on into the next column of a page, and those are wide.
+    widths = (max(width_of(each.text) for each in side) for side in (found[-_NEAR:], column))
+    return above.y - line.y < 8 * line.size and min(widths) < _WIDEST_CELL
+
+
+def _ends_row(row: Line, line: Line) -> bool:
+    """Whether a line is the rest of a row's last cell."""
+    return bool(row.cells) and abs(line.left - row.cells[-1]) < 1 and 0 < line.y - row.y < 1.6 * line.size
 
 
 def _parts(above: Line, line: Line, *, gap: bool, indented: bool, short: bool) -> bool:

@@ -1,4 +1,7 @@
-"""The lines of one page, with their positions and styles. PDFium is asked once a word, not once a letter."""
+"""What PDFium knows of one page: its words with their places and styles, and its rules.
+
+PDFium is asked once a word, not once a letter.
+"""
 
 import ctypes
 import math
@@ -6,14 +9,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from tenuto.documents.headings import label_of
+from tenuto.documents import symbol_font
 from tenuto.documents.markup import SUPERSCRIPTS
-from tenuto.documents.pdf.values import Line, Page, Stretch
+from tenuto.documents.pdf.values import Role
 from tenuto.documents.pieces import is_wide
 
 # The first letter of a line is taken alone, since it may be a drop cap.
@@ -23,10 +28,13 @@ _BOLD = re.compile(rb"(?i:bold|black|heavy|-medi\b)|(?:CM|SF)BX")
 # Superscripts are found by their height, like any other raised digit.
 _DIGITS = {raised: chr(digit) for digit, raised in SUPERSCRIPTS.items()}
 _UNKNOWN = dict.fromkeys([0, 1, *range(3, 9), *range(14, 28)], "\ufffd")  # glyphs that name no letter
+_ODD = re.compile(f"[{''.join(map(chr, _DIGITS | _UNKNOWN))}]")
 _ITALIC_FLAG = 0x40
-_LINE_END_HYPHEN = re.compile("[\x02\ufffe]")  # as PDFium writes it
-# Ligatures, and the radicals that Chinese fonts give in place of the characters that look the same.
-_LOOKALIKE = re.compile("[\ufb00-\ufb06\u2e80-\u2fd5]")
+_LONGEST_NUMBER, _LONGEST_VARIABLE = 30, 4  # with a power or a subscript
+_MOST_RULES = 2000  # on a page; more are a drawing's
+_THICKEST_RULE = 2.5  # points
+# Ligatures, a formula's letters, and the radicals that Chinese fonts give for characters that look the same.
+_LOOKALIKE = re.compile("[\ufb00-\ufb06\u2e80-\u2fd5ℎ\U0001d400-\U0001d7ff]")
 _RADICALS = dict(
     zip(
         "⺁⺇⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻯⻰⻱⻳",
@@ -36,136 +44,167 @@ _RADICALS = dict(
 )
 
 
-class _Style(NamedTuple):
+class Style(NamedTuple):
     size: float
     degrees: int
     bold: bool
     italic: bool
+    is_symbol: bool
 
 
-class _Token(NamedTuple):
+class Token(NamedTuple):
     start: int
     end: int
     x: float
     y: float
-    style: _Style
+    style: Style  # the same object for all that was drawn in one go
+    role: Role | None = None
 
 
-def read(page: pdfium.PdfPage, number: int) -> Page:
-    layer = page.get_textpage()
-    text = layer.get_text_range()
-    if len(text) != layer.count_chars():  # so its offsets are not PDFium's
-        text = "".join(chr(raw.FPDFText_GetUnicode(layer, at)) for at in range(layer.count_chars()))
-    text = text.translate(_DIGITS | _UNKNOWN)
-    tokens = list(_tokens(layer, text))
-    angles = Counter(token.style.degrees for token in tokens)
-    degrees = max(angles, key=angles.__getitem__, default=0)
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-
-    def turned(x: float, y: float) -> tuple[float, float]:
-        return x * cos + y * sin, x * sin - y * cos
-
-    def is_upright(token: _Token) -> bool:
-        return abs(token.style.degrees - degrees) % 356 < 5
-
-    upright = [_Token(t.start, t.end, *turned(t.x, t.y), t.style) for t in tokens if is_upright(t)]
-    lines = []
-    for row in _rows(upright, text):
-        left, bottom, right, top = layer.get_charbox(row[-1].end - 1, loose=True)
-        lines.append(_line(row, layer, text, number, max(turned(left, bottom)[0], turned(right, top)[0])))
-    left, bottom, right, top = page.get_bbox()
-    first, last = sorted((turned(left, top)[1], turned(right, bottom)[1]))
-    sideways = _plain("".join(_spaced(t, text) for t in tokens if not is_upright(t))).strip()
-    picture = not tokens and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=3))
-    return Page(lines, sideways, first, last, picture)
+class Rule(NamedTuple):
+    left: float
+    right: float
+    y: float
 
 
-def _tokens(layer: pdfium.PdfTextPage, text: str) -> Iterator[_Token]:
+class Glyphs:
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        layer = page.get_textpage()
+        text = layer.get_text_range()
+        if (not text or any(map(is_wide, set(text)))) and _outline_blanks(page):
+            layer = page.get_textpage()
+            text = layer.get_text_range()
+        self._layer, self._box = layer, raw.FS_RECTF()
+        if len(text) != layer.count_chars():  # so its offsets are not PDFium's
+            text = "".join(chr(raw.FPDFText_GetUnicode(layer, at)) for at in range(layer.count_chars()))
+        self.text = text = _ODD.sub(lambda sign: sign[0].translate(_DIGITS | _UNKNOWN), text)
+        self.tokens = tokens = list(_tokens(layer, text))
+        angles = Counter(token.style.degrees for token in tokens)
+        degrees = max(angles, key=angles.__getitem__, default=0)
+        self._cos, self._sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        self.sideways = ""
+        if degrees or len(angles) > 1:
+            upright = {angle for angle in angles if abs(angle - degrees) % 356 < 5}
+            others = (_spaced(token, text) for token in tokens if token.style.degrees not in upright)
+            self.sideways = _plain("".join(others)).strip()
+            self.tokens = [
+                Token(t.start, t.end, *self._turned(t.x, -t.y), t.style)
+                for t in tokens
+                if t.style.degrees in upright
+            ]
+        left, bottom, right, top = page.get_bbox()
+        first, last = sorted((self._turned(left, top)[1], self._turned(right, bottom)[1]))
+        self.edges = first, last
+        self.is_picture = not tokens and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=3))
+        self.rules = [] if degrees or not tokens else list(islice(_rules(page), _MOST_RULES))
+
+    def _turned(self, x: float, y: float) -> tuple[float, float]:
+        return x * self._cos + y * self._sin, x * self._sin - y * self._cos
+
+    def word(self, token: Token) -> str:
+        text = self.text[token.start : token.end]
+        if text.isascii():
+            return text
+        return _plain(text.translate(symbol_font.PRIVATE_SIGNS) if token.style.is_symbol else text)
+
+    def right(self, token: Token) -> float:
+        box = self._box
+        raw.FPDFText_GetLooseCharBox(self._layer.raw, token.end - 1, box)
+        if not self._sin and self._cos > 0:
+            return float(box.right)
+        return max(self._turned(box.left, box.bottom)[0], self._turned(box.right, box.top)[0])
+
+    def foot(self, token: Token) -> float:
+        """How far down the ink of its first letter reaches."""
+        return float(-self._layer.get_charbox(token.start)[1])
+
+    def is_implied(self, at: int) -> bool:
+        """Whether PDFium put a space or a line end here for a gap, where the PDF has no character."""
+        return bool(raw.FPDFText_IsGenerated(self._layer.raw, at) == 1)
+
+
+def _outline_blanks(page: pdfium.PdfPage) -> bool:
+    """PDFium drops text of no width, as a lone character is if the machine lacks its font. An outline has some."""
+    handle, (left, bottom, right, top) = page.raw, (ctypes.c_float() for _ in range(4))
+    found = False
+    for at in range(raw.FPDFPage_CountObjects(handle)):
+        drawn = raw.FPDFPage_GetObject(handle, at)
+        raw.FPDFPageObj_GetBounds(drawn, left, bottom, right, top)
+        is_blank = right.value - left.value < 0.01 and raw.FPDFPageObj_GetType(drawn) == raw.FPDF_PAGEOBJ_TEXT
+        if is_blank and not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(drawn)):
+            raw.FPDFTextObj_SetTextRenderMode(drawn, raw.FPDF_TEXTRENDERMODE_STROKE)
+            raw.FPDFPageObj_SetStrokeWidth(drawn, 1)
+            raw.FPDFPageObj_Transform(drawn, 1, 0, 0, 1, 0, 0)  # measures it again
+            found = True
+    return found
+
+
+def _tokens(layer: pdfium.PdfTextPage, text: str) -> Iterator[Token]:
     handle, x, y = layer.raw, ctypes.c_double(), ctypes.c_double()
-    styles: dict[bytes, _Style] = {}
-    for match in _TOKEN.finditer(text):
-        start, end = match.span()
+    styles: dict[bytes, Style] = {}
+
+    def token_at(start: int, end: int) -> Token:
         raw.FPDFText_GetCharOrigin(handle, start, x, y)
         run = bytes(raw.FPDFText_GetTextObject(handle, start))  # its address
         style = styles.get(run) or styles.setdefault(run, _style(layer, start))
-        yield _Token(start, end, x.value, y.value, style)
+        return Token(start, end, x.value, -y.value, style)
+
+    for match in _TOKEN.finditer(text):
+        start, end = match.span()
+        token = token_at(start, end)
+        # Nothing parts "10" from its power, or "x" from its subscript, but their height.
+        if 1 < end - start <= (_LONGEST_NUMBER if text[start].isdigit() else _LONGEST_VARIABLE):
+            raw.FPDFText_GetCharOrigin(handle, end - 1, x, y)
+            if abs(y.value + token.y) > 0.5 and not token.style.degrees:
+                for at in range(start + 1, end):
+                    if abs((rest := token_at(at, end)).y - token.y) > 0.5:
+                        yield token._replace(end=at)
+                        token = rest
+        yield token
 
 
-def _style(layer: pdfium.PdfTextPage, at: int) -> _Style:
+def _style(layer: pdfium.PdfTextPage, at: int) -> Style:
     name, flags, matrix = ctypes.create_string_buffer(128), ctypes.c_int(), raw.FS_MATRIX()
     raw.FPDFText_GetFontInfo(layer.raw, at, name, len(name), flags)
     raw.FPDFText_GetMatrix(layer.raw, at, matrix)
-    a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
+    size = raw.FPDFText_GetFontSize(layer.raw, at)
+    return Style(*_look(name.value, flags.value, size, matrix.a, matrix.b, matrix.c, matrix.d))
+
+
+@lru_cache(maxsize=1024)
+def _look(font: bytes, flags: int, size: float, a: float, b: float, c: float, d: float) -> Style:
     width = math.hypot(a, b) or 1
-    size = abs(raw.FPDFText_GetFontSize(layer.raw, at) * (a * d - b * c)) / width
     leaning = abs(a * c + b * d) > 0.1 * width * math.hypot(c, d)  # stands in for a missing italic
-    italic = leaning or bool(flags.value & _ITALIC_FLAG or _ITALIC.search(name.value))
-    degrees = round(math.degrees(math.atan2(b, a))) % 360
-    return _Style(round(size, 1) or 1.0, degrees, bool(_BOLD.search(name.value)), italic)
+    return Style(
+        size=round(abs(size * (a * d - b * c)) / width, 1) or 1.0,
+        degrees=round(math.degrees(math.atan2(b, a))) % 360,
+        bold=bool(_BOLD.search(font)),
+        italic=leaning or bool(flags & _ITALIC_FLAG or _ITALIC.search(font)),
+        is_symbol=b"symbol" in font.lower(),
+    )
 
 
-def _rows(tokens: list[_Token], text: str) -> Iterator[list[_Token]]:
-    """A drop cap is a row of its own."""
-    row: list[_Token] = []
-    for token in tokens:
-        if row:
-            last = row[-1]
-            small, large = sorted((token.style.size, last.style.size))
-            drop_cap = large > 1.7 * small and all(
-                text[each.start].isalpha() or text[each.start] in '“"‘' for each in (last, token)
-            )
-            if abs(token.y - last.y) > 0.6 * large or token.x < last.x - large or drop_cap:
-                yield row
-                row = []
-        row.append(token)
-    if row:
-        yield row
+def _rules(page: pdfium.PdfPage) -> Iterator[Rule]:
+    """Thin level lines, and the strokes that a reviewer has put through words."""
+    handle, (left, bottom, right, top) = page.raw, (ctypes.c_float() for _ in range(4))
+    for at in range(raw.FPDFPage_CountObjects(handle)):
+        drawn = raw.FPDFPage_GetObject(handle, at)
+        if raw.FPDFPageObj_GetType(drawn) == raw.FPDF_PAGEOBJ_PATH:
+            raw.FPDFPageObj_GetBounds(drawn, left, bottom, right, top)
+            if top.value - bottom.value < _THICKEST_RULE < right.value - left.value:
+                yield Rule(left.value, right.value, -(top.value + bottom.value) / 2)
+    quad = raw.FS_QUADPOINTSF()
+    for at in range(raw.FPDFPage_GetAnnotCount(handle)):
+        note, strokes = raw.FPDFPage_GetAnnot(handle, at), []
+        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
+            for index in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
+                raw.FPDFAnnot_GetAttachmentPoints(note, index, quad)
+                strokes.append(Rule(quad.x1, quad.x2, -(quad.y1 + quad.y3) / 2))
+        raw.FPDFPage_CloseAnnot(note)
+        yield from strokes
 
 
-def _line(row: list[_Token], layer: pdfium.PdfTextPage, text: str, page: int, right: float) -> Line:
-    main = max(row, key=lambda token: (token.end - token.start > 1, token.style.size))
-    line, italics, raised = "", list[Stretch](), list[Stretch]()
-    for token, following in zip(row, [*row[1:], None], strict=True):
-        start = len(line)
-        line += _plain(text[token.start : token.end])
-        if token.style.italic:
-            joined = bool(italics) and italics[-1][1] >= start - 1
-            italics.append((italics.pop()[0] if joined else start, len(line)))
-        if _is_raised(token, main, layer, text):
-            joined = bool(raised) and raised[-1][1] == start
-            raised.append((raised.pop()[0] if joined else start, len(line)))
-        if _LINE_END_HYPHEN.match(text, token.end):
-            line += "-"
-        if following:
-            line += _between(token, following, line, layer, text)
-    bold = all(token.style.bold for token in row)
-    return Line(line, page, row[0].x, right, main.y, main.style.size, bold, tuple(italics), tuple(raised))
-
-
-def _is_raised(token: _Token, main: _Token, layer: pdfium.PdfTextPage, text: str) -> bool:
-    size = main.style.size
-    if token.style.size < 0.9 * size and token.y < main.y - 0.15 * size:
-        return True
-    # A font's own superscript digit is set like any other, and only its ink stands higher.
-    is_digit = text[token.start].isdigit() and not token.style.degrees
-    return is_digit and layer.get_charbox(token.start)[1] + main.y > 0.2 * size
-
-
-def _between(token: _Token, following: _Token, line: str, layer: pdfium.PdfTextPage, text: str) -> str:
-    """A tab for a gulf, a space, or nothing."""
-    size, gap = token.style.size, text[token.end : following.start]
-    if following.x - token.x > (1.2 * (token.end - token.start) + 1) * size:
-        return "\t"
-    # PDFium ends a line wherever the baseline moves, and misses the narrow space after a kerned quote.
-    if "\n" in gap or (not gap and line[-1] in "’”" and text[following.start].isascii()):
-        last, first = (layer.get_charbox(at, loose=True) for at in (token.end - 1, following.start))
-        return " " * (first[0] - last[2] > 0.12 * size)
-    if gap and (is_wide(line[-1]) or is_wide(text[following.start])):  # it sees spaces in justified Chinese
-        return " " * (not raw.FPDFText_IsGenerated(layer.raw, token.end) or label_of(line) == line)
-    return " " * any(map(str.isspace, gap))
-
-
-def _spaced(token: _Token, text: str) -> str:
+def _spaced(token: Token, text: str) -> str:
     return text[token.start : token.end] + " " * text[token.end : token.end + 1].isspace()
 
 

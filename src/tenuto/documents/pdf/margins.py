@@ -2,20 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from tenuto.documents import running
 from tenuto.documents.lines import is_finished
-from tenuto.documents.pdf.values import Line, Page
+from tenuto.documents.pdf.values import Line, Page, Stretch
+from tenuto.documents.pdf.wording import is_label
 
 _LABEL = re.compile(r"[\[〔(（]?(\d{1,3}|[*†‡§¶∗]{1,3}|[①-⑳])[\]〕)）.]?\s*")
 _SIGN = re.compile(r"(?<=\S)(?:[\[〔](\d{1,3})[\]〕]|([*†‡①-⑳]+))")
-_RIM = 0.05  # of the page's height; only a browser prints this far out
+_RIM = 0.05  # of the page's height; a browser prints its heads this far out
 
 
 class Footnote(NamedTuple):
     label: str
+    reference: tuple[Line, Stretch]
     lines: list[Line]  # the first opens with the label
     opening: int  # the length of the label as it is written
 
@@ -31,23 +33,39 @@ def furniture(pages: list[Page], body_size: float) -> dict[Line, str]:
             for top in (True, False)
             if (row := _outer_row([line for line in page.lines if line not in found], top, body_size))
         ]
-        edges = [running.Edge(row[0].page, top, " ".join(line.text for line in row)) for _, top, row in rows]
+        edges = [_edge(row, top, pages, body_size, found) for _, top, row in rows]
         reasons = running.find(edges, len(pages), lines)
         # The head of a short chapter hardly repeats, but it stands where the others do.
         heights = Counter(_height(rows[index][2]) for index in reasons)
         usual = Counter(_height(row) for _, _, row in rows)
-        for index, (page, top, row) in enumerate(rows):
-            folio = running.folio_of(edges[index].text)
+        printed = {edge.page for edge in edges if edge.text.endswith(f"\t{edge.page}/{len(pages)}")}
+        for index, ((page, top, row), edge) in enumerate(zip(rows, edges, strict=True)):
+            folio = running.folio_of(edge.text)
             numbers = bool(folio and not folio.words)
             margin = min(row[0].y - page.top, page.bottom - row[0].y) / (page.bottom - page.top or 1)
+            is_like_them = edge.outside or folio or lines[edge.text] > 1
             if (
                 index in reasons
-                or heights[_height(row)] >= max(3, usual[_height(row)] / 3)
-                or (margin < _RIM and row[0].size < body_size)
-                or (numbers and not top and margin < 3 * _RIM)
+                or (is_like_them and heights[_height(row)] >= max(3, usual[_height(row)] / 2))
+                or (margin < _RIM and edge.page in printed)
+                or (numbers and folio and folio.number == edge.page and not top and margin < 3 * _RIM)
             ):
                 found |= dict.fromkeys(row, running.PAGE_NUMBER if numbers else running.RUNNING_HEAD)
     return found
+
+
+def _edge(
+    row: list[Line], top: bool, pages: list[Page], body_size: float, found: Container[Line]
+) -> running.Edge:
+    def body(page: Page) -> list[str]:
+        own = (line for line in page.lines if line not in found and line not in row)
+        return [line.text for line in own if abs(line.size - body_size) < 0.5 and not line.text.isdigit()]
+
+    number, outside = row[0].page, row[0].size < 0.97 * body_size
+    if top and number > 1 and not outside:
+        above, below = body(pages[number - 2]), body(pages[number - 1])
+        outside = bool(above and below and running.interrupts(above[-1], below[0]))
+    return running.Edge(number, top, "\t".join(line.text for line in row), outside)
 
 
 def _outer_row(lines: list[Line], top: bool, body_size: float) -> list[Line]:
@@ -83,27 +101,49 @@ def references(line: Line) -> Iterator[tuple[str, int, int]]:
 
 
 def footnotes(pages: list[list[Line]], body_size: float) -> list[Footnote]:
-    """Small lines under the text, from the first that opens with a raised number, or a label that it refers to."""
+    """Small lines under the text, from the first that opens with a label which the text refers to."""
     notes: list[Footnote] = []
+    waiting: list[tuple[str, Line, Stretch]] = []
     for lines in pages:
+        # A note for which there was no room is on the next page.
+        waiting = [
+            each
+            for each in waiting
+            if lines and each[1].page == lines[0].page - 1 and each[2] in each[1].raised
+        ]
+        waiting[:0] = (
+            (label, line, (start, end)) for line in lines for label, start, end in references(line)
+        )
         body = [line for line in lines if line.size > 0.94 * body_size]
         foot = [line for line in lines if line.size <= 0.94 * body_size and _is_under(line, body)]
         if not foot:
             continue
-        labels = {label for line in lines for label, _, _ in references(line)}
         last = notes[-1].lines[-1] if notes else None
         is_open = bool(
             last and (last.page + 1, last.size) == (foot[0].page, foot[0].size) and not is_finished(last.text)
         )
         for line in foot:
             label, length = _label(line)
-            if label in labels or (label.isdigit() and line.raised[:1] == ((0, length),)):
-                labels.discard(label)
-                notes.append(Footnote(label, [line], length))
+            if reference := _reference([each[1:] for each in waiting if each[0] == label], line):
+                waiting.remove((label, *reference))
+                notes.append(Footnote(label, reference, [line], length))
                 is_open = True
             elif is_open:
                 notes[-1].lines.append(line)
     return notes
+
+
+def _reference(signs: list[tuple[Line, Stretch]], note: Line) -> tuple[Line, Stretch] | None:
+    """The one that a note answers. A power, or the index of "a[1]", needs a label that is written as it is."""
+    signs = [each for each in signs if each[0] is not note]
+    for line, (start, end) in signs:
+        if is_label(line, start, end) if (start, end) in line.raised else line.text[start] not in "[〔":
+            return line, (start, end)
+    for line, (start, end) in signs:
+        is_raised = bool(note.raised) and note.raised[0][0] == 0
+        if is_raised or ((start, end) not in line.raised and note.text.startswith(line.text[start:end])):
+            return line, (start, end)
+    return None
 
 
 def _label(line: Line) -> tuple[str, int]:

@@ -1,19 +1,25 @@
-"""Turns the lines of a paragraph into its text: whole words, italics, and no note references."""
+"""Turns the lines of a paragraph into its text: whole words, italics, formulas, and no note references."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
+from tenuto.documents import citations, formulas
+from tenuto.documents.formulas import NOTHING, Formula
 from tenuto.documents.hyphens import SPLIT, Words
-from tenuto.documents.marking import holds_mark
-from tenuto.documents.markup import SUPERSCRIPTS
-from tenuto.documents.pdf.values import BULLETS, Line, Stretch
+from tenuto.documents.marking import Found, Unmarked, holds_mark
+from tenuto.documents.pdf.values import BULLETS, Line, Role, Stretch
 from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Source
-from tenuto.script import Origin, Paragraph, Place
+from tenuto.marks.implied import Implied
+from tenuto.script import Language, LeftOut, Origin, Paragraph, Place
 
-_ITALIC, _RAISED, _CUT = b"i", b"r", b"x"  # what becomes of each character
-_RUN = re.compile(rb"(.)\1*+")
+# Each character has a role, and these are found in the string of those.
+_RUN = re.compile(
+    rb"(?P<top>t++)_?(?P<bottom>b++)|(?P<degree>r*+)v_?(?P<radicand>b++)|(?P<same>.)(?P=same)*+", re.DOTALL
+)
+_OVER = re.compile(r"[/⁄]\d")
+_STRUCK = "deleted text"
 
 
 class PagePlace(Place):
@@ -29,37 +35,140 @@ class _PageOrigin(Origin):
 
 
 class _Lines(Source):
-    def __init__(self, text: str, name: str, lines: Sequence[Line], *, spans: bool) -> None:
+    def __init__(
+        self, text: str, name: str, lines: Sequence[Line], marks: list[Found], *, spans: bool
+    ) -> None:
         super().__init__(text, name, spans=spans)
-        self._lines = lines
+        self._lines, self._marks = lines, marks
 
     def locate(self, place: Place) -> Place:
         return PagePlace(self._lines[place.line - 1].page, place.column)
 
+    def unmarked(self, pieces: Iterable[Piece]) -> Unmarked:
+        found = super().unmarked(pieces)
+        return replace(found, spans=[*found.spans, *self._marks]) if self._marks else found
 
-def paragraph(lines: Sequence[Line], cuts: Sequence[Sequence[Stretch]], words: Words, name: str) -> Paragraph:
-    """`cuts` has, for each line, the stretches that are not to be read."""
-    text = "\n".join(line.text for line in lines)
-    roles = bytearray(b"\0").join(map(_roles, lines, cuts))
-    splits = (split.span("gap") for split in SPLIT.finditer(text) if words.is_one(split))
-    for start, end in (*splits, (0, int(text[0] in BULLETS))):
-        roles[start:end] = _CUT * (end - start)
-    pieces = []
-    for run in _RUN.finditer(roles):
+
+def is_label(line: Line, start: int, end: int) -> bool:
+    """Whether a raised stretch can be nothing but a number of its own, which may refer to a note."""
+    text = line.text
+    if (
+        not citations.LABEL.fullmatch(text, start, end)
+        or _OVER.match(text, end)
+        or text[end : end + 1] == "√"
+    ):
+        return False
+    return not formulas.exponent_after(_before(text, start), text[start:end])
+
+
+def _before(text: str, start: int) -> str:
+    return text[max(0, start - 40) : start]
+
+
+@dataclass
+class Wording:
+    name: str
+    words: Words
+    language: Callable[[], Language]  # of the whole document
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    def leave_out(self, text: str, reason: str, page: int) -> None:
+        self.left_out.append(LeftOut(" ".join(text.split()), reason, PagePlace(page, 1)))
+
+    def paragraph(self, lines: Sequence[Line], cuts: Sequence[Sequence[Stretch]]) -> Paragraph:
+        """`cuts` has, for each line, the stretches that are not to be read."""
+        text = "\n".join(line.text for line in lines)
+        roles = bytearray(Role.PLAIN.value).join(map(_roles, lines, cuts))
+        splits = (split.span("gap") for split in SPLIT.finditer(text) if self.words.is_one(split))
+        for start, end in (*splits, (0, int(text[0] in BULLETS))):
+            roles[start:end] = Role.CUT.value * (end - start)
+        parts, pieces, found = [], [], []
+        length = row = 0
+        for run in _RUN.finditer(roles):
+            written = text[run.start() : run.end()]
+            shown = self._shown(run, text, lines[row].page)
+            row += written.count("\n")
+            if isinstance(shown, Formula):
+                found.append((length, shown))
+                shown = shown.written
+            if shown:
+                pieces.append(Piece(shown, length, italic=run["same"] == Role.ITALIC.value))
+            parts.append(shown or written)
+            length += len(parts[-1])
+        marks = []
+        if found:
+            language = formulas.language_in(text, self.language)
+            spoken = ((at, len(each.written), each.mark(language)) for at, each in found)
+            marks = [Found(at, at + size, mark, at) for at, size, mark in spoken if mark]
+        source = _Lines("".join(parts), self.name, lines, marks, spans=holds_mark(pieces))
+        made, own = source.paragraph(pieces), {each.mark for each in marks}
+        origin = _PageOrigin(made.origin.offsets, tuple(map(source.locate, made.origin.places)))
+        spans = (
+            (Implied if each.mark in own else type(each))(
+                each.start, each.end, each.mark, source.locate(each.place)
+            )
+            for each in made.spans
+        )
+        return replace(made, origin=origin, spans=tuple(spans))
+
+    def _shown(self, run: re.Match[bytes], text: str, page: int) -> Formula | str:
         written = text[run.start() : run.end()]
-        written = written.translate(SUPERSCRIPTS) if run[1] == _RAISED else written
-        if run[1] != _CUT:
-            pieces.append(Piece(written, run.start(), italic=run[1] == _ITALIC))
-    source = _Lines(text, name, lines, spans=holds_mark(pieces))
-    made = source.paragraph(pieces)
-    origin = _PageOrigin(made.origin.offsets, tuple(map(source.locate, made.origin.places)))
-    spans = tuple(replace(span, place=source.locate(span.place)) for span in made.spans)
-    return replace(made, origin=origin, spans=spans)
+        match role := Role(run["same"] or Role.TOP.value):
+            case Role.PLAIN | Role.ITALIC:
+                is_over = run.start() and run.string[run.start() - 1] in Role.RAISED.value
+                return "⁄" + written[1:] if is_over and _OVER.match(text, run.start()) else written
+            case Role.CUT:
+                return ""
+            case Role.CELL:
+                return " " if text[run.start() - 1] in ",;:.!?，；：。！？" else ", "
+            case Role.STRUCK:
+                self.leave_out(written, _STRUCK, page)
+                return ""
+        shown = _script(role, run, text) if role in (Role.RAISED, Role.LOWERED) else _stacked(run, text)
+        if isinstance(shown, Formula) and not shown.is_readable:
+            self.leave_out(shown.written, formulas.REASON, page)
+            return " "
+        if isinstance(shown, Formula) and role == Role.TOP and text[run.start() - 1 : run.start()].isdigit():
+            return shown._replace(written=" " + shown.written) if shown.written[0].isdigit() else shown
+        return shown
+
+
+def _formula(text: str) -> Formula:
+    return formulas.row(formulas.symbols(text, as_words=len(text) > 2 and text.isalpha()))
+
+
+def _stacked(run: re.Match[bytes], text: str) -> Formula:
+    def part(name: str) -> Formula:
+        return _formula(text[run.start(name) : run.end(name)])
+
+    if run["top"]:
+        return formulas.fraction(part("top"), part("bottom"))
+    if run["radicand"]:
+        return formulas.root(part("radicand"), part("degree"))
+    return formulas.unreadable(text[run.start() : run.end()])
+
+
+def _script(role: Role, run: re.Match[bytes], text: str) -> Formula | str:
+    start, end = run.span()
+    written, before = text[start:end], _before(text, start)
+    if role == Role.LOWERED:
+        is_index = re.search(r"[\w)]\Z", before) and any(map(str.isalnum, written))
+        return formulas.index(NOTHING, _formula(written)) if is_index else written
+    if written.isdecimal() and _OVER.match(text, end):
+        return " " + written
+    if formulas.exponent_after(before, written):
+        return formulas.power(NOTHING, _formula(written))
+    return (
+        f" {written}{' ' * text[end : end + 1].isalnum()}" if citations.LABEL.fullmatch(written) else written
+    )
 
 
 def _roles(line: Line, cuts: Sequence[Stretch]) -> bytearray:
-    roles = bytearray(len(line.text))
-    for role, stretches in ((_ITALIC, line.italics), (_RAISED, line.raised), (_CUT, cuts)):
+    roles = bytearray(Role.PLAIN.value * len(line.text))
+    gulfs = [gulf.span() for gulf in re.finditer("\t", line.text)] if line.cells else []
+    for role, stretches in ((Role.ITALIC, line.italics), (Role.RAISED, line.raised), (Role.CELL, gulfs)):
         for start, end in stretches:
-            roles[start:end] = role * (end - start)
+            roles[start:end] = role.value * (end - start)
+    for start, end, role in (*line.placed, *((*cut, Role.CUT) for cut in cuts)):
+        roles[start:end] = role.value * (end - start)
     return roles
