@@ -129,7 +129,7 @@ class Narrator:
     def read(self, text: str | Script) -> Script:
         """What would be said, and how. It loads no speech model, unless Magpie must be asked for its voices."""
         script = documents.parse(text) if isinstance(text, str) else self._in_language(text)
-        if not (self._language or script.within or next(script.sentences(), None)):
+        if not (self._language or script.within or any(script.sentences())):
             refuse_foreign(script)
         return pronounce(
             self._with_cast(script), main=self._language, british=self._is_british, lexicon=self._lexicon

@@ -19,6 +19,8 @@ from tenuto.marks import markers
 LINE = "She walked to the market and bought some fresh bread."
 OTHER = "The old harbour was quiet that morning."
 
+OLDER = '{"version": 1, "audio": "old.wav", "text": "Old", "marked": "Old", "rate": "normal", "units": []}\n'
+
 
 @pytest.fixture(scope="module")
 def speech(narrator):
@@ -58,7 +60,7 @@ def test_a_bad_clip_exits_with_its_reason(command, speech, tmp_path):
     soundfile.write(tmp_path / "silent.wav", np.zeros(32_000), 16_000)
     (tmp_path / "corrupt.wav").write_bytes((tmp_path / "a.wav").read_bytes()[:30_000])
     out = tmp_path / "out.jsonl"
-    out.write_text("older")
+    out.write_text(OLDER)
     for name, text, reason in [
         ("a", OTHER, "does not match"),
         ("a", " ", "nothing|no text"),
@@ -69,7 +71,7 @@ def test_a_bad_clip_exits_with_its_reason(command, speech, tmp_path):
         status, _, err = command("annotate", tmp_path / f"{name}.wav", "--text", text, "-o", out)
         assert (status, err.count("\n"), err.count(f"{name}.wav")) == (2, 1, 1), err
         assert any(each in err for each in reason.split("|")), err
-    assert out.read_text() == "older"
+    assert out.read_text() == OLDER
 
 
 def test_a_worker_measures_a_table_of_clips_and_long_recordings(narrator, speech, tmp_path):

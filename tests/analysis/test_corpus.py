@@ -21,6 +21,8 @@ from tenuto.analysis.corpus.jobs import Outcome, Stretch
 from tenuto.analysis.prosody.measured import Measured, MeasuredUnit
 from tenuto.cli import main
 
+OLDER = '{"version": 1, "audio": "old.wav", "text": "Old", "marked": "Old", "rate": "normal", "units": []}\n'
+
 
 def made_up_jobs(log):
     """A "recording" holds orders for its job. Each job notes itself in `log`. They travel to workers by value."""
@@ -218,12 +220,12 @@ def alive(process):
 def test_a_kill_while_writing_harms_nothing_and_its_drafts_are_cleared(corpus, tmp_path):
     corpus.add("a")
     corpus.add("b")
-    corpus.out.write_text("older")
+    corpus.out.write_text(OLDER)
     killed = subprocess.run(
         [sys.executable, __file__, corpus.log, corpus.folder, corpus.out, "die"], check=False
     )
     assert killed.returncode == -signal.SIGKILL
-    assert corpus.out.read_text() == "older"
+    assert corpus.out.read_text() == OLDER
     assert list(tmp_path.glob(".*"))
     annotate(corpus.folder, corpus.out)
     assert texts(corpus.out) == ["a says", "b says"]
@@ -240,7 +242,7 @@ def test_one_clip_needs_no_process_and_no_other_file(corpus, tmp_path):
 
 
 def test_a_run_that_keeps_nothing_or_cannot_work_leaves_the_manifest_alone(corpus, command):
-    corpus.out.write_text("older")
+    corpus.out.write_text(OLDER)
     corpus.add("a", order="reject")
     corpus.add("b", order="reject")
     for path, cause in ((corpus.folder / "a.wav", "a.wav: it is silent"), (corpus.folder, "all 2 clips")):
@@ -253,7 +255,7 @@ def test_a_run_that_keeps_nothing_or_cannot_work_leaves_the_manifest_alone(corpu
         1,
         "tenuto: cannot download the model\n",
     )
-    assert corpus.out.read_text() == "older"
+    assert corpus.out.read_text() == OLDER
 
 
 @pytest.mark.parametrize(

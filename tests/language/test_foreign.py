@@ -23,6 +23,9 @@ FOREIGN = {
     "안녕하세요. 오늘 날씨가 정말 좋습니다. 내일 만나요.": "Korean",
     "Поезд ушёл в полдень, и Мария осталась одна на платформе.": "Russian",
     "ट्रेन दोपहर में चली गई और मारिया प्लेटफ़ॉर्म पर अकेली रह गई।": "Hindi",
+    "Hola, buenos días. ¿Cómo estás hoy? Espero que todo vaya bien en casa.": "Spanish",
+    "Guten Morgen. Wie geht es Ihnen heute? Ich hoffe, dass alles gut ist.": "German",
+    SPANISH.upper(): "Spanish",
     "Chapter 1\n\n" + f"{SPANISH}\n\n" * 200 + "This edition was printed in London.": "Spanish",
 }
 OURS = [
@@ -31,6 +34,7 @@ OURS = [
     "Je ne sais pas pourquoi.",
     "José García, María de la Cruz, Juan Fernández, Carmen Rodríguez, Pedro Sánchez y Lucía Martínez.",
     "Ludwig van Beethoven\nJohann Sebastian Bach\nWolfgang Amadeus Mozart\nCarl Maria von Weber",
+    "田中太郎、山田花子、佐藤さくら、鈴木ひかり、高橋あおい、伊藤ゆい",
     "Quercus robur, Fagus sylvatica, Betula pendula, Acer campestre, Fraxinus excelsior.",
     "We ordered spaghetti alla carbonara, tagliatelle al ragù, risotto ai funghi and tiramisù.",
     "Tha' munnot lose no time about it, an' tha' mun tell nowt to nobbut thysen, sithee.",

@@ -11,6 +11,7 @@ from tenuto.script import Script
 _SAMPLES, _SAMPLE_CHARACTERS = 40, 150
 _MIN_BYTES = 40  # of letters, in UTF-8: about ten words in any script
 _MIN_CLAUSE_WORDS = 3  # fewer may be an item of a list
+_MIN_CLAUSE_LETTERS = 8  # likewise, in other scripts
 _MIN_COMMON_WORDS = 5  # different ones with no capital: more than the "de la" and "van der" of names
 _MAJORITY = 1.5  # times as much as is ours
 _MIN_CONFIDENCE = 0.5
@@ -64,21 +65,23 @@ def _is_in_doubt(text: str) -> bool:
     if len(text.encode(errors="replace")) < _MIN_BYTES:
         return False
     ours = doubtful = 0
-    common: set[str] = set()
+    common: set[str] = set()  # words, or letters of other scripts, that show it to be prose
     for clause in _CLAUSE.findall(text):
-        han, other = (len("".join(each.findall(clause)).encode()) for each in (_HAN, _OTHER_SCRIPT))
-        words = _WORD.findall(clause)
-        small = [word for word in words if word[0].islower()]
+        han, other = ("".join(each.findall(clause)) for each in (_HAN, _OTHER_SCRIPT))
         if _KANA.search(clause):
-            han, other = 0, other + han
-        ours, doubtful = ours + han, doubtful + other
+            han, other = "", other + han
+        ours, doubtful = ours + len(han.encode()), doubtful + len(other.encode())
+        if len(other) >= _MIN_CLAUSE_LETTERS and not clause.istitle():
+            common.update(other)
+        words = _WORD.findall(clause)
         if words and (han or _is_english(words)):
             ours += sum(map(len, words))
-        elif len(words) >= _MIN_CLAUSE_WORDS and len(small) > 1:
-            doubtful += sum(map(len, words))
+            continue
+        doubtful += sum(map(len, words))
+        is_shouted = clause.isupper() and len(words) >= 2 * _MIN_CLAUSE_WORDS
+        small = [word for word in words if is_shouted or word[0].islower()]
+        if len(words) >= _MIN_CLAUSE_WORDS and len(small) > 1:
             common.update(small)
-        if other:
-            common.update(clause)
     return doubtful >= max(_MIN_BYTES, _MAJORITY * ours) and len(common) >= _MIN_COMMON_WORDS
 
 

@@ -351,6 +351,7 @@ def test_what_is_left_out_is_said_listed_and_can_be_kept(visit, fake):
     page.reload()
     page.get_by_text(re.compile(r"^Left out \d words \(.*note: 1\).*Read notes")).click()
     expect(page.locator("#left-out dl")).to_contain_text("days.")
+    expect(page.locator("#sheet .note")).to_contain_text("days.")
     page.locator("#open").click()
     page.locator("#notes").check()
     page.locator("#file").set_input_files(file)

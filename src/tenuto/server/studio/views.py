@@ -24,11 +24,12 @@ def view(text: str, reader: Reader) -> Json:
         script = reader.heard(reader.script(text))
     except (InputError, Refusal) as error:
         return {"paragraphs": [], "error": str(error).removeprefix("the text, ")}
+    # Any others are in the context that was read with it, or are the title and voice that the studio wrote.
     lines = text.count("\n") + 1
+    own = (x for x in script.left_out if x.place.line <= lines and x.reason != "front matter")
     return {
         "paragraphs": [_paragraph(each, start, reader.whole.voice) for start, each in positioned(script)],
-        # The rest is in the context that was read with it.
-        "left_out": [each.text for each in script.left_out if each.place.line <= lines],
+        "left_out": [each.text for each in own],
     }
 
 
