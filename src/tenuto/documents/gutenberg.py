@@ -43,9 +43,9 @@ def find(texts: Sequence[str], *, lines: bool = False) -> Frame:
     """
     texts = [text.strip() for text in texts]
 
-    def after(at: int) -> int:
+    def after(at: int, stop: int) -> int:
         """The end of the paragraph that holds `at`."""
-        while lines and texts[at + 1 : at + 2] > [""] and not texts[at].endswith("*"):
+        while lines and at + 1 < stop and texts[at + 1] and not texts[at].endswith("*"):
             at += 1
         return at + 1
 
@@ -58,17 +58,17 @@ def find(texts: Sequence[str], *, lines: bool = False) -> Frame:
         header = next((at for at in above if _HEADER.match(texts[at])), None)
         if opens := marker >= done and (header is not None or bool(_START.match(texts[marker]))):
             start = _last_of_licence(texts, above[::-1]) if header is None else header
-            done = min(after(marker), following)
+            done = after(marker, following)
             fields = fields or dict(each for text in texts[start:done][::-1] for each in _FIELD.findall(text))
             first = next((at for at in range(done, following) if texts[at]), None)
             if first is not None and _CREDIT.match(texts[first]):
-                done = min(after(first), following)
+                done = after(first, following)
             found.append(range(start, done))
         body = range(done, following)
         ends = (at for at in body if _END.match(texts[at]) or (opens and _FAREWELL.match(texts[at])))
         if (end := next(ends, None)) is not None:
             last = _last_of_licence(texts, range(end, following))
-            done = last + 1 if _LAST_WORDS.search(texts[last]) else min(after(last), following)
+            done = last + 1 if _LAST_WORDS.search(texts[last]) else after(last, following)
             found.append(range(end, done))
     return Frame(found, About(fields.get("Title", ""), fields.get("Author", "")))
 

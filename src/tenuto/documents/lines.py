@@ -14,6 +14,7 @@ _RULE = re.compile(r"(?:[-*_=~#＊—–─━·•※☆★◆◇]\s*+){3,}+|[#
 _FINISHED = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?:…。！？：][”’\"')）」』\]*_]*$|[”」』]$"
 )
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _CUT = "\x00"  # stands for each character of a mark
 _LEADING = re.compile(rf"[\s\x00{GAP}]*+")
 
@@ -62,7 +63,7 @@ def _lines(source: Source, block: str, offset: int) -> Iterator[Line]:
     inside = bytearray(len(block))
     for span in unmarked.spans:
         inside[span.start - offset : span.end - offset] = b"\1" * (span.end - span.start)
-    start = 0
+    start, feeds = 0, source.form_feeds
     for raw in block.split("\n"):
         end = start + len(raw)
         text = bare[start:end].replace(_CUT, "").replace(GAP, "").strip()
@@ -73,7 +74,7 @@ def _lines(source: Source, block: str, offset: int) -> Iterator[Line]:
         # A span around a row of stars makes it text, which is refused later as having nothing to say.
         rule = is_rule(text) and not any(inside[at] for at in range(start, end) if bare[at] != _CUT)
         first = offset + (leading.end() if leading else start)
-        opens_page = bisect_left(source.form_feeds, offset + start) < bisect_left(source.form_feeds, first)
+        opens_page = bool(indent) and bisect_left(feeds, offset + start) < bisect_left(feeds, first)
         yield Line(
             text, offset + start, offset + end, first, indent, width, finished, rule, in_span, opens_page
         )
@@ -92,4 +93,4 @@ def is_finished(line: str) -> bool:
 
 def width_of(text: str) -> int:
     """In columns, where a Chinese character takes two."""
-    return len(text) + (0 if text.isascii() else sum(map(is_wide, text)))
+    return len(text) + (0 if text.isascii() else sum(map(is_wide, _NOT_ASCII.findall(text))))

@@ -22,7 +22,9 @@ _Span = tuple[int, int]
 
 _LINK_DEFINITION = re.compile(r"\[(?!\^)(?P<label>[^\]]{1,999}+)\]:\s*+<?(?P<address>[^\s>]{1,9999}+)")
 _ADDRESS = re.compile(
-    r"(?:[a-z][a-z\d+.-]*+://|mailto:|tel:|data:|www\.|\.{0,2}/|#).*|[\w./%~-]+(?:\.[a-z]{2,4}|/)(?:[/#?].*)?"
+    r"(?:[a-z][a-z\d+.-]*+://|mailto:|tel:|data:|www\.|\.{0,2}/|#(?!\d)).*"
+    r"|[\w./%~-]+(?:\.(?:md|html?|pdf|txt|png|jpe?g|gif|svg|com|org|net|io)|/)(?:[#?].*)?|[\w.-]++/.*\.[a-z]{1,4}"
+    r"|[\w.-]+\.[a-z]{2,4}/.*"
 )
 _LINK_LABEL = re.compile(r"\]\[([^\[\]]{1,999}+)\]|\[([^\[\]]{1,999}+)\]\[\]")
 # A fence's line names a language and settings. Anything else there may be words.
@@ -154,7 +156,8 @@ def _parser(text: str) -> MarkdownIt:
     for name in ("table", "code", "heading", "lheading", "paragraph"):
         ruler.before(name, f"located_{name}", _located(getattr(rules_block, name)))
     ruler.before("located_table", "too_deep", _located(_too_deep))
-    labels = {normalizeReference(full or collapsed) for full, collapsed in _LINK_LABEL.findall(text)}
+    links = _LINK_LABEL.findall(text) if "]:" in text else ()
+    labels = {normalizeReference(full or collapsed) for full, collapsed in links}
     ruler.at("reference", partial(_link_definition, labels))
     return parser
 

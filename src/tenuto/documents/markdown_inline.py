@@ -32,9 +32,8 @@ _REASONS = {"script": "script or style", "style": "script or style", "rt": "ruby
 _DELETED = "deleted text"
 _COMMENT = re.compile(r"<!(?=--)(?:(?!<!--|-->|--\s++>).)*+-->", re.DOTALL)
 _CLOSING_TAG = re.compile(r"</([a-zA-Z][a-zA-Z0-9-]*+)")
-_NEEDS_NO_CLOSING = re.compile(
-    r"[^=/]*+[=/].*|<(?:[bipsu]|[bh]r|wbr|li|t[dhr]|d[dt])\s*>", re.DOTALL | re.IGNORECASE
-)
+_NEEDS_NO_CLOSING = re.compile(r"[^=/]*+[=/].*|<(?:[bh]r|wbr)\s*>", re.DOTALL | re.IGNORECASE)
+_OFTEN_LEFT_OPEN = {"b", "i", "u", "p", "li", "td", "th", "tr", "dd", "dt"}
 _WORD_BEFORE = re.compile(r"[\w,:，：] ?\Z")
 _CODE = re.compile(r"[{=]|\w\(")
 _WORD_AFTER = re.compile(r" \w")
@@ -117,8 +116,13 @@ class Inline:
             return [Edit(start, end)]
         name = tag[1].lower()
         # What only looks like a tag is the author's text: "press <Enter>", "copy <source> to <dir>".
-        is_open = name not in self._closed and not _NEEDS_NO_CLOSING.fullmatch(text, start, end)
-        if is_open and (_is_in_sentence(text, start) or _WORD_AFTER.match(text, end)):
+        before, after = _WORD_BEFORE.search(text, max(0, start - 2), start), _WORD_AFTER.match(text, end)
+        is_word = (
+            (before or after)
+            if name not in _OFTEN_LEFT_OPEN
+            else before and (after or " " in text[start:end])
+        )
+        if is_word and name not in self._closed and not _NEEDS_NO_CLOSING.fullmatch(text, start, end):
             return []
         if name == "img" and (alt := _ALT.search(text, start, end)):
             return [Edit(start, alt.start(2)), Edit(alt.end(2), end)]
@@ -170,10 +174,6 @@ def _unseen(state: StateInline, silent: bool) -> bool:
         element and element["name"].lower() in ("script", "style") and not _CODE.search(element["inside"])
     )
     return not is_prose and _skip(state, _UNSEEN, _STRUCK)
-
-
-def _is_in_sentence(text: str, at: int) -> bool:
-    return bool(_WORD_BEFORE.search(text, max(0, at - 3), at))
 
 
 def _shifted(state: StateInline, silent: bool) -> bool:

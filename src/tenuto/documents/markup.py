@@ -37,6 +37,8 @@ def emphasis(text: str) -> Iterator[Edit]:
     CommonMark's own rule would leave the stars of 他说**“好”**吧, and those of Gutenberg's _un_likely.
     """
     opened: dict[str, list[Edit]] = {"*": [], "_": [], "~": []}
+    if not any(sign in text for sign in opened):
+        return
     word_start = 0
     for match in _DELIMITER.finditer(text):
         start, end = match.span()

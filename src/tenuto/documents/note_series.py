@@ -8,7 +8,7 @@ _AFTER_STOP = re.compile(r"[.,;!?。，；！？][”’\")）」』]*\Z")
 _SENTENCE_END = re.compile(r"[.!?][”’\")]*(?:\s|\Z)|[。！？]|\n\s*\n")
 _LAST_WORD = re.compile(r"(?:[A-Za-z]+|\w)\W*\Z")
 _OPENING = re.compile(r"\s*+((?:[A-Za-z]++ ?){2}|[一-鿿]{2})")
-_ONLY_FOR_NOTES = ("curly", "dagger", "shell")
+_ONLY_FOR_NOTES = ("dagger", "shell")
 _PAIRS_PER_SLIP = 10  # a transcriber loses a sign now and then
 
 
@@ -58,13 +58,13 @@ class Series:
         if is_raised or self.style in _ONLY_FOR_NOTES:
             return True
         ends_clause = _follows_stop(text, pair.reference.start) and text[pair.reference.stop].isspace()
-        return ends_clause and self.style in ("square", "letter", "wide", "ring")
+        return ends_clause and self.style in ("square", "letter", "curly", "wide", "ring")
 
     def _are_scattered(self, pairs: Sequence[Pair], text: str) -> bool:
         """Options are named in one sentence, or by one word: "option[A]". References are strewn about."""
         starts = [pair.reference.start for pair in pairs]
         words = {_word_before(text, start) for start in starts}
-        least = 3 if self.style in ("letter", "star") else 2
+        least = 3 if self.style in ("letter", "star", "wide") else 2
         return len(words) >= least and bool(_SENTENCE_END.search(text, min(starts), max(starts)))
 
 

@@ -116,8 +116,10 @@ def _headings(groups: list[list[Line]], numbered: set[int]) -> list[bool]:
 
 
 def _role(lines: list[Line], heading: bool, above: _Role) -> _Role:
-    is_title = _is_title(lines) or (above == "number" and _is_set_as_title(lines))
-    if above in ("chapter", "number") and is_title and (not heading or is_named(lines[0].text)):
+    is_title = above in ("chapter", "number") and (
+        _is_title(lines) or (above == "number" and _is_set_as_title(lines))
+    )
+    if is_title and (not heading or is_named(lines[0].text)):
         return "subtitle"
     if heading:
         return "number" if is_label(lines[0].text.strip("*_= ")) else "chapter"

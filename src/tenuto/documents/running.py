@@ -24,7 +24,7 @@ _BESIDE = [
     re.compile(rf"{_DASH}?{_NUMBER}{_DASH}? (?P<words>.+)"),
     re.compile(rf"(?P<words>.+?) (?:(?i:page) |{_DASH})?{_NUMBER}(?: ?(?:/|of) ?\d{{1,4}}| ?{_DASH})?"),
 ]
-_SPEECH = re.compile(r"[“”\"「」]|[!?！？。,，]$|^[a-z]+ ")
+_SPEECH = re.compile(r"[“”\"「」]|[!?！？。,，:：]$|^[a-z]+ ")
 _SET_APART = re.compile(r"(?i)\bpage \d|\S\s{3}|\t|[|·•]")  # as no heading sets its number
 _DIGITS = re.compile(r"\d+")
 _LONGEST = 200
@@ -89,11 +89,21 @@ def find(edges: Sequence[Edge], pages: int, lines: Counter[str]) -> dict[int, st
     headed = set()
     for (ahead, has_words), indexes in counting.items():
         for run in _runs(indexes, edges, least if has_words else 2):
-            if not (has_words or ahead > _YEARS) or _are_no_headings([edges[index] for index in run], tops):
+            own = [edges[index] for index in run]
+            if _are_no_headings(own, tops) if has_words else _are_page_numbers(own, ahead, pages):
                 found |= dict.fromkeys(run, RUNNING_HEAD if has_words else PAGE_NUMBER)
                 headed |= {ahead} if has_words else set()
     # Among such heads, the first page of a chapter has its number alone.
     return found | {index: PAGE_NUMBER for ahead in headed for index in counting.get((ahead, False), ())}
+
+
+def _are_page_numbers(run: list[Edge], ahead: int, pages: int) -> bool:
+    """Years count up too, and so may any two numbers by chance."""
+    if any(edge.outside or not edge.text.isdigit() for edge in run):
+        return True
+    if len({edge.page for edge in run}) < 3:
+        return pages <= 3 and run[0].top == run[-1].top and ahead <= _YEARS
+    return ahead <= _YEARS or not any(edge.top for edge in run)
 
 
 def _are_no_headings(run: list[Edge], tops: set[tuple[int, str]]) -> bool:

@@ -55,11 +55,9 @@ def note_references(text: str) -> Iterator[tuple[int, int]]:
 
 
 def circled_labels(text: str) -> list[int]:
-    """Where the circled numbers stand that are said: those of a list, and any that do not cling to a word."""
+    """Where the circled numbers stand that are said. Only a lone one that clings to a word is a reference."""
     rings = [ring.start() for ring in _RING.finditer(text)]
-    labels = [at for at in rings if _BEFORE_LABEL.search(text, max(0, at - 2), at)]
-    opens_items = all(text[at + 1 : at + 3].lstrip()[:1].isalnum() for at in rings)
-    return rings if len(rings) > 1 and (labels or opens_items) else labels
+    return [at for at in rings if len(rings) > 1 or _BEFORE_LABEL.search(text, max(0, at - 2), at)]
 
 
 def plain_marks(text: str) -> str:

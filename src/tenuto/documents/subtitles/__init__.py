@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from tenuto.documents.source import Source
 from tenuto.documents.subtitles.captions import captions_of, in_one_language, languages, without_repeats
-from tenuto.documents.subtitles.events import BAD_END, events
+from tenuto.documents.subtitles.events import events
 from tenuto.documents.subtitles.joining import Said, joined
 from tenuto.documents.subtitles.tags import Leave, Shown
 from tenuto.documents.subtitles.turns import Turn, turns
 from tenuto.errors import InputError
 from tenuto.script import Chapter, Cue, Language, LeftOut, Script
 
-__all__ = ["BAD_END", "in_language", "read"]
+__all__ = ["in_language", "read"]
 
 _PUNCTUATION = " .,:;!?…-–—，。："
 

@@ -95,7 +95,8 @@ def _translates(chinese: str, english: str) -> bool:
     if _STOP.search(chinese) and _STOP.search(english):
         return True
     is_sentence = _CLAUSE.search(english) or (words > 2 and _STOP.search(english))
-    return bool(is_sentence) and 0.75 * words <= characters <= 5 * words
+    is_title = words > 1 and english.istitle()
+    return bool(is_sentence) and not is_title and 0.75 * words <= characters <= 5 * words
 
 
 def in_one_language(captions: Sequence[Caption], language: Language, leave: Leave) -> Iterator[Caption]:

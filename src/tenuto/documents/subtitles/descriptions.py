@@ -26,12 +26,13 @@ _VOCAL = re.compile(
     r"|indistinct|unintelligible|crosstalk)(?: \w+ly)?)|[大苦冷轻輕]?笑[声聲]?|[叹嘆][气氣息]|掌[声聲]|咳嗽|哭[泣声聲]?"
 )
 _SOUND = re.compile(
-    r"(?i:\b(?:(?:laugh|chuckl|giggl|sigh|gasp|cough|groan|grunt|sob|sniff|scoff|whisper|scream|shout|yell|cheer"
-    r"|chatter|murmur|mumbl|pant|cry|cri|sing|hum|slam|knock|ring|beep|buzz|bark|growl|roar|creak|crash|rumbl"
-    r"|honk|blar|chim|whistl|shatter|speak|clap|thud|bang|siren|gunshot|footstep|explosion|noise)"
-    r"(?:[bmpd]?(?:e?s|ing))?|laughter|applause|music|thunder|gunfire|silence|inaudible|indistinct|crosstalk"
-    r"|clears throat|o(?:n|ver) (?:radio|phone|tv)|off-?screen|voice-?over)\b)"
-    r"|笑|[叹嘆][气氣息]|[声聲]$|音[乐樂]|咳嗽|哭|鼓掌|[响響]起?$|旁白|[画畫]外音"
+    r"(?i:\b(?:(?:laugh|chuckl|giggl|sigh|gasp|cough|groan|moan|grunt|sob|sniff|scoff|whisper|scream|shout|yell"
+    r"|cheer|chatter|murmur|mumbl|pant|cry|cri|sing|hum|slam|knock|ring|beep|buzz|bark|growl|howl|roar|creak|crash"
+    r"|rumbl|honk|blar|chim|whistl|shatter|speak|clap|thud|bang|rev|screech|rustl|splash|wail|breath)"
+    r"[bmpv]?(?:e?s|ing)|(?:siren|gunshot|footstep|explosion|noise)s?|laughter|applause|thunder|gunfire|silence"
+    r"|inaudible|indistinct|crosstalk|clears throat|door (?:opens|closes)|music(?: \w+(?:s|ing))?$"
+    r"|o(?:n|ver) (?:radio|phone|tv)|off-?screen|voice-?over)\b|^(?:laugh|sigh|gasp|cough|beep|thud|bang|knock)$)"
+    r"|[叹嘆][气氣息]|(?:[笑哭声聲响響]|[响響]起|音[乐樂])$|咳嗽|鼓掌|旁白|[画畫]外音"
 )
 _PERSON = re.compile(r"\bI\b|(?i:\b(?:me|my|you|your|we|our|us)\b)|[我你您咱]")
 _STOP = re.compile(r"(?:[.!?。！？]|(?<=\w)[吗呢吧啊了])[”’\"]?\s*\Z")

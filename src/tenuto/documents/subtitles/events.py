@@ -10,9 +10,7 @@ from dataclasses import dataclass, field, replace
 from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Source
 from tenuto.errors import InputError
-from tenuto.script import LeftOut
-
-BAD_END = "end time before its start"
+from tenuto.script import BAD_END, LeftOut
 
 _LONGEST_CUE = 10_000  # characters
 
