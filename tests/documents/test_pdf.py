@@ -413,3 +413,14 @@ def test_columns_that_were_set_row_by_row_are_read_in_turn(tmp_path):
     )
     page = put(50, 80, title, 12) + b"".join(uneven)
     assert " ".join(texts(documents.load(pdf(tmp_path, [page])))) == " ".join([title, *PROSE[:3]])
+
+
+def test_an_integral_is_listed_with_its_limits(tmp_path):
+    sign = (
+        put(200, 128, "ò", 18, "S")
+        + put(210, 116, "1", 7)
+        + put(206, 134, "0", 7)
+        + put(220, 125, "x dx = 2")
+    )
+    script = documents.load(pdf(tmp_path, [put(50, 100, "We found:") + sign + put(50, 150, "That was all.")]))
+    assert (said(script), [each.reason for each in script.left_out]) == ("We found That was all", ["formula"])

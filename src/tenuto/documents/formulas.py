@@ -5,7 +5,8 @@ Every reader builds them from these parts. One that the words could not convey h
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tenuto.script import Language, Mark
@@ -43,9 +44,9 @@ _NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,5}(?![0-9])|[0-9]{1,15})(?:\.[0-9]{1,15
 _TOKEN = re.compile(rf"{_NUMBER}%?|[0-9]+|{'|'.join(_NAMES)}|[A-Za-z]{{4,}}|[一-鿿]+|[^\s\u2061-\u2064]")
 _WORDS = re.compile(r"[A-Za-z]{2,40}|[一-鿿]+")
 _VULGAR = {unicodedata.normalize("NFKC", sign): sign for sign in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_WHOLE_POWER = re.compile("[-−]?[0-9]{1,4}")
+_WHOLE_POWER = re.compile("[-−–]?[0-9]{1,4}")
 # What the front ends read by themselves, and better, since they see the words around it: "2½ cups", "5 cm³".
 _QUANTITY = re.compile(
     rf"(?:{_NUMBER}(?:%|⁻?[⁰¹²³⁴-⁹]+)?|(?:[0-9]+ ?)?[¼-¾⅓-⅞]|(?:[0-9]+ )?[0-9]{{1,4}}⁄[0-9]{{1,4}})"
@@ -89,6 +90,12 @@ def symbols(text: str, *, as_words: bool = False) -> list[Formula]:
     ]
 
 
+def of_text(text: str) -> Formula:
+    """A formula on one level, or a word such as the "max" of a subscript."""
+    text = text.strip()
+    return row(symbols(text, as_words=len(text) > 2 and text.isalpha()))
+
+
 def _symbol(text: str) -> Formula:
     from tenuto.language.english.numbers import decimal
     from tenuto.language.mandarin.numerals import cardinal
@@ -107,7 +114,7 @@ def _symbol(text: str) -> Formula:
 
 
 def row(parts: Iterable[Formula]) -> Formula:
-    parts = [part for part in parts if part.written]
+    parts = list(_with_shares(part for part in parts if part.written))
     if len(parts) < 2:
         return parts[0] if parts else NOTHING
     written, english, chinese = [], [], []
@@ -135,6 +142,15 @@ def row(parts: Iterable[Formula]) -> Formula:
     is_loose = not (is_signed or _is_enclosed(parts))
     known = all(part.words for part in parts)
     return Formula("".join(written), words if known else None, is_loose, max(part.depth for part in parts))
+
+
+def _with_shares(parts: Iterable[Formula]) -> Iterator[Formula]:
+    """Joins each percent sign to its number, before which Mandarin says it."""
+    for part, following in pairwise([NOTHING, *parts, NOTHING]):
+        if following.written == "%":
+            yield _symbol(part.written + "%")
+        elif part.written not in ("", "%"):
+            yield part
 
 
 def _is_parted(left: str, right: str) -> bool:
@@ -190,7 +206,7 @@ def power(base: Formula, exponent: Formula) -> Formula:
     if base.written in _NAMES and exponent.written not in ("2", "3"):  # an inverse, not a power
         return unreadable(f"{base.written}^{exponent.written}")
     if _WHOLE_POWER.fullmatch(exponent.written):
-        number = int(exponent.written.replace("−", "-"))
+        number = int(re.sub("[−–]", "-", exponent.written))
         chinese = {2: "{}的平方", 3: "{}的立方"}.get(number, "{}的{}次方")
         written = "{}" + exponent.written.translate(_RAISED)
         return _built(written, "{} " + numbers.power(number), chinese, base, exponent, is_loose=False)
@@ -238,12 +254,13 @@ def exponent_after(before: str, raised: str) -> bool:
     """Whether raised text is a power of what it follows, and not a note's mark or the end of "4th" or "Mr"."""
     from tenuto.language.powers import bears_power
 
-    if re.fullmatch(r"[-−][0-9]{1,3}|[0-9]?[+−-]", raised):
+    if re.fullmatch(r"[-−–][0-9]{1,3}|[0-9]?[+−-]", raised):
         return before[-1:].isalnum() or before.endswith(")")
-    if not bears_power(before):
+    if not bears_power(before, raised) or re.search(
+        r"[$£€¥][\d,]+\Z", before
+    ):  # a price's cents are raised too
         return False
     if raised.isalpha():
         is_ending = len(raised) > 1 and raised.isascii() and not re.fullmatch("[ik][a-z]|[a-z][xyz]", raised)
         return not (is_ending or _ABBREVIATION.search(before[-1] + raised))
-    is_measure = re.search("[a-z]{4}\\Z|[一-鿿]\\Z", before)
-    return raised in ("2", "3") if is_measure else not re.search(r"[*†‡§\[\]]|\d, ?\d|^\(\d+\)$", raised)
+    return not re.search(r"[*†‡§\[\]]|\d, ?\d|^\(\d+\)$", raised)

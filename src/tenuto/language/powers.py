@@ -9,16 +9,20 @@ _SHORT_WORDS = "a[hmnst]|b[ey]|do|go|he|i[fnst]|m[eyr]|no|o[fhnrx]|so|to|u[ps]|w
 _BASE = re.compile(
     r"(?:(?<![\d.,])(?!(?:1[0-9]|20)[0-9]{2}\Z)[\d.,]*\d"  # a number, unless it could be a year
     rf"|(?<![A-Za-zÀ-ɏ'’])(?:(?!I\Z)[A-Za-zΑ-ω]|(?!(?i:{_SHORT_WORDS}))[A-Za-zΑ-ω]{{2}}|sin|cos|tan|log|sec|mol)"
-    r"|\b(?:miles?|(?:centi|milli|kilo)?met(?:re|er)s?|inch(?:es)?|feet|foot|yards?|seconds?)(?=\Z)"
-    r"|(?:[厘毫分千]|\d ?)米|公里"
     r"|\((?![^()]*[^\W\d]{4})(?:[^()]*[+−/×=][^()]*|-?[\d.]{1,3}|\w{1,2} ?- ?\w{1,2}|[\d-]*[a-z])\)|[₀-₉])\Z"
+)
+_MEASURE = re.compile(
+    r"\d ?(?:miles?|(?:centi|milli|kilo)?met(?:re|er)s?|inch(?:es)?|feet|foot|yards?|[厘毫分千]?米|公里)\Z"
 )
 _REACH = 40  # characters
 
 
-def bears_power(before: str) -> bool:
+def bears_power(before: str, exponent: str) -> bool:
     """Whether a text ends in a number, a variable, a unit or a bracketed sum. Other words take notes."""
-    return bool(_BASE.search(before, max(0, len(before) - _REACH)))
+    start = max(0, len(before) - _REACH)
+    return bool(
+        _BASE.search(before, start) or (plain(exponent) in ("2", "3") and _MEASURE.search(before, start))
+    )
 
 
 def plain(raised: str) -> str:

@@ -164,7 +164,8 @@ def spined(zipped, epub_parts):
     ("items", "expected", "left_out"),
     [
         (
-            '<item id="b" href="b.png" fallback="c"/><item id="c" href="c.pdf" fallback="d"/><item id="d" href="d.html"/>',
+            '<item id="b" href="b.png" fallback="c"/><item id="c" href="c.pdf" fallback="d"/>'
+            '<item id="d" href="d.html"/>',
             "One.|Two.",
             [],
         ),

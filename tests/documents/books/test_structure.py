@@ -118,6 +118,7 @@ MATHML = [
         "左括号根号二右括号X",
     ),
     (f"<semantics>{X2}<annotation>x^2</annotation></semantics>", "X squared", "X的平方"),
+    ("<mi>x</mi><mo>=</mo><mn>50</mn><mi>%</mi>", "X equals fifty percent", "X等于百分之五十"),
     ("<msup><mn>30</mn><mo>∘</mo></msup>", "thirty degrees", "三十度"),
 ]
 
@@ -192,6 +193,21 @@ def test_any_formula_is_said_whole_or_listed(html, tree, around):
             "So a<sup>2</sup> + <i>b</i><sup>2</sup> = R<sup>2</sup>",
             "So a squared plus b squared equals R squared",
         ),
+        (
+            "Of 2<i><sup>n</sup></i><sup>+1</sup> ways",
+            "Of two to the power of open bracket N plus one close bracket ways",
+        ),
+        (
+            "Of 10<sup>-</sup><sup>1</sup><b><sup>2</sup></b> at V<sub>max</sub>",
+            "Of ten to the power of minus twelve at V sub max",
+        ),
+        (
+            'Of <math><mn>5</mn><msup><mrow><mi mathvariant="normal">c</mi><mtext>m</mtext></mrow>'
+            "<mn>3</mn></msup></math>",
+            "Of five cubic centimeters",
+        ),
+        ("So <math><mi>x</mi><mo>=</mo><mn>2</mn><mo>.</mo></math> It is.", "So X equals two|It is"),
+        ("It costs $5<sup>99</sup> now", "It costs five dollars ninety-nine now"),
         ("Some 10<sup>3</sup> kg fell", "Some ten cubed kilograms fell"),
         ("Of 2<sup><i>k</i></sup> ways", "Of two to the power of K ways"),
         ("It is e<sup>x<sup>2</sup></sup> now", "It is e to the power of X squared now"),
@@ -321,6 +337,7 @@ def test_struck_word_text_is_listed(docx):
         ("I", "\n t was dark", "It was dark"),
         ("I", " was there", "I was there"),
         ("A", " <span>LONG</span> day", "A LONG day"),
+        ("A", "Apples grow", "A Apples grow"),
         ("X", " marks it", "X marks it"),
         ("“M", " ary!”", "“Mary!”"),
         ("D", " avid came", "David came"),

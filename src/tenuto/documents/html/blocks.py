@@ -187,6 +187,7 @@ class Gatherer:
         self._put(initial, setting)
         if not rest:
             return following
-        if (self._is_spaced or rest != following.text) and drop_caps.is_word(initial.text[-1], rest):
+        is_apart = self._is_spaced or rest != following.text or (rest[0].isupper() and rest[1:2].islower())
+        if is_apart and drop_caps.is_word(initial.text[-1], rest):
             self.widen(Gap.SPACE)
         return Piece(rest, following.offset + len(following.text) - len(rest))

@@ -4,13 +4,13 @@ import html
 import re
 from collections.abc import Container, Iterable, Mapping
 
-from tenuto.documents import citations, contents, formulas, symbol_font
-from tenuto.documents.formulas import NOTHING, Formula
+from tenuto.documents import contents, formulas, symbol_font
 from tenuto.documents.html import mathml, roles
 from tenuto.documents.html.blocks import Block, Gap, Gatherer, Omission, Setting
 from tenuto.documents.html.lists import Counter
 from tenuto.documents.html.notes import Notes
 from tenuto.documents.html.page import Page
+from tenuto.documents.html.scripts import Scripts
 from tenuto.documents.html.styles import Style
 from tenuto.documents.html.tree import BLOCKS, HEADINGS, Node
 from tenuto.documents.notes import REFERENCE
@@ -20,9 +20,6 @@ from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _INITIAL = re.compile(r"[“‘\"'(]?[^\W\d_]['’]?")
 _FILE_NAME = re.compile(r"^image|\.(?:jpe?g|png|gif|svg)$", re.IGNORECASE)
-_SLASH = re.compile(
-    r"(?:</\w+>)+(?:<\w+[^<>]{0,99}>)*(?:[/⁄]|&frasl;|&#8260;|&#x2044;)(?:</?\w+[^<>]{0,99}>)*\d"
-)
 _PRIVATE = re.compile("[\uf020-\uf0fe]")
 _LONGEST_ROW = 400  # characters: a longer row only lays paragraphs out
 _LONGEST_SCRIPT = 24  # characters of a superscript or a subscript
@@ -36,7 +33,7 @@ class Flow:
     ) -> None:
         self._notes, self._titles, self._omitted = notes, titles, omitted
         self._page, self._text = first, Gatherer(first)
-        self._has_numerator = False  # the last text is the top of a fraction, or that and its slash
+        self._scripts = Scripts(self._text, omitted)
 
     @property
     def blocks(self) -> list[Block]:
@@ -73,6 +70,8 @@ class Flow:
             self._math(node, setting)
         elif self._is_initial(node, style):
             text.add_initial(Piece(node.short_text(), node.offset), setting, is_drawn=False)
+            if node.tag in BLOCKS:
+                text.add(Piece(" ", node.offset), setting)
         elif not ((style.raised or style.lowered) and self._script(node, setting, style)):
             self._enter(node, setting, style, counter)
 
@@ -91,7 +90,7 @@ class Flow:
             if isinstance(child, Node):
                 self._visit(child, setting, counter)
                 continue
-            if setting.signs or not child.text.isascii() or self._has_numerator:
+            if setting.signs or not child.text.isascii() or self._scripts.has_numerator:
                 child = self._as_shown(child, node, setting)
             if setting.preformatted:
                 self._preformatted(child, setting)
@@ -147,8 +146,8 @@ class Flow:
 
     def _as_shown(self, piece: Piece, parent: Node, setting: Setting) -> Piece:
         text = piece.text
-        if self._has_numerator:
-            text, self._has_numerator = re.sub("^/", "⁄", text), False
+        if self._scripts.has_numerator:
+            text, self._scripts.has_numerator = re.sub("^/", "⁄", text), False
         if setting.signs:
             text = text.translate(setting.signs)
         elif parent.size > 1 and _PRIVATE.search(text):  # pasted from Word; an icon has an element to itself
@@ -156,43 +155,22 @@ class Flow:
         return piece._replace(text=text)
 
     def _math(self, node: Node, setting: Setting) -> None:
-        formula, text = mathml.read(node), self._text
+        (formula, stop), text = mathml.read(node), self._text
         if node.get("display") == "block" or (text.tail()[-1:].isascii() and text.tail()[-1:].isalnum()):
             text.widen(Gap.SPACE)
-        self._formula(formula, node, setting)
+        if formula.is_readable:
+            text.add(Piece(formula.written, node.offset), setting._replace(formula=formula, code=True))
+        else:
+            self._list(node, formula.written or node.get("alttext"), formulas.REASON)
+        if stop and text.block.runs:
+            text.add(Piece(stop, max(text.end, node.offset)), setting)
         if node.get("display") == "block" or not formula.is_readable:
             text.widen(Gap.SPACE)
 
-    def _formula(self, formula: Formula, node: Node, setting: Setting) -> None:
-        if formula.is_readable:
-            self._text.add(Piece(formula.written, node.offset), setting._replace(formula=formula, code=True))
-        else:
-            self._list(node, formula.written or node.get("alttext"), formulas.REASON)
-
     def _script(self, node: Node, setting: Setting, style: Style) -> bool:
-        """Adds raised or lowered text, unless it runs on as that of "4th" does. "10" and "2" must not."""
-        text, source = self._text, self._page.text
-        if node.size > _LONGEST_SCRIPT or node.count > _LONGEST_SCRIPT or self._holds_unsaid(node):
+        if max(node.size, node.count) > _LONGEST_SCRIPT or self._holds_unsaid(node):
             return False
-        written, tail = self._shown_text(node, setting), text.tail()
-        if style.lowered:
-            if not re.search(r"[\w)]\Z", tail) or not re.search(r"\w", written) or is_wide(tail[-1]):
-                return False
-            self._formula(formulas.index(NOTHING, self._nested(node, setting)), node, setting)
-        elif written.isdecimal() and _SLASH.match(source, source.find("</", node.offset)):
-            text.add(Piece(f" {written}", node.offset), setting)
-            self._has_numerator = True
-        elif written and formulas.exponent_after(tail, written):
-            self._formula(formulas.power(NOTHING, self._nested(node, setting)), node, setting)
-        elif citations.LABEL.fullmatch(written):
-            text.add(Piece(written, node.offset), setting._replace(is_label=True))
-            text.block.has_labels = True
-        else:
-            return False
-        last = next((each.text for each in reversed(list(node.walk())) if isinstance(each, Piece)), "")
-        if last[-1:].isspace():
-            text.widen(Gap.SPACE)
-        return True
+        return self._scripts.add(node, setting, is_lowered=style.lowered)
 
     def _holds_unsaid(self, node: Node) -> bool:
         notes, styles = self._notes, self._page.styles
@@ -204,25 +182,6 @@ class Flow:
             or roles.why_unsaid(each, styles.of(each))
             for each in node.find()
         )
-
-    def _shown_text(self, node: Node, setting: Setting) -> str:
-        signs = _setting(node, setting, self._page.styles.of(node)).signs
-        return node.text().translate(signs or symbol_font.PRIVATE_SIGNS)
-
-    def _nested(self, node: Node, outer: Setting) -> Formula:
-        """What a superscript or a subscript holds, which may have its own."""
-        setting = _setting(node, outer, self._page.styles.of(node))
-        parts: list[Formula] = []
-        for child in node.children:
-            if isinstance(child, Piece):
-                text = child.text.translate(setting.signs or symbol_font.PRIVATE_SIGNS)
-                parts += formulas.symbols(text, as_words=len(text) > 2 and text.isalpha())
-                continue
-            style, inner = self._page.styles.of(child), self._nested(child, setting)
-            if parts and (style.raised or style.lowered):
-                inner = (formulas.power if style.raised else formulas.index)(parts.pop(), inner)
-            parts.append(inner)
-        return formulas.row(parts)
 
     def _list(self, node: Node, words: str, reason: str) -> None:
         if words.strip():
@@ -292,7 +251,7 @@ def unsaid_text(node: Node, apart: Container[Node]) -> str:
     if node in apart or node.tag in roles.NOT_TEXT:
         return ""
     if node.tag == "math":
-        return mathml.read(node).written
+        return mathml.read(node)[0].written
     text = "".join(
         [unsaid_text(each, apart) if isinstance(each, Node) else each.text for each in node.children]
     )

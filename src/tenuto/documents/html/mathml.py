@@ -1,5 +1,7 @@
 """Reads MathML, which is also what Word's equations are rewritten as."""
 
+from itertools import groupby
+
 from tenuto.documents import formulas
 from tenuto.documents.formulas import Formula
 from tenuto.documents.html.tree import Node, names
@@ -9,8 +11,11 @@ _ROWS = names("math mrow mstyle mpadded semantics mtd mtr mtable mi mn mo mtext 
 _UNSEEN = names("annotation annotation-xml mphantom mspace")
 
 
-def read(node: Node) -> Formula:
-    return formulas.row(_parts(node))
+def read(node: Node) -> tuple[Formula, str]:
+    """The formula, and the punctuation after it, which is the sentence's."""
+    parts = _parts(node)
+    stop = parts.pop().written if parts and parts[-1].written in tuple(".,;?。，；") else ""
+    return formulas.row(parts), stop
 
 
 def _parts(node: Node) -> list[Formula]:
@@ -21,12 +26,17 @@ def _parts(node: Node) -> list[Formula]:
         as_words = tag in ("mtext", "ms") or (tag == "mi" and len(node.text()) > 1)
         if not inner:
             return formulas.symbols(node.text(), as_words=as_words)
-        groups = (
-            formulas.symbols(child.text) if isinstance(child, Piece) else _parts(child)
-            for child in node.children
-        )
-        return [part for group in groups for part in group]
-    parts = [read(each) for each in inner]
+        found = []
+        children = (each for each in node.children if isinstance(each, Node) or each.text.strip())
+        for is_upright, group in groupby(children, _is_upright_letter):
+            if is_upright:  # as of "cm"
+                word = "".join(each.text() for each in group if isinstance(each, Node))
+                found += formulas.symbols(word, as_words=True)
+            else:
+                for child in group:
+                    found += formulas.symbols(child.text) if isinstance(child, Piece) else _parts(child)
+        return found
+    parts = [formulas.row(_parts(each)) for each in inner]
     match tag, parts:
         case "mfrac", [top, bottom] if not _has_no_bar(node):
             return [formulas.fraction(top, bottom)]
@@ -46,6 +56,12 @@ def _parts(node: Node) -> list[Formula]:
             listed = [each for part in parts for each in (*between, part)][len(between) :]
             return [formulas.row([*formulas.symbols(opener), *listed, *formulas.symbols(closer)])]
     return [formulas.unreadable(" ".join(part.written for part in parts) or node.text())]
+
+
+def _is_upright_letter(item: Node | Piece) -> bool:
+    if isinstance(item, Piece) or item.size != 1 or item.count:
+        return False
+    return (item.tag == "mtext" or item.get("mathvariant") == "normal") and item.text().islower()
 
 
 def _has_no_bar(fraction: Node) -> bool:

@@ -61,7 +61,7 @@ def find(pages: Sequence[Page], follow: Follow) -> Notes:
                 notes.add(page, node)
             if node.tag == "a" and "#" in node.get("href") and "backlink" not in found:
                 links.append((page, node))
-    doubted = [found for page, link in links if (found := _follow(notes, page, link, follow))]
+    doubted = [each for page, link in links if (each := _follow(notes, page, link, follow))]
     _add_series(notes, doubted)
     for page, link in links:
         in_note = any(node in notes.by_node for node in link.lineage())

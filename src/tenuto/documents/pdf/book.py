@@ -15,7 +15,7 @@ from tenuto.documents.notes import NOTE, REFERENCE
 from tenuto.documents.pdf import chapters, flow, margins
 from tenuto.documents.pdf.extraction import extract
 from tenuto.documents.pdf.values import Extracted, Line, Page, Stretch
-from tenuto.documents.pdf.wording import Wording, is_label
+from tenuto.documents.pdf.wording import Wording, displays, is_label
 from tenuto.documents.source import Outline
 from tenuto.errors import InputError
 from tenuto.script import About, Paragraph, Script
@@ -102,16 +102,21 @@ class _Reader:
         self._notes = {note.reference: note for note in notes}
         noted = {line for note in notes for line in note.lines}
         lines = [line for page in pages for line in page if line not in noted]
-        for found in reversed(list(contents.find([line.text for line in lines]))):
-            entries = lines[found.start : found.stop]
-            self._leave_out(" ".join(line.text for line in entries), contents.REASON, entries[0].page)
-            del lines[found.start : found.stop]
+        lines = self._without(lines, contents.find([line.text for line in lines]), contents.REASON)
+        lines = self._without(lines, displays(lines), formulas.REASON)
         raised = [(line, *span) for line in lines for span in line.raised if is_label(line, *span)]
         self._references = citations.references(
             [line.text[start:end] for line, start, end in raised if start],
             [*(line.text[:end] for line, start, end in raised if not start), *(each.label for each in notes)],
         )
         return lines
+
+    def _without(self, lines: list[Line], stretches: Iterable[range], reason: str) -> list[Line]:
+        gone: set[int] = set()
+        for found in stretches:
+            self._leave_out(" ".join(lines[at].text for at in found), reason, lines[found.start].page)
+            gone.update(found)
+        return [line for at, line in enumerate(lines) if at not in gone]
 
     def _paragraph(self, lines: list[Line]) -> tuple[Paragraph, list[Paragraph]]:
         """With the notes that are to be read after it."""

@@ -149,17 +149,25 @@ def _tokens(layer: pdfium.PdfTextPage, text: str) -> Iterator[Token]:
         style = styles.get(run) or styles.setdefault(run, _style(layer, start))
         return Token(start, end, x.value, -y.value, style)
 
+    def is_apart(token: Token, at: int) -> bool:
+        raw.FPDFText_GetCharOrigin(handle, at, x, y)
+        if abs(y.value + token.y) > 0.5:
+            return True
+        if not text[at].isdigit():
+            return False
+        rise = layer.get_charbox(at)[1] - max(y.value, layer.get_charbox(token.start)[1])
+        return bool(rise > 0.2 * token.style.size)  # a font's own superscript
+
     for match in _TOKEN.finditer(text):
         start, end = match.span()
         token = token_at(start, end)
         # Nothing parts "10" from its power, or "x" from its subscript, but their height.
-        if 1 < end - start <= (_LONGEST_NUMBER if text[start].isdigit() else _LONGEST_VARIABLE):
-            raw.FPDFText_GetCharOrigin(handle, end - 1, x, y)
-            if abs(y.value + token.y) > 0.5 and not token.style.degrees:
-                for at in range(start + 1, end):
-                    if abs((rest := token_at(at, end)).y - token.y) > 0.5:
-                        yield token._replace(end=at)
-                        token = rest
+        longest = _LONGEST_NUMBER if text[start].isdigit() else _LONGEST_VARIABLE
+        if 1 < end - start <= longest and not token.style.degrees and is_apart(token, end - 1):
+            for at in range(start + 1, end):
+                if is_apart(token, at):
+                    yield token._replace(end=at)
+                    token = token_at(at, end)
         yield token
 
 

@@ -67,11 +67,11 @@ def _gulfs(row: list[Token], glyphs: Glyphs) -> set[int]:
     if len(gaps) > 1 and most - least < 0.1 and most < 4:  # a justified line
         return gulfs
     for at, gap in gaps.items():
-        last = text[row[at - 1].start]
+        sign = text[row[at - 1].start]
         is_label = at < 4 and (
-            last in BULLETS or last in ".)" or row[0].style.size < 0.9 * row[at].style.size
+            sign in BULLETS or sign in ".)" or row[0].style.size < 0.9 * row[at].style.size
         )
-        is_wider = gap >= (1.5 if last in ".!?:;”" else _GULF) and (least >= _GULF or gap > 1.8 * least)
+        is_wider = gap >= (1.5 if sign in ".!?:;”" else _GULF) and (least >= _GULF or gap > 1.8 * least)
         if gap >= 2 * _WIDE_GULF or (not is_label and (gap >= _WIDE_GULF or is_wider)):
             gulfs.add(at)
     return gulfs

@@ -66,10 +66,12 @@ def _stack(tokens: list[Token], below: list[int], rule: Rule, glyphs: Glyphs) ->
         or glyphs.right(tokens[bottom[-1]]) > rule.right + 0.3 * tokens[start].style.size
     ):
         return
-    sign = tokens[start - 1]
-    if glyphs.text[sign.start] == "√" and 0 < rule.left - sign.x < 2 * sign.style.size:
-        _place(tokens, [([start - 1], Role.RADICAL), (bottom, Role.BOTTOM)], tokens[start])
-        return
+    for at in range(start - 1, max(start - 3, -1), -1):  # a root's degree may come between
+        sign = tokens[at]
+        if glyphs.text[sign.start] == "√" and 0 < rule.left - sign.x < 2 * sign.style.size:
+            parts = [([at], Role.RADICAL), (list(range(at + 1, start)), Role.RAISED), (bottom, Role.BOTTOM)]
+            _place(tokens, parts, tokens[start])
+            return
     top = extent(start - 1, -1, lambda depth: -2 < depth < 0)
     # Unlike an underline or a table's rule, a bar is level with the middle of the text beside it.
     beside = (tokens[at] for at in (top[0] - 1, bottom[-1] + 1) if 0 <= at < len(tokens)) if top else ()

@@ -1,7 +1,7 @@
 """Turns the lines of a paragraph into its text: whole words, italics, formulas, and no note references."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tenuto.documents import citations, formulas
@@ -16,9 +16,16 @@ from tenuto.script import Language, LeftOut, Origin, Paragraph, Place
 
 # Each character has a role, and these are found in the string of those.
 _RUN = re.compile(
-    rb"(?P<top>t++)_?(?P<bottom>b++)|(?P<degree>r*+)v_?(?P<radicand>b++)|(?P<same>.)(?P=same)*+", re.DOTALL
+    rb"(?P<top>t++)_?(?P<bottom>b++)|(?P<degree>r*+)v_?(?:(?P<late>r++)_?)?(?P<radicand>b++)"
+    rb"|(?P<same>.)(?P=same)*+",
+    re.DOTALL,
 )
+_LIMITS = re.compile(rb"(?:_?[rl]++)++")
 _OVER = re.compile(r"[/⁄]\d")
+_OPERATOR = re.compile("[∑∏∫-∳⎛-⎭]")  # with limits or rows, which a PDF only scatters around it
+_PROSE = re.compile(
+    r"[A-Za-z]{4}|[一-鿿]|(?<!\S)(?!sin|cos|tan|log|lim|exp|a[bcxy]\b)(?=\w*[aeiouAEIOU])[A-Za-z]{2,3}[.,:;]?(?!\S)"
+)
 _STRUCK = "deleted text"
 
 
@@ -59,6 +66,27 @@ def is_label(line: Line, start: int, end: int) -> bool:
     ):
         return False
     return not formulas.exponent_after(_before(text, start), text[start:end])
+
+
+def displays(lines: Sequence[Line]) -> Iterator[range]:
+    """Formulas that stand on lines of their own, and cannot be read."""
+
+    def is_near(at: int, to: int) -> bool:
+        line, seed = lines[at], lines[to]
+        return (
+            line.page == seed.page and abs(line.y - seed.y) < 3 * seed.size and not _PROSE.search(line.text)
+        )
+
+    done = 0
+    for at, line in enumerate(lines):
+        is_hard = _OPERATOR.search(line.text) or any(each[2] == Role.TANGLED for each in line.placed)
+        if at >= done and is_hard and is_near(at, at):
+            start = stop = at
+            while start > done and is_near(start - 1, at):
+                start -= 1
+            while stop < len(lines) and is_near(stop, at):
+                stop += 1
+            yield range(start, done := stop)
 
 
 def _before(text: str, start: int) -> str:
@@ -133,18 +161,14 @@ class Wording:
         return shown
 
 
-def _formula(text: str) -> Formula:
-    return formulas.row(formulas.symbols(text, as_words=len(text) > 2 and text.isalpha()))
-
-
 def _stacked(run: re.Match[bytes], text: str) -> Formula:
     def part(name: str) -> Formula:
-        return _formula(text[run.start(name) : run.end(name)])
+        return formulas.of_text(text[run.start(name) : run.end(name)])
 
     if run["top"]:
         return formulas.fraction(part("top"), part("bottom"))
     if run["radicand"]:
-        return formulas.root(part("radicand"), part("degree"))
+        return formulas.root(part("radicand"), part("late" if run["late"] else "degree"))
     return formulas.unreadable(text[run.start() : run.end()])
 
 
@@ -153,11 +177,11 @@ def _script(role: Role, run: re.Match[bytes], text: str) -> Formula | str:
     written, before = text[start:end], _before(text, start)
     if role == Role.LOWERED:
         is_index = re.search(r"[\w)]\Z", before) and any(map(str.isalnum, written))
-        return formulas.index(NOTHING, _formula(written)) if is_index else written
+        return formulas.index(NOTHING, formulas.of_text(written)) if is_index else written
     if written.isdecimal() and _OVER.match(text, end):
         return " " + written
     if formulas.exponent_after(before, written):
-        return formulas.power(NOTHING, _formula(written))
+        return formulas.power(NOTHING, formulas.of_text(written))
     return (
         f" {written}{' ' * text[end : end + 1].isalnum()}" if citations.LABEL.fullmatch(written) else written
     )
@@ -171,4 +195,7 @@ def _roles(line: Line, cuts: Sequence[Stretch]) -> bytearray:
             roles[start:end] = role.value * (end - start)
     for start, end, role in (*line.placed, *((*cut, Role.CUT) for cut in cuts)):
         roles[start:end] = role.value * (end - start)
+    for sign in _OPERATOR.finditer(line.text):
+        if limits := _LIMITS.match(roles, sign.end()):
+            roles[sign.start() : limits.end()] = Role.TANGLED.value * (limits.end() - sign.start())
     return roles

@@ -157,7 +157,7 @@ def _ratio(spot: Spot) -> str | None:
 def _power(spot: Spot) -> str | None:
     before = spot.follows(".*")
     is_marked = spot[0][0] in "^⁻" and spot.follows(r"[\w)]")  # no note's mark opens with these
-    if not (is_marked or (before and powers.bears_power(before[0]))):
+    if not (is_marked or (before and powers.bears_power(before[0], spot[0]))):
         return None
     if spot[0] == "ⁿ":
         return "to the power of N"

@@ -18,9 +18,11 @@ _CLITIC = re.compile(r"(?i)(?<=.)(?=n't$|'(?:s|d|m|re|ve|ll)$)")
 _SAID = re.compile(r"(?P<letters>(?:[A-Z] )*[A-Z])(?P<s>'s)?(?![\w'])|[\w']+")
 _ENDING = re.compile(rf"(?i:'(s|d|ll|ve|re|m)|(?<=[{LETTER}])(s))(?![{LETTER}0-9])")
 _MARKS = re.compile(r"--|[-,.;:!?()\"“”—]")
-_ALGEBRA = re.compile(  # what follows the variable a
-    r"[⁰¹²³⁴-⁹⁻ⁿ₀-₉^]| (?:squared|cubed|times|equals|divided by|over|sub|close bracket|(?:plus|minus) (?:[A-Z]|one|two)"
-    r"|[B-HJ-Z](?= (?:[A-Z]|plus|minus|equals|squared|cubed|over|close)\b|$))\b"
+_SCRIPT = re.compile("[⁰¹²³⁴-⁹⁻ⁿ₀-₉^]")
+# A formula in words, after its variable A. "A sub sandwich" and "A plus sign" are not.
+_ALGEBRA = re.compile(
+    r"(?: (?:[B-HJ-Z]|squared|cubed|prime))*+(?:$| (?:equals|divided by|close bracket|open bracket)\b"
+    r"| (?:plus|minus|times|over|sub) (?:[A-Z]|open|the|pi|zero|one|two|three|four|five|six|seven|eight|nine|ten)\b)"
 )
 _JOINERS = ("", "-", "/", "_")
 _MOST_PHONEMES = 200  # a longer word is given in parts, so that it can be split across chunks
@@ -167,7 +169,7 @@ def _word(text: str, piece: Piece, usage: Usage, lexicon: Lexicon) -> Sound:
 
 def _is_article(text: str, piece: Piece, usage: Usage) -> bool:
     before, after = text[max(0, piece.start - 20) : piece.start], text[piece.end : piece.end + 20]
-    if _ALGEBRA.match(after):
+    if _SCRIPT.match(after) or (piece.spoken == "A" and _ALGEBRA.match(text, piece.end, piece.end + 60)):
         return False
     if piece.spoken == "a":
         return not re.match(r"[)\]}]|\s*$|[.,;]| ?[=+<>×←-⇿]| (?:and|or) [b-z]\b", after)

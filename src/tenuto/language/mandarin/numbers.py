@@ -30,6 +30,11 @@ _UNITS = {
     "㎏": "千克", "㎎": "毫克", "㎞": "公里", "㎝": "厘米", "㎜": "毫米", "㎡": "平方米", "㎥": "立方米",
 }  # fmt: skip
 _UNITS |= {unit[:-1] + "²³"[int(unit[-1]) - 2]: name for unit, name in _UNITS.items() if unit[-1] in "23"}
+_UNITS |= {
+    length + sign: name + length
+    for length in ("米", "分米", "厘米", "毫米", "千米", "公里")
+    for sign, name in (("²", "平方"), ("³", "立方"))
+}
 _SHARES = {"%": "百分之", "‰": "千分之"}
 _MONEY = {
     "¥": "元", "$": "美元", "US$": "美元", "HK$": "港元", "NT$": "新台币", "€": "欧元", "£": "英镑",
@@ -173,7 +178,7 @@ def _operator(found: _Found) -> _Said:
 def _power(found: _Found) -> _Said:
     base, raised = found.match.group("base", "power")
     power = powers.plain(raised).lstrip("^+")
-    if not (raised[0] in "^⁻" or powers.bears_power(found.before + (base or ""))):
+    if not (raised[0] in "^⁻" or powers.bears_power(found.before + (base or ""), raised)):
         return None
     name = "恩" if power == "n" else "负" * (power[0] == "-") + cardinal(power.lstrip("-"))
     name = {"2": "平方", "3": "立方"}.get(power, name + "次方")
