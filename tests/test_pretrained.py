@@ -11,11 +11,12 @@ from tenuto.pretrained import pretrained
 
 TINY = {"hidden_size": 48, "num_hidden_layers": 1, "intermediate_size": 8, "conv_dim": [8] * 7}
 WORDLESS = SimpleNamespace(vocab_size=0, all_special_ids=[0])
+UNSET = SimpleNamespace(generation_config={})  # whose file is not on disk
 
 
 @pytest.mark.parametrize(
     ("on_disk", "wanted"),
-    [("whole", [True]), (TypeError(), [True, False]), (WORDLESS, [True, False])],
+    [("whole", [True]), (TypeError(), [True, False]), (WORDLESS, [True, False]), (UNSET, [True, False])],
 )
 def test_the_hub_is_asked_only_for_what_is_not_wholly_on_disk(on_disk, wanted):
     asked = []

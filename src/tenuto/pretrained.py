@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import transformers
+from huggingface_hub import try_to_load_from_cache
 
 from tenuto.errors import InputError
 from tenuto.hub import REVISIONS, cause_of
@@ -41,7 +42,13 @@ def pretrained(
             raise ValueError("there is no such folder")
         revision = REVISIONS.get(name, "main")
         with suppress(Exception):
-            return load(offline=True, revision=revision)
+            part = load(offline=True, revision=revision)
+            # A download that stopped after the weights loads too, with the wrong settings for generating.
+            is_whole = getattr(part, "generation_config", None) is None or try_to_load_from_cache(
+                name, "generation_config.json", revision=revision
+            )
+            if is_whole:
+                return part
         try:
             return load(offline=False, revision=revision)
         except Exception:
