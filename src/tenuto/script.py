@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_type_hints
 
 Language = Literal["en", "zh"]
 
@@ -43,22 +43,92 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
-    """A direction. Spans, SSML, markers and instructions all become this; the defaults change nothing."""
+class Attribute:
+    """How one field of a Mark is written, and what it does inside another mark.
 
-    pitch: float = 0.0  # semitones
-    volume: float = 0.0  # dB
-    length: float = 1.0  # times as long, mostly in the vowels
-    rate: float = 1.0  # times as fast, evenly, pauses included
-    emphasis: float = 0.0  # 1 is moderate; less than 0 plays the words down
-    voice: str | None = None
-    # These two belong to the end of a span, so only its last unit has them.
-    pause: float | None = None  # seconds: the whole silence after it
-    contour: float = 0.0  # semitones by which the voice rises or falls as it ends
-    # These three are used up in pronouncing, so no unit has them.
-    say: str | None = None
-    ipa: str | None = None
-    pinyin: str | None = None
+    A "sum" or a "product" combines with the outer mark's, and an "inner" replaces it. So does an "end", which only
+    the last unit of a span has. A "respelling" is used up in pronouncing, so no unit has it.
+    """
+
+    kind: Literal["sum", "product", "inner", "end", "respelling"]
+    limits: tuple[float, float] | None = None  # None if it is text and not a number
+    unit: Literal["", "st", "dB", "x", "s"] = ""
+    allowed: str = ""  # for messages
+    meaning: str = ""  # as a language model is told it; without one, no model may set the attribute
+    words: dict[str, float] = field(default_factory=dict)  # that stand for amounts
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A direction. Spans, SSML, markers and instructions all become this; the defaults change nothing.
+
+    This is the one list of marks. Spans, the editor, a model's prompt and the key of a take are all built from it.
+    """
+
+    pitch: Annotated[
+        float,
+        Attribute("sum", (-12, 12), "st", "-12st to +12st", "semitones, -12 to 12; 3 is plainly higher"),
+    ] = 0.0
+    volume: Annotated[
+        float,
+        Attribute("sum", (-24, 12), "dB", "-24dB to +12dB", "dB, -24 to 12; 5 is plainly louder"),
+    ] = 0.0
+    length: Annotated[  # mostly in the vowels
+        float,
+        Attribute("product", (0.5, 3), "x", "0.5 to 3", "times as long, 0.5 to 3; for drawing out a word"),
+    ] = 1.0
+    rate: Annotated[  # evenly, pauses included
+        float,
+        Attribute(
+            "product", (0.5, 2), "x", "0.5 to 2", "times as fast, 0.5 to 2; 0.8 is slow and 1.2 is fast"
+        ),
+    ] = 1.0
+    emphasis: Annotated[
+        float,
+        Attribute(
+            "inner",
+            (-2, 3),
+            allowed="no value, or reduced, moderate or strong",
+            meaning="1 stresses, 1.5 stresses strongly, -1 plays down",
+            words={"": 1, "reduced": -1, "none": 0, "moderate": 1, "strong": 1.5},
+        ),
+    ] = 0.0
+    voice: Annotated[str | None, Attribute("inner")] = None
+    pause: Annotated[  # the whole silence, and not an addition to the usual one
+        float | None,
+        Attribute(
+            "end", (0, 30), "s", "0ms to 30s, with ms or s", "seconds of silence after the last word, 0 to 30"
+        ),
+    ] = None
+    contour: Annotated[
+        float,
+        Attribute(
+            "end",
+            (-12, 12),
+            "st",
+            allowed="rise, fall, or -12st to +12st",
+            meaning="semitones by which the last word rises (6, for a question) or falls (-6)",
+            words={"rise": 6, "fall": -6},
+        ),
+    ] = 0.0
+    say: Annotated[str | None, Attribute("respelling")] = None
+    ipa: Annotated[str | None, Attribute("respelling")] = None
+    pinyin: Annotated[str | None, Attribute("respelling")] = None
+
+    def without(self, *names: str) -> "Mark":
+        return replace(self, **{name: getattr(NO_MARK, name) for name in names})
+
+    def before_end(self) -> "Mark":
+        """What holds for all but the last word of a span: a pause and a contour belong to that word alone."""
+        return self.without(*AT_END)
+
+
+NO_MARK = Mark()
+ATTRIBUTES: dict[str, Attribute] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Mark, include_extras=True).items()
+}
+AT_END = tuple(name for name, each in ATTRIBUTES.items() if each.kind == "end")
+RESPELLINGS = tuple(name for name, each in ATTRIBUTES.items() if each.kind == "respelling")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +154,7 @@ class Unit:
     before: str = ""  # opening punctuation, in Kokoro's alphabet
     after: str = ""  # closing punctuation, then a space unless the next unit belongs to the same word
     guessed: bool = False  # no dictionary had it
-    mark: Mark = Mark()  # all the spans around it, combined
+    mark: Mark = NO_MARK  # all the spans around it, combined
 
 
 @dataclass(frozen=True, slots=True)

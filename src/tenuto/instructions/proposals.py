@@ -8,9 +8,11 @@ from typing import Protocol
 from tenuto.errors import InputError
 from tenuto.instructions.edits import Edit, Text
 from tenuto.marks.values import mark_from
-from tenuto.script import Mark, Unit
+from tenuto.script import ATTRIBUTES, Mark, Unit
 
-_ALLOWED = ("pitch", "volume", "length", "rate", "emphasis", "pause", "contour")
+MEANINGS = {
+    name: each.meaning for name, each in ATTRIBUTES.items() if each.meaning
+}  # of all that a model may set
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +103,8 @@ def _edit(item: dict[str, object], count: int, offset: int) -> Edit:
     for name, value in item.items():
         if name in ("first", "last") or value is None:
             continue
-        if name not in _ALLOWED:
-            raise InputError(f"{name!r} cannot be set; only {', '.join(_ALLOWED)} can")
+        if name not in MEANINGS:
+            raise InputError(f"{name!r} cannot be set; only {', '.join(MEANINGS)} can")
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise InputError(f"{name} must be a number")
         attributes.append((name, f"{round(value, 3)}{'s' if name == 'pause' else ''}"))

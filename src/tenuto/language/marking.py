@@ -8,7 +8,7 @@ from tenuto.errors import InputError
 from tenuto.language.reading import Reading
 from tenuto.marks import values
 from tenuto.marks.implied import is_implied
-from tenuto.script import Mark, Paragraph, Place, Span
+from tenuto.script import RESPELLINGS, Mark, Paragraph, Place, Span
 
 
 class Marking:
@@ -35,8 +35,8 @@ class Marking:
             covered = range(bisect_right(ends, span.start), bisect_left(starts, span.end))
             key = (span.place, span.mark)
             self._has_words[key] = bool(covered) or is_implied(span) or self._has_words.get(key, False)
-            at_end = replace(span.mark, say=None, ipa=None, pinyin=None)
-            within = replace(at_end, pause=None, contour=0.0)
+            at_end = span.mark.without(*RESPELLINGS)
+            within = at_end.before_end()
             outer = combined = None
             for index in covered:
                 if index == covered[-1] or marks[index] is not outer or combined is None:

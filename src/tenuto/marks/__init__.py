@@ -1,1 +1,1 @@
-"""The ways of writing a Mark: spans, SSML, the paper's markers, lexicons and instructions."""
+"""The ways of writing a Mark: spans, the paper's markers, lexicons, and casting."""

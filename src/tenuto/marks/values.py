@@ -1,49 +1,24 @@
-"""A Mark's attributes as they are written: their units, their ranges, and how they combine."""
+"""A Mark's attributes as they are written: reading, checking, combining and writing them."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 
 from tenuto.errors import InputError
-from tenuto.script import Mark
+from tenuto.script import ATTRIBUTES, NO_MARK, RESPELLINGS, Mark
 
 _NUMBER = re.compile(r"([+-]?(?:\d{1,6}(?:\.\d{0,6})?|\.\d{1,6})) ?([a-z%]*)")
-
-
-@dataclass(frozen=True)
-class _Quantity:
-    lowest: float
-    highest: float
-    units: dict[str, float]  # each spelling's size
-    allowed: str  # for messages
-    written: str  # a format string
-    names: dict[str, float] = field(default_factory=dict)
-
-
-_FACTORS = {"": 1.0, "x": 1.0, "%": 0.01}
-_SEMITONES = {"": 1.0, "st": 1.0}
-_QUANTITIES = {
-    "pitch": _Quantity(-12, 12, _SEMITONES, "-12st to +12st", "{:+g}st"),
-    "volume": _Quantity(-24, 12, {"": 1.0, "db": 1.0}, "-24dB to +12dB", "{:+g}dB"),
-    "length": _Quantity(0.5, 3, _FACTORS, "0.5 to 3", "{:g}"),
-    "rate": _Quantity(0.5, 2, _FACTORS, "0.5 to 2", "{:g}"),
-    "pause": _Quantity(0, 30, {"ms": 0.001, "s": 1.0}, "0ms to 30s, with ms or s", "{:g}s"),
-    "contour": _Quantity(
-        -12, 12, _SEMITONES, "rise, fall, or -12st to +12st", "{:+g}st", {"rise": 6, "fall": -6}
-    ),
-    "emphasis": _Quantity(
-        -2,
-        3,
-        {"": 1.0},
-        "no value, or reduced, moderate or strong",
-        "{:g}",
-        {"": 1, "reduced": -1, "none": 0, "moderate": 1, "strong": 1.5},
-    ),
+# Each unit's spellings with their sizes, and the format in which it is written.
+_UNITS = {
+    "": ({"": 1.0}, "{:g}"),
+    "st": ({"": 1.0, "st": 1.0}, "{:+g}st"),
+    "dB": ({"": 1.0, "db": 1.0}, "{:+g}dB"),
+    "x": ({"": 1.0, "x": 1.0, "%": 0.01}, "{:g}"),
+    "s": ({"ms": 0.001, "s": 1.0}, "{:g}s"),
 }
-_TEXTS = ("say", "ipa", "pinyin", "voice")
-NAMES = (*_QUANTITIES, *_TEXTS)
+NAMES = tuple(ATTRIBUTES)
+_TEXTS = tuple(name for name, each in ATTRIBUTES.items() if not each.limits)
 
 
 def mark_from(attributes: Iterable[tuple[str, str]]) -> Mark:
@@ -59,71 +34,69 @@ def mark_from(attributes: Iterable[tuple[str, str]]) -> Mark:
         if name in _TEXTS and not value.strip():
             raise InputError(f'{name} needs a value, as in {name}="…"')
         found[name] = value.strip() if name in _TEXTS else _number(name, value)
-    if len(found.keys() & {"say", "ipa", "pinyin"}) > 1:
+    if len(found.keys() & RESPELLINGS) > 1:
         raise InputError("say, ipa and pinyin each set the pronunciation; keep one")
     return checked(Mark(**found))  # type: ignore[arg-type]
 
 
 def _number(name: str, written: str) -> float:
-    quantity = _QUANTITIES[name]
+    attribute = ATTRIBUTES[name]
+    sizes, _ = _UNITS[attribute.unit]
     value = unicodedata.normalize("NFKC", written).strip().lower().replace("−", "-")
-    if value in quantity.names:
-        return quantity.names[value]
+    if value in attribute.words:
+        return attribute.words[value]
     match = _NUMBER.fullmatch(value)
     # A signed factor, as in rate=+10%, is a change and not a factor; a zero needs no unit.
     if (
         not match
-        or (match[2] not in quantity.units and float(match[1]))
-        or (quantity.units is _FACTORS and value[0] == "+")
+        or (match[2] not in sizes and float(match[1]))
+        or (attribute.unit == "x" and value[0] == "+")
     ):
-        raise InputError(f"{name}={' '.join(written.split())} is not understood; use {quantity.allowed}")
-    return round(float(match[1]) * quantity.units.get(match[2], 1), 6)
+        raise InputError(f"{name}={' '.join(written.split())} is not understood; use {attribute.allowed}")
+    return round(float(match[1]) * sizes.get(match[2], 1), 6)
 
 
 def checked(mark: Mark) -> Mark:
-    for name, quantity in _QUANTITIES.items():
-        value = getattr(mark, name)
-        if value is not None and not quantity.lowest <= round(value, 6) <= quantity.highest:
-            raise InputError(
-                f"{name}={quantity.written.format(value)} is out of range; use {quantity.allowed}"
-            )
+    for name, attribute in ATTRIBUTES.items():
+        value, limits = getattr(mark, name), attribute.limits
+        if limits and value is not None and not limits[0] <= round(value, 6) <= limits[1]:
+            shown = _UNITS[attribute.unit][1].format(value)
+            raise InputError(f"{name}={shown} is out of range; use {attribute.allowed}")
     return mark
 
 
 def respells(mark: Mark) -> bool:
-    return bool(mark.say or mark.ipa or mark.pinyin)
+    return any(getattr(mark, name) for name in RESPELLINGS)
 
 
 def nested(outer: Mark, inner: Mark) -> Mark:
     """Amounts add up or multiply; for everything else the inner mark has the last word."""
-    return replace(
-        inner,
-        pitch=outer.pitch + inner.pitch,
-        volume=outer.volume + inner.volume,
-        length=outer.length * inner.length,
-        rate=outer.rate * inner.rate,
-        emphasis=inner.emphasis or outer.emphasis,
-        voice=inner.voice or outer.voice,
-        pause=outer.pause if inner.pause is None else inner.pause,
-        contour=inner.contour or outer.contour,
-    )
+    values = []
+    for name, attribute in ATTRIBUTES.items():
+        around, value = getattr(outer, name), getattr(inner, name)
+        if attribute.kind == "sum":
+            value += around
+        elif attribute.kind == "product":
+            value *= around
+        elif attribute.kind != "respelling" and value == getattr(NO_MARK, name):
+            value = around
+        values.append(value)
+    return Mark(*values)
 
 
 def written(mark: Mark) -> str:
     """What goes between a span's braces."""
     parts = []
-    for item in fields(mark):
-        name, value = item.name, getattr(mark, item.name)
-        if value == item.default:
+    for name, attribute in ATTRIBUTES.items():
+        if (value := getattr(mark, name)) == getattr(NO_MARK, name):
             continue
         if name in _TEXTS:
             plain = re.fullmatch(r"[\w.-]+", value)
             text = value if plain else '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
-        elif name == "pause":
+        elif attribute.unit == "s":
             text = f"{value * 1000:g}ms"
         else:
-            quantity = _QUANTITIES[name]
-            named = (word for word, meaning in quantity.names.items() if meaning == value)
-            text = next(named, quantity.written.format(value))
+            named = (word for word, amount in attribute.words.items() if amount == value)
+            text = next(named, _UNITS[attribute.unit][1].format(value))
         parts.append(f"{name}={text}" if text else name)
     return " ".join(parts)

@@ -8,10 +8,14 @@ from typing import TypeVar
 from tenuto.cache import digest
 from tenuto.narration.chunks import Break, Step
 from tenuto.narration.engine import Chunk
-from tenuto.script import Unit
+from tenuto.script import ATTRIBUTES, RESPELLINGS, Unit
 
 _Held = TypeVar("_Held")
 _FRESH_STARTS = (Break.START, Break.SCENE, Break.CHAPTER)
+# Volume is applied to the finished take, emphasis has become other amounts, the engine's own key covers the voice,
+# and a respelling has become phonemes. Every other attribute of a mark is in the key of a take.
+_NOT_IN_KEY = ("volume", "emphasis", "voice", *RESPELLINGS)
+_IN_KEY = [name for name in ATTRIBUTES if name not in _NOT_IN_KEY]
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,10 @@ def _with_next(steps: Iterable[Step | None]) -> Iterator[tuple[Step, tuple[Unit,
 
 
 def _seen(units: Iterable[Unit]) -> list[object]:
-    """Volume is left out too, since it is applied to the finished take."""
     return [
         (
             (unit.text, unit.spoken, unit.phonemes, unit.pinyin, unit.before, unit.after, unit.guessed),
-            (mark.pitch, mark.length, mark.rate, mark.pause, mark.contour),
+            tuple(getattr(unit.mark, name) for name in _IN_KEY),
         )
         for unit in units
-        for mark in [unit.mark]
     ]

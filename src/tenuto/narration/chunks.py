@@ -12,16 +12,33 @@ from tenuto.script import Paragraph, Script, Sentence, Unit
 
 
 class Break(Enum):
-    """What parts a chunk from the one before it. The value is the pause in seconds at the normal rate."""
+    """What parts a chunk from the one before it. After START, they run from the weakest to the strongest."""
 
-    START = 0.1
-    PHRASE = 0.15
-    CLAUSE = 0.25
-    SENTENCE = 0.45
-    PARAGRAPH = 0.8
-    HEADING = 1.3
-    SCENE = 1.7
-    CHAPTER = 2.2
+    START = "start"
+    PHRASE = "phrase"
+    CLAUSE = "clause"
+    SENTENCE = "sentence"
+    PARAGRAPH = "paragraph"
+    HEADING = "heading"
+    SCENE = "scene"
+    CHAPTER = "chapter"
+
+    @property
+    def pause(self) -> float:
+        """In seconds, at the normal rate."""
+        return _PAUSES[self]
+
+
+_PAUSES = {
+    Break.START: 0.1,
+    Break.PHRASE: 0.15,
+    Break.CLAUSE: 0.25,
+    Break.SENTENCE: 0.45,
+    Break.PARAGRAPH: 0.8,
+    Break.HEADING: 1.3,
+    Break.SCENE: 1.7,
+    Break.CHAPTER: 2.2,
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +53,7 @@ class Step:
 
     @property
     def opens_paragraph(self) -> bool:
-        return self.follows is Break.START or self.follows.value >= Break.PARAGRAPH.value
+        return self.follows not in (Break.PHRASE, Break.CLAUSE, Break.SENTENCE)
 
 
 def size(unit: Unit) -> int:
@@ -53,14 +70,14 @@ def steps(script: Script, limit: int) -> Iterator[Step]:
     follows = Break.START
     for index, chapter in enumerate(script.chapters):
         for paragraph in chapter.paragraphs:
-            follows = _longer(follows, _opening(paragraph))
+            follows = _stronger(follows, _opening(paragraph))
             for sentence in paragraph.sentences:
                 for voice, voiced in groupby(_without_emphasis(sentence.units), lambda unit: unit.mark.voice):
                     for units in _split(list(voiced), limit - _ROOM):
                         yield Step(index, sentence, (*units[:-1], closed_off(units[-1])), follows, voice)
                         follows = _break_after(units[-1])
                 follows = Break.HEADING if paragraph.heading else Break.SENTENCE
-        follows = _longer(follows, Break.CHAPTER)
+        follows = _stronger(follows, Break.CHAPTER)
 
 
 def short_at_first(steps: Iterable[Step | None]) -> Iterator[Step | None]:
@@ -99,8 +116,8 @@ def _opening(paragraph: Paragraph) -> Break:
     return Break.SCENE if paragraph.opens_scene or paragraph.heading else Break.PARAGRAPH
 
 
-def _longer(pending: Break, other: Break) -> Break:
-    return pending if pending is Break.START or pending.value > other.value else other
+def _stronger(pending: Break, other: Break) -> Break:
+    return pending if pending is Break.START else max(pending, other, key=list(Break).index)
 
 
 _COMMA = 3
@@ -160,7 +177,7 @@ def _parts(unit: Unit, limit: int) -> Iterator[Unit]:
             before=before,
             phonemes=unit.phonemes[start:stop],
             after=" ",
-            mark=replace(unit.mark, pause=None, contour=0.0),
+            mark=unit.mark.before_end(),
         )
         start, before = stop + (space > 0), ""
     yield replace(unit, before=before, phonemes=unit.phonemes[start:]) if start else unit

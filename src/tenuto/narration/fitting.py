@@ -92,7 +92,7 @@ def passages(steps: Iterable[Step], slots: Slots, rate: float) -> Iterator[list[
             yield passage
             passage = []
         marked = passage[-1].step.units[-1].mark.pause if passage else None
-        usual = min(step.follows.value, Break.SENTENCE.value) / rate
+        usual = min(step.follows.pause, Break.SENTENCE.pause) / rate
         passage.append(Part(step, own, usual if marked is None else marked))
     yield passage
 

@@ -101,7 +101,7 @@ class Stream:
         with closing(self._takes(self._hurried() if self._eager else self._steps())) as takes:
             for step, take in takes:
                 before = before or Mark(pause=self.script.opening_pause)
-                usual = step.follows.value / (self._recorder.rate * before.rate)
+                usual = step.follows.pause / (self._recorder.rate * before.rate)
                 pause = usual if before.pause is None else before.pause
                 before = step.units[-1].mark
                 piece = self._timeline.add(step, take, pause, _closing(before) if self._is_over() else 0.0)

@@ -39,7 +39,7 @@ class Limits:
 
 def likely_seconds(script: Script, rate: float) -> float:
     return (script.opening_pause or 0) + sum(
-        Break.SENTENCE.value / rate + sum(_seconds(unit, rate) for unit in sentence.units)
+        Break.SENTENCE.pause / rate + sum(_seconds(unit, rate) for unit in sentence.units)
         for sentence in script.sentences()
     )
 

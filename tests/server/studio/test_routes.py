@@ -229,7 +229,7 @@ def test_sentences_the_export_and_the_download_all_sound_the_same(real, command,
     # Laid out as the page's player does it.
     played, last_sound = np.zeros(len(spoken)), None
     for take in heard:
-        zero = last_sound - take["before"] if last_sound else Break.START.value - take["words"][0]["start"]
+        zero = last_sound - take["before"] if last_sound else Break.START.pause - take["words"][0]["start"]
         samples = np.frombuffer(take["data"], "<f4")
         played[round(zero * rate) :][: len(samples)] += samples
         last_sound = zero + take["words"][-1]["end"]

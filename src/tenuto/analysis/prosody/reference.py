@@ -111,7 +111,7 @@ class Reading:
         for before, part in pairwise(self.parts):
             if part.owners[0]:
                 breath = (before.sounding[-1, 1] / STEP - before.spans[-1, 1]) / STEPS_A_SECOND
-                pauses[part.owners[0] - 1] = part.step.follows.value + breath
+                pauses[part.owners[0] - 1] = part.step.follows.pause + breath
         return pauses
 
     def directed(self, marks: Sequence[Mark]) -> "Reading":
