@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenuto import documents, language
+from tenuto.editing import Edit, Text
 from tenuto.errors import InputError
-from tenuto.instructions import Edit, Text, direct, understand
+from tenuto.instructions import direct, understand
 from tenuto.marks.values import written
 from tenuto.script import Mark
 

@@ -1,14 +1,11 @@
 """Writes any Script as Markdown, with its marks as spans."""
 
-import heapq
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from html import escape
 
 from tenuto.documents import front_matter
-from tenuto.marks.values import written
-from tenuto.script import Mark, Paragraph, Script, Span
+from tenuto.script import Mark, Paragraph, Place, Script, Span
 
 _MARKUP = re.compile(r"[\\`*_\[\]{<|~]|&(?=#?\w+;)|#$|｛")
 _OPENS_BLOCK = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=[-+#>=])")
@@ -27,7 +24,7 @@ def _blocks(script: Script) -> Iterator[str]:
     if fields := {name: text for name, text in about.items() if text}:
         yield front_matter.written(fields)
     if script.opening_pause is not None and not any(script.sentences()):  # or else it came from a span
-        yield "[" + _closing(Mark(pause=script.opening_pause))
+        yield _line(Paragraph("", spans=(Span(0, 0, Mark(pause=script.opening_pause), Place(1, 1)),)))
     for number, chapter in enumerate(script.chapters):
         first = chapter.paragraphs[:1]
         titled = any(each.heading and each.text == chapter.title for each in first)
@@ -41,33 +38,11 @@ def _blocks(script: Script) -> Iterator[str]:
 
 
 def _line(paragraph: Paragraph) -> str:
-    parts, done = [], 0
-    for at, bracket in _brackets(paragraph.spans):
-        parts += [_escaped(paragraph.text[done:at]), bracket]
-        done = at
-    line = "".join(parts) + _escaped(paragraph.text[done:])
+    from tenuto.editing import Edit, insert_spans  # which reading a document does not need
+
+    line = insert_spans(paragraph.text, (Edit(s.start, s.end, s.mark) for s in paragraph.spans), _escaped)
     opening = None if paragraph.heading else _OPENS_BLOCK.match(line)
     return f"{opening[0]}\\{line[opening.end() :]}" if opening else line
-
-
-def _brackets(spans: tuple[Span, ...]) -> Iterator[tuple[int, str]]:
-    """In order, with their offsets. A span that crosses the end of another is cut in two there."""
-    waiting = sorted((span.start, order, span.end, span.mark) for order, span in enumerate(spans))
-    around: list[tuple[int, str]] = []
-    while waiting:
-        start, order, end, mark = heapq.heappop(waiting)
-        while around and around[-1][0] <= start:
-            yield around.pop()
-        if around and end > around[-1][0]:
-            heapq.heappush(waiting, (around[-1][0], order, end, mark))
-            end, mark = around[-1][0], replace(mark, pause=None, contour=0.0, say=None, ipa=None, pinyin=None)
-        yield start, "["
-        around.append((end, _closing(mark)))
-    yield from reversed(around)
-
-
-def _closing(mark: Mark) -> str:
-    return f"]{{{written(mark)}}}"
 
 
 def _escaped(text: str) -> str:

@@ -4,13 +4,12 @@ import re
 from functools import partial
 
 from tenuto import documents, language
+from tenuto.editing import Text, add_marks
 from tenuto.errors import InputError
 from tenuto.instructions.clauses import Clause, understand
-from tenuto.instructions.edits import Edit, Text
 from tenuto.instructions.proposals import Model, proposed
-from tenuto.instructions.writing import write
 
-__all__ = ["Clause", "Edit", "Text", "direct", "direct_partly", "understand"]
+__all__ = ["Clause", "direct", "direct_partly", "understand"]
 
 _URL = re.compile("https?://", re.IGNORECASE)
 _MOST_TRIALS = 12  # each reads the whole text again
@@ -46,7 +45,7 @@ def direct(
     if llm and (rest := [clause.text for clause in found if clause.problem]):
         whole = " ".join(instruction.split())
         edits += proposed(_model(llm, llm_model), parsed, ", ".join(rest) if edits else whole, whole)
-    return write(text, parsed, edits, read, markdown=markdown)
+    return add_marks(text, read, parsed, edits, markdown=markdown)
 
 
 def direct_partly(text: str, instruction: str, source: str = "the text") -> tuple[str, list[str]]:
@@ -62,9 +61,7 @@ def direct_partly(text: str, instruction: str, source: str = "the text") -> tupl
 
     def written(clauses: list[Clause]) -> str | None:
         try:
-            return write(
-                text, parsed, [edit for each in clauses for edit in each.edits], read, markdown=False
-            )
+            return add_marks(text, read, parsed, [x for each in clauses for x in each.edits], markdown=False)
         except InputError:
             return None
 

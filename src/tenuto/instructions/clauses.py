@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
+from tenuto.editing.edits import Edit, Text, inside
 from tenuto.errors import InputError
 from tenuto.instructions import grammar
-from tenuto.instructions.edits import Edit, Text, inside
 from tenuto.instructions.effects import Effect
 from tenuto.instructions.grammar import Reading
 from tenuto.instructions.targets import FIRST_QUOTE, QUOTE, Target, Targets

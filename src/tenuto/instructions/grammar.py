@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tenuto.editing.edits import inside
 from tenuto.errors import InputError
-from tenuto.instructions.edits import inside
 from tenuto.instructions.effects import Effect, effect_of
 from tenuto.instructions.targets import QUOTE, Target, Targets, is_understood
 from tenuto.instructions.vocabulary import NEGATION, Word, word_at, words_of

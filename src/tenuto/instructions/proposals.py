@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from tenuto.editing.edits import Edit, Text
 from tenuto.errors import InputError
-from tenuto.instructions.edits import Edit, Text
 from tenuto.marks.values import mark_from
 from tenuto.script import ATTRIBUTES, Mark, Unit
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
+from tenuto.editing.edits import Level, Text, inside
 from tenuto.errors import InputError
 from tenuto.instructions.amounts import COUNT, number
-from tenuto.instructions.edits import Level, Text, inside
 
 FIRST_QUOTE = 0xE000  # each quotation in an instruction is replaced by one private character, from here on
 QUOTE = "[\ue000-\uf8ff]"

@@ -5,7 +5,6 @@ around each paragraph. The studio speaks those same spans, which is why the two 
 """
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 from tenuto import documents
@@ -36,9 +35,9 @@ def with_voice(text: str, voice: str) -> str:
 def narrated(script: Script, voice: str) -> Script:
     if not voice or not script.chapters:
         return script
-    labelled = _changed(script, lambda paragraph: replace(paragraph, speaker=voice))
+    labelled = script.with_paragraphs(lambda paragraph: replace(paragraph, speaker=voice))
     spanned = cast(labelled, dialogue=None, speakers={voice: voice}, spare=())
-    return _changed(spanned, lambda paragraph: replace(paragraph, speaker=""))
+    return spanned.with_paragraphs(lambda paragraph: replace(paragraph, speaker=""))
 
 
 def for_speak(text: str) -> str:
@@ -59,9 +58,6 @@ def for_studio(text: str) -> str:
 
         return replace(paragraph, spans=tuple(span for span in paragraph.spans if not is_narration(span)))
 
-    return with_voice(documents.as_markdown(_changed(documents.parse(text, markdown=True), bare)), voice)
-
-
-def _changed(script: Script, change: Callable[[Paragraph], Paragraph]) -> Script:
-    chapters = (replace(each, paragraphs=tuple(map(change, each.paragraphs))) for each in script.chapters)
-    return replace(script, chapters=tuple(chapters))
+    return with_voice(
+        documents.as_markdown(documents.parse(text, markdown=True).with_paragraphs(bare)), voice
+    )

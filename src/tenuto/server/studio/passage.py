@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tenuto import documents
-from tenuto.instructions import Text
+from tenuto.editing import Text
 from tenuto.narrator import Narrator
 from tenuto.script import Language, Paragraph, Script
 from tenuto.server.studio.narrating import narrated

@@ -12,10 +12,12 @@ from fastapi import APIRouter, Depends, Request
 from pydantic import AfterValidator, Base64Bytes, BaseModel, Field, FiniteFloat
 from starlette.responses import Response
 
+from tenuto.editing import Read, clear_marks, set_mark
+from tenuto.instructions.selection import direct_selection
 from tenuto.server.queue import Job
 from tenuto.server.refusals import Refusal
 from tenuto.server.service import Service, Streamed, Write, service_of
-from tenuto.server.studio import blocks, exporting, hearing, marking, narrating
+from tenuto.server.studio import blocks, exporting, hearing, narrating
 from tenuto.server.studio.opening import opened
 from tenuto.server.studio.passage import Reader, Whole
 from tenuto.server.studio.views import units_between, view
@@ -145,17 +147,17 @@ async def read(body: Blocks, service: Served) -> Response:
 
 @router.post("/studio/mark")
 async def mark(body: Annotated[Amount | Wording, Field(discriminator="name")], service: Served) -> Response:
-    return await _edit(service, body, partial(marking.with_value, name=body.name, value=body.value))
+    return await _edit(service, body, partial(set_mark, name=body.name, value=body.value))
 
 
 @router.post("/studio/clear")
 async def clear(body: Selection, service: Served) -> Response:
-    return await _edit(service, body, marking.cleared)
+    return await _edit(service, body, clear_marks)
 
 
 @router.post("/studio/instruct")
 async def instruct(body: Instruction, service: Served) -> Response:
-    return await _edit(service, body, partial(marking.instructed, instruction=body.instruction))
+    return await _edit(service, body, partial(direct_selection, instruction=body.instruction))
 
 
 @router.post("/studio/narrator")
@@ -215,9 +217,7 @@ def _reader(service: Service, whole: Whole) -> Reader:
     return Reader(service.narrators.get(keep=True), whole)
 
 
-async def _edit(
-    service: Service, body: Selection, change: Callable[[str, marking.Read, range], str]
-) -> Response:
+async def _edit(service: Service, body: Selection, change: Callable[[str, Read, range], str]) -> Response:
     def work(_: Job) -> object:
         reader = _reader(service, body.whole)
         read = lru_cache(reader.marked)  # the steps of an edit read the same text several times

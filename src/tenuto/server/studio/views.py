@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 
 from tenuto.errors import InputError
-from tenuto.marks.values import written
-from tenuto.script import Mark, Paragraph, Script, Sentence, Unit
+from tenuto.marks.values import respells, written
+from tenuto.script import RESPELLINGS, Mark, Paragraph, Script, Sentence, Unit
 from tenuto.server.refusals import Refusal
-from tenuto.server.studio.marking import RESPELLINGS
 from tenuto.server.studio.passage import Reader
 
 Json = dict[str, object]
@@ -53,7 +52,7 @@ def units_between(script: Script, start: int, end: int) -> range:
 
 
 def _paragraph(paragraph: Paragraph, start: int, narrator: str) -> Json:
-    respelt = [each for each in paragraph.spans if any(getattr(each.mark, name) for name in RESPELLINGS)]
+    respelt = [each for each in paragraph.spans if respells(each.mark)]
     done = 0
 
     def word(unit: Unit) -> Json:
@@ -61,7 +60,7 @@ def _paragraph(paragraph: Paragraph, start: int, narrator: str) -> Json:
         gap, done = paragraph.text[done : unit.offset], unit.offset + len(unit.text)
         given = next((each.mark for each in respelt if each.start < done and unit.offset < each.end), Mark())
         voice = None if unit.mark.voice == narrator else unit.mark.voice
-        mark = replace(unit.mark, voice=voice, say=given.say, ipa=given.ipa, pinyin=given.pinyin)
+        mark = replace(unit.mark, voice=voice, **{name: getattr(given, name) for name in RESPELLINGS})
         return {
             "at": start + unit.offset,
             "end": start + done,

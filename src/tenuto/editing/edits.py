@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from tenuto.errors import InputError
 from tenuto.language.detection import HAN
+from tenuto.marks.values import nested
 from tenuto.script import Mark, Script, Unit
 
 Level = Literal["character", "word", "comma", "sentence", "paragraph"]
@@ -16,9 +17,8 @@ Level = Literal["character", "word", "comma", "sentence", "paragraph"]
 _TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:['.][^\W_{HAN}]+)*+|[$£€¥%&+=@#°]")
 
 
-@dataclass(frozen=True, slots=True)
-class Edit:
-    """A mark on the units from `start` up to `end`. From 0 to 0, it is a pause before the first."""
+class Edit(NamedTuple):
+    """A mark on the units, or else the characters, from `start` up to `end`. An empty one is a pause."""
 
     start: int
     end: int
@@ -61,6 +61,22 @@ class Text:
             return self.words
         return self.sentences if level == "sentence" else self.paragraphs
 
+    def marks_with(self, edits: Iterable[Edit]) -> list[Mark]:
+        """The mark that each unit would have, with the edits on top of its own."""
+        marks = [unit.mark for unit in self.units]
+        for start, end, mark in edits:
+            if start < end:
+                within = {each: nested(each, mark.before_end()) for each in set(marks[start : end - 1])}
+                marks[start:end] = [
+                    *map(within.__getitem__, marks[start : end - 1]),
+                    nested(marks[end - 1], mark),
+                ]
+        return marks
+
+    def error(self, at: int, cause: str) -> InputError:
+        unit = self.units[at]
+        return InputError(f'{self.script.source}, {unit.place}: "{unit.text}" {cause}')
+
     def find(self, phrase: str) -> list[range]:
         """Every occurrence as whole units of one paragraph, whatever the case and punctuation."""
         key = _key(phrase)
@@ -91,6 +107,9 @@ class Text:
             keys.append("\n")
             length += 1
         return "".join(keys), starts, ends
+
+
+Read = Callable[[str], Text]  # how the caller reads its source
 
 
 def inside(ranges: list[range], scope: range) -> list[range]:

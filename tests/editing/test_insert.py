@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenuto import documents, language
+from tenuto.editing import Edit, Text, add_marks
 from tenuto.errors import InputError
-from tenuto.instructions import Edit, Text, direct
-from tenuto.instructions.writing import write
+from tenuto.instructions import direct
 from tenuto.script import Mark
 
 
@@ -116,7 +116,7 @@ def test_any_edits_only_add_spans(pieces, markdown, data):
     text = read(source)
     edges = st.lists(st.integers(0, len(text.units)), min_size=2, max_size=2, unique=True).map(sorted)
     edits = {Edit(*pair, Mark(volume=1)) for pair in data.draw(st.lists(edges, min_size=1, max_size=4))}
-    marked = write(source, text, sorted(edits, key=repr), read, markdown=markdown)
+    marked = add_marks(source, read, text, sorted(edits, key=repr), markdown=markdown)
 
     assert re.sub(r"\[|\]\{volume=\+\ddB\}", "", marked) == source.replace("[", "")
     volumes = [sum(edit.start <= at < edit.end for edit in edits) for at in text.whole]

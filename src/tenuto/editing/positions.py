@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tenuto.documents import markup
-from tenuto.marks import markers, spans
-from tenuto.script import Paragraph
+from tenuto.marks import italics, markers, spans
+from tenuto.script import RESPELLINGS, Paragraph
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _PLAIN = re.compile(rf"(?P<open>[\[［【])|(?P<close>[\]］】])(?P<braces>{spans.ATTRIBUTES.pattern})?")
@@ -19,7 +18,7 @@ _MARKDOWN = re.compile(
     rf"(?:(?P<braces>{spans.ATTRIBUTES.pattern})|\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\](?![{{(]))?",
     re.DOTALL,
 )
-_RESPELT = re.compile(r"\b(?:say|ipa|pinyin)\s*[=＝]", re.IGNORECASE)
+_RESPELT = re.compile(rf"\b(?:{'|'.join(RESPELLINGS)})\s*[=＝]", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"\d{1,9}[.)]\s")
 _PUNCTUATION = re.compile(r"[\"'“”‘’「」『』《》()（）.,;:!?…—。，；：！？]+")
 
@@ -42,6 +41,13 @@ class Lines:
     def offset(self, paragraph: Paragraph, at: int) -> int:
         line, column = paragraph.origin.place(at)
         return self._starts[line - 1] + column - 1
+
+    def bounds(self, paragraphs: Sequence[Paragraph], index: int) -> range:
+        """The stretch of the source in which the markup of one of its paragraphs lies."""
+        above, below = paragraphs[max(index - 1, 0) : index], paragraphs[index + 1 : index + 2]
+        start = self.offset(above[0], len(above[0].text) - 1) + 1 if above else 0
+        line_start = self._starts[paragraphs[index].origin.place(0).line - 1]
+        return range(max(start, line_start), self.offset(below[0], 0) if below else len(self.source))
 
 
 class Layout:
@@ -108,15 +114,6 @@ class Layout:
         return start, end
 
 
-def spliced(source: str, cuts: Iterable[tuple[int, int, str]]) -> str:
-    """With each stretch from a start to an end replaced. They come in order."""
-    pieces, done = [], 0
-    for start, end, text in cuts:
-        pieces += [source[done:start], text]
-        done = end
-    return "".join(pieces) + source[done:]
-
-
 def _delimiters(source: str, bounds: range, markdown: bool) -> Iterator[_Delimiter]:
     opened: dict[str, list[tuple[int, int]]] = {"[": []}
     hidden = list(source[bounds.start : bounds.stop])
@@ -134,9 +131,7 @@ def _delimiters(source: str, bounds: range, markdown: bool) -> Iterator[_Delimit
         elif found["close"] or found.get("wall"):
             yield _Delimiter(start, end)
     yield from (_Delimiter(*each) for each in opened["["])
-    stars = [
-        (each.start + bounds.start, each.end + bounds.start) for each in markup.emphasis("".join(hidden))
-    ]
+    stars = [(each.start + bounds.start, each.end + bounds.start) for each in italics.find("".join(hidden))]
     for opener, closer in zip(stars[::2], stars[1::2], strict=True):
         # Underscores inside a word pair only with one at its edge, which a bracket would move.
         yield from _pair(opener, closer, sealed=source[opener[0]] == "_")

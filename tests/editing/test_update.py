@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tenuto
+from tenuto.editing import clear_marks, set_mark
 from tenuto.errors import InputError
-from tenuto.server.studio import marking
-from tenuto.server.studio.marking import instructed
+from tenuto.instructions.selection import direct_selection
 from tenuto.server.studio.passage import Reader, Whole
 
 read = Reader(tenuto.Narrator(), Whole()).marked
@@ -39,12 +39,12 @@ read = Reader(tenuto.Narrator(), Whole()).marked
     ],
 )
 def test_a_value_replaces_the_one_before_it(source, units, name, value, expected):
-    assert marking.with_value(source, read, range(*units), name, value) == expected
+    assert set_mark(source, read, range(*units), name, value) == expected
 
 
 def test_clearing_leaves_the_marks_of_other_words():
     source = "[Ask [Siobhan]{say=Sue emphasis}[]{pause=1s} now]{rate=0.8}."
-    assert marking.cleared(source, read, range(1, 2)) == "[Ask]{rate=0.8} Siobhan [now]{rate=0.8}."
+    assert clear_marks(source, read, range(1, 2)) == "[Ask]{rate=0.8} Siobhan [now]{rate=0.8}."
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_clearing_leaves_the_marks_of_other_words():
 )
 def test_a_wrong_value_is_refused(name, value, cause):
     with pytest.raises(InputError, match=cause):
-        marking.with_value("I never did.", read, range(1, 2), name, value)
+        set_mark("I never did.", read, range(1, 2), name, value)
 
 
 CHANGES = st.one_of(
@@ -68,11 +68,11 @@ def test_any_run_of_edits_marks_just_the_selection_and_can_be_cleared(edits):
     plain = source = "“We **never** did,” he said. 真好。"
     for start, count, (name, value) in edits:
         units, before = range(start, min(start + count, 7)), read(source).units
-        source = marking.with_value(source, read, units, name, value)
+        source = set_mark(source, read, units, name, value)
         after = read(source).units
         assert getattr(after[units[-1] if name == "pause" else start].mark, name) == value
         assert all(old.mark == after[at].mark for at, old in enumerate(before) if at not in units)
-    assert marking.cleared(source, read, range(7)) == plain
+    assert clear_marks(source, read, range(7)) == plain
 
 
 @pytest.mark.parametrize(
@@ -88,9 +88,9 @@ def test_any_run_of_edits_marks_just_the_selection_and_can_be_cleared(edits):
     ],
 )
 def test_an_instruction_means_the_selection_or_its_sentence(source, units, instruction, expected):
-    assert instructed(source, read, range(*units), instruction) == expected
+    assert direct_selection(source, read, range(*units), instruction) == expected
 
 
 def test_an_instruction_that_is_not_understood_is_named():
     with pytest.raises(InputError, match="like a pirate"):
-        instructed("I never did.", read, range(1, 2), "like a pirate")
+        direct_selection("I never did.", read, range(1, 2), "like a pirate")
