@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import av
 import numpy as np
 
+from tenuto.audio.resample import resample_frames
 from tenuto.audio.samples import Floats
 from tenuto.errors import InputError
 
@@ -87,20 +88,17 @@ def _mono(container: av.container.InputContainer, rate: int, start: float) -> It
     origin = (stream.start_time or 0) * tick
     if sought := start > _RUN_UP:
         container.seek(int((origin + start - _RUN_UP) / tick), stream=stream)
-    position = None  # in samples at `rate`
-    # A resampler takes only frames like its first, and a broadcast may change its channels or rate midway.
-    for _, run in groupby(_frames(container, stream), lambda f: (f.format.name, f.layout.name, f.rate)):
-        resampler = av.AudioResampler("flt", rate=rate, frame_size=rate)
-        for frame in chain(run, [None]):  # which empties it
-            if position is None and frame is not None:
-                position = round(((frame.time or 0) - origin) * rate) if sought else 0
-            for block in map(_mixed, resampler.resample(frame)):
-                skipped = max(0, round(start * rate) - (position or 0))
-                position = (position or 0) + len(block)
-                if skipped < len(block):
-                    yield block[skipped:]
-    if position is None and not sought:
+    frames = _frames(container, stream)
+    if (first := next(frames, None)) is None:
+        if sought:
+            return
         raise _Unusable(_EMPTY)
+    position = round(((first.time or 0) - origin) * rate) if sought else 0  # in samples at `rate`
+    for block in map(_mixed, resample_frames(chain([first], frames), rate, frame_size=rate)):
+        skipped = max(0, round(start * rate) - position)
+        position += len(block)
+        if skipped < len(block):
+            yield block[skipped:]
     # Without a header of its own, an MP3 or AAC stream has only a length guessed from its bit rate.
     guessed = container.format.name in ("mp3", "aac", "ac3", "amr", "wav", "asf") and not origin
     slack = 0.005 if container.format.name == "flac" else _PADDING  # FLAC's parser drops a bad frame unseen

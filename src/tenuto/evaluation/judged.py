@@ -1,15 +1,16 @@
 """One audio file before the judges. Their raw answers are kept, so scoring it again costs nothing."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import soxr
 
 from tenuto.analysis.values import RATE
 from tenuto.audio.decoding import blocks
+from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
 from tenuto.cache import checksum
 from tenuto.errors import InputError
@@ -35,15 +36,16 @@ class Judged:
 
     @cached_property
     def samples(self) -> Floats:
-        # The last step is always soxr's, as in `at_judges_rate`: FFmpeg's softer filter raises MOS by 0.07.
-        resampler, parts, count = soxr.ResampleStream(_WIDE_RATE, RATE, 1), [], 0
+        return resample_for_judges(self._blocks(), _WIDE_RATE, RATE)
+
+    def _blocks(self) -> Iterator[Floats]:
+        count = 0
         for block in blocks(self._file, _WIDE_RATE):
-            parts.append(resampler.resample_chunk(block))
             if (count := count + len(block)) > MOST_SECONDS * _WIDE_RATE:
                 raise InputError(
                     f"{self._file}: longer than the limit of {MOST_SECONDS // 3600} hours; split it"
                 )
-        return np.concatenate([*parts, resampler.resample_chunk(np.zeros(0, np.float32), last=True)])
+            yield block
 
     @cached_property
     def _fingerprint(self) -> str:

@@ -4,8 +4,9 @@ import contextlib
 import importlib
 import io
 import sys
+from importlib.metadata import distribution
+from types import ModuleType
 from typing import Any
-from unittest import mock
 
 import numpy as np
 import torch
@@ -22,10 +23,14 @@ def judge(kind: Any, name: str, **options: Any) -> Any:
     return pretrained(kind, name, "the judge", **options)
 
 
-def _import_without(package: str, unneeded: str) -> Any:
-    """Import a package whose own import of `unneeded` often fails, and serves nothing that we call."""
-    absent = unneeded not in sys.modules
-    sys.modules.setdefault(unneeded, mock.MagicMock())
+def _import_without(package: str, unneeded: str, **names: object) -> Any:
+    """Import a package whose own import of `unneeded` often fails, and serves nothing that we call.
+
+    It is given an empty module instead, with the `names` that it uses while it is being imported.
+    """
+    absent, empty = unneeded not in sys.modules, ModuleType(unneeded)
+    vars(empty).update(names)
+    sys.modules.setdefault(unneeded, empty)
     try:
         return importlib.import_module(package)
     finally:
@@ -57,7 +62,7 @@ class Quality:
 class Resemblyzer:
     def __init__(self, device: torch.device) -> None:
         importlib.import_module("librosa.feature")
-        self._library = _import_without("resemblyzer", "pkg_resources")
+        self._library = _import_without("resemblyzer", "pkg_resources", get_distribution=distribution)
         self._model = self._library.VoiceEncoder(device, verbose=False)
 
     def embed(self, samples: Floats) -> Floats:

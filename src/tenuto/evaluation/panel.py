@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-import soxr
 
 from tenuto.analysis.values import RATE
 from tenuto.audio.levels import envelope_db
+from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
 from tenuto.evaluation.wording import Token, error_rate, tokens
 from tenuto.script import Language
@@ -29,7 +29,7 @@ Voices = Sequence[Sequence[float] | None]
 
 
 def at_judges_rate(samples: Floats, sample_rate: int) -> Floats:
-    return np.asarray(soxr.resample(samples, sample_rate, RATE), np.float32)
+    return resample_for_judges([samples], sample_rate, RATE)
 
 
 def cut_at_pauses(samples: Floats, most: float = WINDOW_SECONDS) -> list[Floats]:

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 import soundfile
-import soxr
 
+from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
 from tenuto.evaluation.plots import COLOURS, Plot, Series, svg
 from tenuto.files import replacing
@@ -199,7 +199,7 @@ def _plot(plot: Plot) -> str:
 
 def _clip(clip: Clip) -> str:
     samples = np.nan_to_num(clip.samples[: MOST_CLIP_SECONDS * clip.sample_rate])
-    samples = soxr.resample(samples, clip.sample_rate, _CLIP_RATE).clip(-1, 1)
+    samples = resample_for_judges([samples], clip.sample_rate, _CLIP_RATE).clip(-1, 1)
     data = io.BytesIO()
     soundfile.write(data, samples, _CLIP_RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=0.7)
     source = f"data:audio/mpeg;base64,{base64.b64encode(data.getvalue()).decode()}"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-import soxr
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
 
 RATE = 24_000  # at which the changes are made
@@ -53,7 +53,7 @@ def changed(samples: Floats, change: Change, seed: int = 0) -> Floats:
 def distances(tokenizer: Tokenizer, original: Floats, versions: list[Floats]) -> NDArray[np.float64]:
     """[versions, codebooks]: the edit distance from the original's tokens, over the longer sequence's length."""
     reference, *others = (
-        tokenizer.encode(soxr.resample(samples, RATE, tokenizer.rate)).tolist()
+        tokenizer.encode(resample_for_judges([samples], RATE, tokenizer.rate)).tolist()
         for samples in (original, *versions)
     )
     return np.array([list(map(Levenshtein.normalized_distance, reference, tokens)) for tokens in others])

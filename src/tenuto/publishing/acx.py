@@ -13,6 +13,7 @@ import numpy as np
 
 from tenuto.audio import decoding, encoding
 from tenuto.audio.levels import Limiter, envelope_db
+from tenuto.audio.resample import resample
 from tenuto.audio.samples import Floats
 from tenuto.audio.tags import Tags
 from tenuto.errors import TenutoError
@@ -146,16 +147,6 @@ def _finished(
     def toned(samples: Floats) -> Floats:
         return samples + _TONE * noise.standard_normal(len(samples), np.float32)
 
-    for block in _resampled(blocks, sample_rate):
+    for block in resample(blocks, sample_rate, RATE):
         yield toned(limiter.add(block * 10 ** (gain_db / 20)))
     yield toned(limiter.rest())
-
-
-def _resampled(blocks: Iterable[Floats], sample_rate: int) -> Iterator[Floats]:
-    resampler = av.AudioResampler("fltp", "mono", RATE)
-    for block in blocks:
-        frame = av.AudioFrame.from_ndarray(block[None], "fltp", "mono")
-        frame.sample_rate = sample_rate
-        if made := resampler.resample(frame):
-            yield np.concatenate([each.to_ndarray()[0] for each in made])
-    yield from (each.to_ndarray()[0] for each in resampler.resample(None))

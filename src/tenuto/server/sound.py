@@ -1,14 +1,14 @@
 """Pieces of a narration as the bytes of one of OpenAI's formats."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
-import av
 import numpy as np
 
 from tenuto.audio import encoding
+from tenuto.audio.resample import resample
 from tenuto.audio.samples import Floats
 from tenuto.narration.timeline import Piece
 from tenuto.server.orders import Format
@@ -25,8 +25,6 @@ MEDIA_TYPES: dict[Format, str] = {
 SAMPLE_RATE = 24_000  # "pcm" has no header, so clients take OpenAI's rate for granted
 
 _FIRST_BLOCK, _BLOCK = SAMPLE_RATE // 2, 5 * SAMPLE_RATE  # the first sound waits only for a little encoding
-_OGG = {"page_duration": "60000", "flush_packets": "1", "fflags": "+bitexact"}  # microseconds
-_OPUS_BIT_RATE = 48_000
 
 
 def warm() -> None:
@@ -60,10 +58,7 @@ def stream(pieces: Iterator[Piece], write: Write, format: Format) -> None:
                 flush()
                 rest, size = rest[size:], _BLOCK
 
-    if format == "opus":
-        _stream_opus(blocks(), held)
-    else:
-        encoding.encode(blocks(), SAMPLE_RATE, held, format)
+    encoding.encode(blocks(), SAMPLE_RATE, held, format)
     flush()
 
 
@@ -74,32 +69,6 @@ class _Pipe(io.BytesIO):
         return False
 
 
-def _stream_opus(blocks: Iterable[Floats], target: BinaryIO) -> None:
-    """libsndfile, which writes our Opus files, holds back each page until it has a whole second."""
-    with av.open(target, "w", format="ogg", container_options=dict(_OGG)) as container:
-        audio = container.add_stream("libopus", SAMPLE_RATE, layout="mono")
-        audio.codec_context.bit_rate = _OPUS_BIT_RATE
-        for frame in _frames(blocks, SAMPLE_RATE):
-            container.mux(audio.encode(frame))
-
-
 def _blocks(pieces: Iterator[Piece]) -> Iterator[Floats]:
     first = next(pieces)
-    blocks = (piece.samples for piece in chain([first], pieces))
-    if first.sample_rate == SAMPLE_RATE:
-        yield from blocks
-        return
-    resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
-    for frame in _frames(blocks, first.sample_rate):
-        yield from (np.asarray(each.to_ndarray()[0], np.float32) for each in resampler.resample(frame))
-
-
-def _frames(blocks: Iterable[Floats], rate: int) -> Iterator[av.AudioFrame | None]:
-    """The None at the end drains whatever takes them."""
-    count = 0
-    for block in blocks:
-        frame = av.AudioFrame.from_ndarray(np.asarray(block, np.float32)[None], "flt", "mono")
-        frame.sample_rate, frame.pts = rate, count
-        count += len(block)
-        yield frame
-    yield None
+    yield from resample((piece.samples for piece in chain([first], pieces)), first.sample_rate, SAMPLE_RATE)

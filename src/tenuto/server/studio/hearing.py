@@ -5,10 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
-import soxr
 
 from tenuto.analysis.contours import contours_of
 from tenuto.analysis.values import RATE
+from tenuto.audio.resample import resample
 from tenuto.audio.samples import Floats
 from tenuto.errors import InputError
 from tenuto.script import Chapter, Script
@@ -79,7 +79,7 @@ def _word(timed: WordTiming, first: int, zero: float) -> Word:
 
 def curves(heard: Heard) -> list[dict[str, list[float]]]:
     """For each word, its pitch at even steps: `hz` is 0 where there is no voice, and `bridged` runs across that."""
-    found = contours_of(soxr.resample(heard.samples, heard.rate, RATE))
+    found = contours_of(np.concatenate([*resample([heard.samples], heard.rate, RATE)]))
     hz, times = np.nan_to_num(found.pitch_hz), found.times
     bridged = np.interp(times, times[hz > 0], hz[hz > 0], 0, 0) if hz.any() else hz
     steps = (slice(*np.searchsorted(times, [word.start, word.end])) for word in heard.words)
