@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 import uuid
 from pathlib import Path
@@ -38,6 +39,18 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program that pip cannot install, by any of its names. Without it a test skips, but fails in CI."""
+
+    def find(*names):
+        if not (path := next(filter(None, map(shutil.which, names)), None)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[0]} on PATH")
+        return path
+
+    return find
 
 
 @pytest.fixture(scope="session")

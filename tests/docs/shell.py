@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import itertools
 import os
 import re
 import runpy
@@ -91,6 +92,28 @@ def _check_output(arguments):
     if "-o" in arguments and (name := arguments[arguments.index("-o") + 1]) != "-":
         path = Path(f"{name}.html" if arguments[0] == "eval" else name)
         assert any(path.iterdir()) if path.is_dir() else path.stat().st_size
+
+
+def check_mention(code):
+    """A `tenuto` command within a sentence may stop short, and have [optional parts] and CAPITALS for values."""
+    parser, words = options._parser(), shlex.split(re.sub(r"[][]", "", code))[1:]
+    while words and (commands := [x for x in parser._actions if isinstance(x, argparse._SubParsersAction)]):
+        if words[0].startswith("-"):
+            break
+        assert words[0] in commands[0].choices, f"{code}: there is no command {words[0]}"
+        parser = commands[0].choices[words.pop(0)]
+    for action in parser._actions:
+        action.required = False
+    given = []
+    for word, value in itertools.pairwise([*words, "VALUE"]):
+        if word.startswith("-") and word != "-":
+            action = parser._option_string_actions.get(word)
+            assert action, f"{code}: there is no option {word}"
+            if action.nargs != 0 and not value.isupper():
+                given += [word, value]
+        elif not word.isupper() and given[-1:] != [word]:
+            given.append(word)
+    parser.parse_args(given)
 
 
 def check_requirements(names):

@@ -24,6 +24,7 @@ import pytest
 
 from tenuto import manifest
 from tenuto.engines.cosyvoice2.folder import Taught
+from tenuto.errors import InputError
 from tenuto.language import lexicon_file
 
 from . import shell
@@ -103,6 +104,23 @@ def test_commands_within_sentences_would_start(page):
             shell.check_arguments(script, arguments)
         elif code.startswith("pip install "):
             shell.check_requirements(shlex.split(code)[2:])
+        elif code.startswith("tenuto "):
+            shell.check_mention(code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "tenuto say",
+        "tenuto eval short",
+        "tenuto train --modell M",
+        "tenuto serve [--port x]",
+        "tenuto cache [wipe]",
+    ],
+)
+def test_a_wrong_command_within_a_sentence_fails(code):
+    with pytest.raises((AssertionError, InputError)):
+        shell.check_mention(code)
 
 
 @pytest.mark.parametrize(

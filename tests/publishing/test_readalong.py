@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
@@ -73,14 +72,13 @@ def test_the_same_book_gives_the_same_bytes(hummed, tmp_path):
         assert {entry.date_time[0] for entry in book.infolist()} == {1980}
 
 
-@pytest.mark.skipif(not shutil.which("epubcheck"), reason="needs epubcheck")
-def test_epubcheck_finds_nothing(hummed, script, tmp_path):
+def test_epubcheck_finds_nothing(hummed, script, tmp_path, program):
+    epubcheck = program("epubcheck")
     publish(hummed(script), tmp_path / "a.epub")
-    program = shutil.which("epubcheck")
     # Debian's is a link to the jar, which only some kernels can run by itself.
-    start = ["java", "-XX:TieredStopAtLevel=1", "-jar"] if zipfile.is_zipfile(program) else []
+    start = ["java", "-XX:TieredStopAtLevel=1", "-jar"] if zipfile.is_zipfile(epubcheck) else []
     done = subprocess.run(
-        [*start, program, "--failonwarnings", tmp_path / "a.epub"], capture_output=True, text=True
+        [*start, epubcheck, "--failonwarnings", tmp_path / "a.epub"], capture_output=True, text=True
     )
     assert (done.returncode, done.stderr) == (0, "")
     assert "0 errors / 0 warnings" in done.stdout

@@ -1,8 +1,6 @@
 """The page in real Chromium, against a real server."""
 
-import os
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -28,10 +26,8 @@ new MutationObserver((changes) => {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
+def browser(program):
+    path = program("chromium", "chromium-browser", "google-chrome")
     quiet = ["background-networking", "component-update", "sync", "quic", "gpu"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[f"--disable-{each}" for each in quiet])
