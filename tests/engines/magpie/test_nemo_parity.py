@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import tenuto
+from tenuto.devices import fast_precision
 from tenuto.engines.magpie import nanocodec
 from tenuto.engines.magpie.cached import Weights
 from tenuto.engines.magpie.decoding import decode
@@ -74,7 +75,12 @@ def test_uncached_logits_under_a_prior(case):
 @pytest.mark.parametrize("static", [False, True])
 @pytest.mark.parametrize("guidance", [1.0, 2.5])
 @pytest.mark.parametrize(("dtype", "within"), [(torch.float32, 1e-4), (torch.bfloat16, 0.25)])
-def test_cached_logits_when_each_row_keeps_its_own_prior(case, static, guidance, dtype, within):
+def test_cached_logits_when_each_row_keeps_its_own_prior(case, static, guidance, dtype, within, monkeypatch):
+    if dtype not in (
+        torch.float32,
+        fast_precision(CPU),
+    ):  # packed weights need the hardware; plain ones do not
+        monkeypatch.setattr("tenuto.engines.magpie.cached.ONEDNN", False)
     network, nemo = case
     rules = Rules(replace(network.config.decoding, guidance=guidance), Prior(), 0.05)
     weights = Weights(network, CPU, dtype)
