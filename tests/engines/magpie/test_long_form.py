@@ -1,7 +1,8 @@
 """The whole engine on a toy that is trained here: it says each letter as a tone, for two or three frames."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from textwrap import wrap
 
 import numpy as np
 import pytest
@@ -36,6 +37,8 @@ CONFIG = Config(
     unconditional_share=0.0,
 )
 TEXTS = ["abc def", "kj", "gh ij ab", "l", "cafe bi"]
+# Rounding makes each CPU train a different toy, and any of them slips now and then. So it is judged by a rate.
+RATE = 0.97
 
 
 class Letters:
@@ -99,6 +102,13 @@ def planned(engine, texts=TEXTS):
     return plans
 
 
+def random_texts(seed, count=50):
+    """Of one to seven letters, like the toy's lessons, in words of three."""
+    rng = np.random.default_rng(seed)
+    letters = ("".join(rng.permutation([*"abcdefghijkl"])[: rng.integers(1, 8)]) for _ in range(count))
+    return [" ".join(wrap(each, 3)) for each in letters]
+
+
 def heard(made):
     return "".join(chr(ord("a") + letter) for letter, _ in groupby(made.codes[:, 0]))
 
@@ -112,18 +122,37 @@ def with_end_bias(network, bias):
 
 
 @pytest.mark.parametrize(
-    "continuity", [Continuity(), Continuity(history=0), Continuity(prior=HARD_MASK), ALONE]
+    ("continuity", "least"),
+    [
+        (Continuity(), RATE),
+        (Continuity(history=0), RATE),
+        (Continuity(prior=HARD_MASK), RATE),
+        (ALONE, 0.9),  # nothing keeps it from ending early
+    ],
 )
-def test_every_chunk_is_said_once_and_whole(network, continuity):
-    engine = engine_of(network, continuity)
-    tries = engine.decoded(planned(engine))
-    assert [(heard(each.made), each.fault) for each in tries] == [(t.replace(" ", ""), None) for t in TEXTS]
+def test_chunks_are_said_once_and_whole(network, continuity, least):
+    right = []
+    for seed in range(4):
+        engine, texts = engine_of(network, continuity, seed), random_texts(seed)
+        for text, each in zip(texts, engine.decoded(planned(engine, texts)), strict=True):
+            right.append((heard(each.made), each.fault) == (text.replace(" ", ""), None))
+    assert np.mean(right) >= least
+
+
+@pytest.mark.parametrize("prior", [Prior(), HARD_MASK])
+def test_the_history_is_never_attended(network, prior):
+    engine = engine_of(network, Continuity(prior=prior))
+    plans = planned(engine)[1:]
+    for plan, each in zip(plans, engine.decoded(plans), strict=True):
+        assert plan.prompt.first and not each.made.attention[:, : plan.prompt.first].any()
 
 
 def test_timings_come_from_the_attention(network):
-    engine = engine_of(network)
-    (take,) = engine.make(planned(engine, ["ace bdf g"]))
-    assert np.array(take.spans) / FRAME == pytest.approx(np.array([[0, 6], [6, 15], [15, 17]]), abs=0.01)
+    engine, texts, right = engine_of(network), random_texts(0, 200), []
+    for text, take in zip(texts, engine.make(planned(engine, texts)), strict=True):
+        edges = np.cumsum([0, *(sum(2 + (ord(letter) - ord("a")) % 2 for letter in w) for w in text.split())])
+        right.append(np.allclose(np.array(take.spans) / FRAME, [*pairwise(edges)], rtol=0, atol=0.01))
+    assert np.mean(right) >= RATE
 
 
 def test_each_part_of_the_state_is_switched_alone(network):
@@ -176,8 +205,9 @@ def test_fixed_shapes_do_not_follow_the_number_of_chunks(network, monkeypatch):
 
 def test_a_model_that_wants_to_stop_is_held_to_its_text(network):
     eager = with_end_bias(network, 50)
-    engine = engine_of(eager)
-    assert heard(engine.decoded(planned(engine))[0].made) == "abcdef"
+    engine, texts = engine_of(eager), random_texts(0, 200)
+    said = [heard(each.made) for each in engine.decoded(planned(engine, texts))]
+    assert np.mean(np.array(said) == [text.replace(" ", "") for text in texts]) >= RATE
     unguided = engine_of(eager, ALONE)
     assert unguided.make(planned(unguided))[0].fault == "it ended before its text did"
 

@@ -33,13 +33,28 @@ def walk(made, places, count=12):
 @pytest.mark.parametrize(
     ("prior", "wanted"),
     [
-        (Prior(), [0.1, 0.1, 0.2, 0.8, 1, 0.8, 0.2, 0.1]),
-        (Prior(epsilon=0.5, strength=2), [0.25, 0.25, 0.04, 0.64, 1, 0.64, 0.04, 0.25]),
-        (HARD_MASK, [0, 0, 1, 1, 1, 1, 1, 0]),
+        (Prior(), [0, 0, 0, 0, 1, 0.8, 0.2, 0.1]),
+        (Prior(epsilon=0.5, strength=2), [0, 0, 0, 0, 1, 0.64, 0.04, 0.25]),
+        (HARD_MASK, [0, 0, 0, 0, 1, 1, 1, 0]),
     ],
 )
 def test_the_prior_opens_with_its_peak_just_after_the_history(prior, wanted):
     assert cursor(prior, first=4, count=8).log_prior().exp()[0].tolist() == pytest.approx(wanted)
+
+
+def test_the_prior_is_soft_on_the_chunk_and_hides_the_history():
+    made = cursor(first=2)
+    walk(made, [2, 4, 5])
+    wanted = [0, 0, 0.1, 0.1, 0.2, 0.8, 1, 0.8, 0.2, 0.1, 0.1, 0.1]
+    assert made.log_prior().exp()[0].tolist() == pytest.approx(wanted)
+
+
+def test_a_leap_ahead_hides_the_text_out_of_reach_for_a_while_and_one_back_does_not():
+    made, seen = cursor(), []
+    for place in [1, 9, 2, 3, 5, 0]:
+        walk(made, [place])
+        seen.append(int(made.log_prior().isfinite().sum()))
+    assert seen == [12, 5, 6, 12, 12, 12]
 
 
 @pytest.mark.parametrize(

@@ -28,13 +28,14 @@ class Cursor:
         self._places = torch.arange(voiced.shape[1], device=voiced.device)
         weights = (prior.epsilon, *prior.weights, prior.epsilon) if prior else (1.0,)
         self._logs = torch.tensor(weights, device=voiced.device).log() * (prior.strength if prior else 1)
-        self._voiced, self._last = voiced, count[:, None] - 1
+        self._voiced, self._first, self._last = voiced, first[:, None], count[:, None] - 1
         self._last_voiced = torch.where(voiced, self._places, 0).amax(1, keepdim=True).maximum(first[:, None])
         # The last chunk was spoken to its end, so T is its last token. It can never be stale.
         self.position = first[:, None] - 1
         self._furthest = self.position.clone()
         self._floor = first[:, None].clone()  # the position never returns to a token before this
         self._dwelt = torch.zeros_like(self.position)
+        self._held = torch.zeros_like(self.position)  # steps for which the text out of reach stays hidden
         self.stalls = torch.zeros_like(self.position)  # on voiced tokens
         self.overrun = torch.zeros_like(self.position)  # steps past the last voiced token
 
@@ -44,11 +45,16 @@ class Cursor:
         return self._furthest + (self._dwelt > 1) > self._last_voiced
 
     def log_prior(self) -> Tensor:
-        """[rows, tokens]"""
-        return self._logs[(self._places - self.position + 2).clamp(0, len(self._logs) - 1)]
+        """[rows, tokens]. A sharp attention outweighs any epsilon, so what must not be said is hidden outright."""
+        logs = self._logs[(self._places - self.position + 2).clamp(0, len(self._logs) - 1)]
+        ahead = (self._held > 0) & (self._places > self.position + self._pace.reach)
+        return logs.masked_fill((self._places < self._first) | ahead, -math.inf)
 
     def advance(self, attention: Tensor) -> None:
         """`attention` is [rows, tokens], and 0 on padding."""
+        # Attention that falls back comes by the position again. Once out of reach ahead, it never would.
+        leapt = attention.argmax(1, keepdim=True) > self.position + self._pace.reach
+        self._held.copy_(torch.where(leapt, self._pace.stall, self._held - 1))
         lowest = self._floor.maximum(self.position - 1)
         near = (self._places >= lowest) & (self._places <= self.position + self._pace.reach)
         weight, best = torch.where(near, attention, -math.inf).max(1, keepdim=True)
