@@ -69,13 +69,12 @@ def refuse(event, arguments):
 sys.addaudithook(refuse)
 import tenuto
 tenuto.Narrator().speak("Mr. Zyxquoble said 你好.")
-assert "openvino" in sys.modules and "onnxruntime" in sys.modules
-assert not [name for name in sys.modules if name.startswith("openvino_telemetry")]
+assert "onnxruntime" in sys.modules
 """
 
 
 def test_with_the_model_on_disk_nothing_is_contacted_and_no_telemetry_starts(narrator, hub, tmp_path):
-    # Both runtimes write an id under the home folder when their telemetry starts. Both stay quiet if CI is set.
+    # ONNX Runtime writes an id under the home folder when its telemetry starts. It stays quiet if CI is set.
     environment = {
         "HOME": str(tmp_path),
         "HF_HUB_CACHE": constants.HF_HUB_CACHE,

@@ -1,11 +1,18 @@
 """Where Tenuto keeps what it can make again."""
 
 import hashlib
+import io
 import os
-from collections.abc import Iterable
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from platformdirs import user_cache_path
+
+from tenuto.errors import TenutoError
+from tenuto.files import replacing
 
 
 def cache_folder() -> Path:
@@ -14,6 +21,28 @@ def cache_folder() -> Path:
 
 def takes_folder() -> Path:
     return Path(os.environ.get("TENUTO_TAKES") or cache_folder() / "takes")
+
+
+def cached_bytes(path: Path, make: Callable[[], bytes]) -> bytes:
+    """The file opens with a checksum, so one that is damaged is made again."""
+    with suppress(OSError), path.open("rb") as file:
+        crc, data = file.read(4), file.read()
+        if data and crc == zlib.crc32(data).to_bytes(4):
+            return data
+    data = make()
+    with suppress(OSError, TenutoError):  # a cache that cannot be written only costs time
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as (draft,):
+            draft.write_bytes(zlib.crc32(data).to_bytes(4) + data)
+    return data
+
+
+def cached_arrays(path: Path, make: Callable[[], Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    def pack() -> bytes:
+        np.savez(stream := io.BytesIO(), allow_pickle=False, **make())
+        return stream.getvalue()
+
+    return dict(np.load(io.BytesIO(cached_bytes(path, pack))))
 
 
 def digest(*parts: object) -> str:

@@ -22,7 +22,7 @@ REVISIONS = {
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
 }
 # SHA-256 at those revisions. A cache with no symbolic links, as on Windows, does not record it.
-_CHECKSUMS = {
+CHECKSUMS = {
     (_KOKORO, "onnx/model.onnx"): "8fbea51ea711f2af382e88c833d9e288c6dc82ce5e98421ea61c058ce21a34cb",
     (_MAGPIE, "magpie_tts_multilingual_357m.nemo"): (
         "ec675fa8c02b9c1d5382c5c2b5a6acec6492c1e8344866c07cf3892185d18953"
@@ -73,7 +73,7 @@ def cause_of(error: Exception) -> str:
 
 def check(path: Path) -> None:
     """Refuses a damaged download, and removes it so that the next run fetches it afresh."""
-    for (repository, file), checksum in _CHECKSUMS.items():
+    for (repository, file), checksum in CHECKSUMS.items():
         if path.match(f"models--{repository.replace('/', '--')}/snapshots/{REVISIONS[repository]}/{file}"):
             return _verify(path, checksum)
     # The cache names a file by its checksum, but compares the two only for Xet downloads, which it keeps elsewhere.
@@ -92,7 +92,7 @@ def _download(repository: str, file: str, revision: str | None) -> Path:
     import huggingface_hub
 
     path = Path(huggingface_hub.hf_hub_download(repository, file, revision=revision))
-    if not path.is_symlink() and (repository, file) not in _CHECKSUMS:  # only now can its checksum be known
+    if not path.is_symlink() and (repository, file) not in CHECKSUMS:  # only now can its checksum be known
         address = huggingface_hub.hf_hub_url(repository, file, revision=revision)
         _verify(path, huggingface_hub.get_hf_file_metadata(address).etag or "")
     return path

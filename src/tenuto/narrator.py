@@ -71,6 +71,7 @@ class Narrator:
     `language` is "en" or "zh". It insists that every text is in that language, even one that seems foreign.
     `cache=False` neither reads nor keeps takes.
     `lexicon` is a file of pronunciations. `model` is a hub id or a folder.
+    `renderer="published"` uses Kokoro's own decoder, which is many times slower than the distilled one.
     `continuity=False` speaks each sentence alone.
     `progress` shows a bar on a terminal while the model is first prepared.
     """
@@ -83,6 +84,7 @@ class Narrator:
         language: Language | None = None,
         engine: str = "kokoro",
         model: str | os.PathLike[str] | None = None,
+        renderer: str | None = None,
         rate: float = 1.0,
         seed: int = 0,
         device: str = "cpu",
@@ -96,6 +98,10 @@ class Narrator:
             raise InputError(f"unknown engine {engine!r}; use {', '.join(engines.NAMES)}")
         if language not in (None, "en", "zh"):
             raise InputError(f"Tenuto does not speak {language!r}; use en or zh")
+        if renderer is not None and engine != "kokoro":
+            raise InputError(f"only kokoro has a choice of renderer, and {engine} has none; leave it out")
+        if renderer not in (None, *engines.RENDERERS):
+            raise InputError(f"unknown renderer {renderer!r}; use {' or '.join(engines.RENDERERS)}")
         slowest, fastest = _RATES if engine == "kokoro" else _LEARNED_RATES
         if not slowest <= rate <= fastest:
             raise InputError(
@@ -115,7 +121,7 @@ class Narrator:
         )
         self._cast = {label: os.fspath(name) for label, name in (cast or {}).items()}
         self._lexicon = None if lexicon is None else load_lexicon(lexicon)
-        self._rate, self._seed, self._device = rate, seed, device
+        self._rate, self._seed, self._device, self._renderer = rate, seed, device, renderer
         self._continuity, self._cache, self._progress = continuity, cache, progress
         self._loaded: engines.Loaded | None = None
         for name in (None, self._dialogue, *self._cast.values()):
@@ -139,8 +145,8 @@ class Narrator:
         """Speech piece by piece as it is made, in memory that does not grow with the length of the audio.
 
         An iterable is one text that arrives in pieces. It is read only as the stream is, and on the same thread.
-        `eager` is for a listener who is waiting: a long first sentence is cut, so that Kokoro's sound starts sooner,
-        and takes are made one at a time until the listener has plenty in hand.
+        `eager` is for a listener who is waiting: takes are made one at a time, each on every core,
+        until the listener has plenty in hand. The samples are the same.
         """
         if not isinstance(text, str | Script):
             return self._live(iter(text), eager)
@@ -234,7 +240,9 @@ class Narrator:
         return self._loaded
 
     def _engine_for(self, main: Language, others: frozenset[str]) -> Engine[Any, Any]:
-        delivery = engines.Delivery(self._voice, others, main, self._continuity, self._rate, self._seed)
+        delivery = engines.Delivery(
+            self._voice, others, main, self._continuity, self._rate, self._seed, self._renderer
+        )
         return self._load().engine(delivery)
 
     def _refuse_phonemes(self, script: Script) -> None:

@@ -73,8 +73,11 @@ def _detected(data: bytes, source: str) -> str:
     found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False)
     name = found["encoding"]
     # The library wants several Chinese characters, so it misses English that was saved on a Chinese system.
-    if name in ("cp1252", "cp1251") and "\ufffd" not in data.decode("gb2312", "replace"):
-        return "gb18030"
+    if name in ("cp1252", "cp1251"):
+        if "\ufffd" not in data.decode("gb2312", "replace"):
+            return "gb18030"
+        if "\ufffd" not in (big5 := data.decode("big5", "replace")) and re.search("[一-鿿]{2}", big5):
+            return "cp950"
     # One accent in English is little to be confident of.
     if not name or (found["confidence"] < _MIN_CONFIDENCE and name != "cp1252"):
         raise _not_text(source)

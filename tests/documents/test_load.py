@@ -21,6 +21,7 @@ def texts(script):
         *((SIMPLIFIED, name) for name in ("utf-8", "utf-16", "gbk", "gb18030")),
         *((text, name) for text in (ENGLISH, SIMPLIFIED, "Hello.") for name in ("utf-16-le", "utf-16-be")),
         (TRADITIONAL, "big5"),
+        ("We flew to 台北 last spring, and stayed for a week with some old friends.", "big5"),
         (TRADITIONAL, "gbk"),
         ("你好，世界。", "gbk"),
         ("马克·吐温说——今天天气很好。", "gbk"),

@@ -1,118 +1,110 @@
-"""The rebuilt model against the published graph, on the real weights."""
+"""The graphs that are built on the first run: against the published file, and when the cache is damaged."""
 
 import os
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
+import shutil
 
 import numpy as np
-import onnx
 import pytest
-import soundfile
 
-from tenuto import TenutoError
-from tenuto.audio.bands import band_powers, decibels
-from tenuto.engines.kokoro import renderer
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
-from tenuto.engines.kokoro.planner import ALPHABET, Planner
-from tenuto.engines.kokoro.runtimes import Device, OnnxRuntime, open_device
-from tenuto.engines.kokoro.source import source_spectrum
-from tenuto.engines.kokoro.voices import find_voice
+import tenuto
+from tenuto.engines.kokoro import builder, graphs, published
+from tenuto.engines.kokoro.model import DEFAULT_MODEL, WEIGHTS, Model, find_weights
+from tenuto.engines.kokoro.phrase import spell
+from tenuto.engines.kokoro.planner import Planner, token_ids
+from tenuto.engines.kokoro.runtime import Runtime
+from tenuto.engines.kokoro.voices import SAMPLES, built_in
 
-PHONEMES = "ðə kwˈɪk bɹˈWn fˈɑks ʤˈʌmps ˈOvəɹ ðə lˈAzi dˈɔɡ."
-STYLE = find_voice("viola").style(len(PHONEMES))
-
-
-@pytest.fixture(scope="module")
-def published():
-    """Its waveform, the spectrum of its source (whose empty bins have phases made of rounding noise), and its plan."""
-    import onnxruntime
-
-    graph = onnx.load(find_weights(DEFAULT_MODEL))
-    nodes = (
-        "decoder/decoder/generator/Concat_3",
-        "encoder/MatMul_1",
-        "encoder/F0_proj/Conv",
-        "encoder/N_proj/Conv",
-    )
-    for node in nodes:
-        graph.graph.output.add().name = f"/{node}_output_0"
-    ids = np.array([[0, *map(ALPHABET.index, PHONEMES), 0]])
-    inputs = {"input_ids": ids, "style": STYLE[None], "speed": np.ones(1, np.float32)}
-    session = onnxruntime.InferenceSession(graph.SerializeToString())
-    wave, source, content, pitch, energy = session.run(None, inputs)
-    return wave[0], source[0].T.copy(), renderer.Frames(content[0].T.copy(), pitch.ravel(), energy.ravel())
-
-
-def spectral_distance(one, other):
-    """Mean dB between mel bands, within 60 dB of the loudest."""
-    one, other = (decibels(band_powers(each, 24_000)) for each in (one, other))
-    return np.abs(one - other)[one > one.max() - 60].mean()
-
-
-# ONNX Runtime throughout is the CUDA path, less the GPU. In int8, pulses move a little and the spectrum hardly.
-DEVICES = {
-    "this cpu": (lambda: open_device("cpu"), 15, 0.5),
-    "onnx runtime": (lambda: Device(OnnxRuntime(), 2), 35, 0.1),
+TEXTS = {
+    "en": "The quick brown fox jumps over the lazy dog. Who would have thought it? We waited, and nobody came.",
+    "zh": "今天早上下了一场大雨，火车晚点了。你为什么不早点告诉我？",
 }
 
 
-@pytest.mark.parametrize("name", DEVICES)
-def test_windows_add_up_to_the_published_waveform(name, published, monkeypatch, tmp_path):
-    device, least_db, most_db = DEVICES[name]
-    if name != "this cpu":
-        monkeypatch.setenv("TENUTO_CACHE", str(tmp_path))
-    wave, source, frames = published
-    monkeypatch.setattr(renderer, "source_spectrum", lambda *_: source)
-    model = Model(find_weights(DEFAULT_MODEL), device())
-    planned = Planner(model).plan(PHONEMES, STYLE).frames
-    # In bfloat16 a duration may round the other way, so the plans are compared as wholes.
-    assert abs(len(planned) - len(frames)) <= 2
-    pitches = [np.percentile(each.pitch[each.voiced()], [10, 50, 90]) for each in (planned, frames)]
-    assert np.abs(12 * np.log2(pitches[0] / pitches[1])).max() < 0.2
-    with ThreadPoolExecutor(2) as pool:
-        ours = renderer.Renderer(model, pool).render(frames, renderer.measure_timbre(model, frames, STYLE), 0)
-    assert 10 * np.log10(wave.var() / (wave - ours).var()) > least_db
-    assert spectral_distance(wave, ours) < most_db
+@pytest.fixture(scope="module")
+def whole():
+    return published.Published(find_weights(DEFAULT_MODEL))
 
 
-def test_the_source_has_the_published_spectrum(published):
-    model = Model(find_weights(DEFAULT_MODEL), open_device("cpu"))
-    pitch = published[2].pitch
-    ours = source_spectrum(pitch, model.source_mix, np.random.default_rng(0))
-    # Pulses fall at other moments, so magnitudes are compared over stretches of 50 ms.
-    ours, theirs = (
-        x[: len(pitch) // 4 * 240, :3].reshape(-1, 240, 3).mean(axis=1) for x in (ours, published[1])
+@pytest.fixture(scope="module")
+def model():
+    return Model(find_weights(DEFAULT_MODEL), Runtime())
+
+
+def session(graph):
+    return Runtime().load(builder.as_model(graph).SerializeToString())
+
+
+def decibels(reference, other):
+    return 10 * np.log10(reference.var(axis=0).sum() / np.square(reference - other).mean(axis=0).sum())
+
+
+@pytest.mark.parametrize("int8", [True, False], ids=["cpu", "the graphs for cuda"])
+def test_the_planner_keeps_the_published_plan(int8, whole, narrator):
+    inputs = [builder.port("input_ids", [1, "n"], np.int64), published.STYLE, builder.port("speed", [1])]
+    names = "Clip", "F0_proj/Conv"
+    reference = session(whole.cut(inputs, [f"/encoder/{name}_output_0" for name in names]))
+    with np.load(WEIGHTS / "statistics.npz") as statistics:
+        ours = {name: session(graph) for name, graph in graphs.build(whole, statistics, int8)}
+    moved, semitones = [], []
+    for voice in built_in().values():
+        for sentence in narrator.read(TEXTS[voice.language]).sentences():
+            text = spell(sentence.units)[0]
+            given = np.array([token_ids(text)]), voice.style(len(text))[None]
+            counts, pitch = (each.ravel() for each in reference(*given, np.ones(1, np.float32)))
+            (states,) = ours["encoder"](*given)
+            moved += [ours["durations"](states)[0][0].round().clip(1) != counts]
+            # On the published durations, since one frame more would put the curves out of step.
+            planned = ours["prosody"](np.repeat(states[0].T, counts.astype(int), axis=1)[None], given[1])[
+                0
+            ].ravel()
+            both = (pitch > 60) & (planned > 60)
+            semitones += [np.abs(12 * np.log2(planned[both] / pitch[both]))]
+    assert np.concatenate(moved).mean() <= (0.04 if int8 else 0.002)
+    assert np.median(np.concatenate(semitones)) < (0.06 if int8 else 0.001)
+
+
+@pytest.mark.parametrize("name", built_in())
+def test_the_decoders_first_stage_is_the_published_one(name, whole, model):
+    """On the sentence that the normalisation was fitted to. The published blocks pad the ends with zeros."""
+    voice = built_in()[name]
+    frames = Planner(model).plan(SAMPLES[voice.language], voice.embedding[:256]).frames
+    reference = session(
+        whole.cut(published.DECODER_INPUTS, ["/decoder/decoder/generator/LeakyRelu_output_0"])
     )
-    assert np.median(np.abs(ours / (theirs + 1e-6) - 1)) < 0.03
+    theirs = reference(*published.decoder_inputs(frames, voice.embedding))[0][0].T[18:-18]
+    (ours,) = model.load("decoder")(frames.content, frames.pitch, frames.energy, voice.embedding[None])
+    assert decibels(theirs, ours) > 20
 
 
-def test_a_damaged_build_is_made_again(monkeypatch, tmp_path):
+def zeroed(path):
+    with path.open("r+b") as stream:
+        stream.seek(path.stat().st_size // 2)
+        stream.write(bytes(1000))
+
+
+DAMAGE = {
+    "zeros in the weights": lambda folder: zeroed(folder / "decoder.onnx"),
+    "cut short": lambda folder: os.truncate(folder / "durations.onnx", 1000),
+    "missing": lambda folder: (folder / "prosody.onnx").unlink(),
+    "an empty index": lambda folder: (folder / "index.json").write_text("{}"),
+    "an index of another shape": lambda folder: (folder / "index.json").write_text("[1]"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_build_is_made_again_before_it_speaks(damage, model, narrator, monkeypatch, tmp_path):
     monkeypatch.setenv("TENUTO_CACHE", str(tmp_path))
-    weights, device = find_weights(DEFAULT_MODEL), Device(OnnxRuntime(), 1)
-    part = Model(weights, device).folder / "durations"
-    whole = part.read_bytes()
-    part.write_bytes(whole[:1000])
-    Model(weights, device)
-    assert part.read_bytes() == whole
-    part.write_bytes(bytes(len(whole)))
-    with pytest.raises(TenutoError, match="damaged"):
-        Model(weights, device).load("durations")
-    Model(weights, device).load("durations")
-    made = part.stat().st_mtime_ns
-    Model(weights, device)
-    assert part.stat().st_mtime_ns == made
+    DAMAGE[damage](shutil.copytree(model.folder, tmp_path / "kokoro" / model.folder.name))
+    (mine := tmp_path / "kokoro" / "my notes").mkdir()
+    os.utime(mine, (0, 0))
+    monkeypatch.setattr("tenuto.engines._LOADED", {})
+    spoken = tenuto.Narrator().speak("Good evening.")
+    assert np.array_equal(spoken.samples, narrator.speak("Good evening.").samples)
+    assert mine.is_dir()
 
 
-def test_plain_avx2_gives_the_same_speech(narrator, tmp_path):
-    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "TENUTO_CACHE": str(tmp_path)}
-    command = [sys.executable, "-m", "tenuto", "speak", "--text", "Good evening.", "-o", tmp_path / "a.wav"]
-    subprocess.run(command, env=environment, check=True)
-    plain, here = (
-        soundfile.read(tmp_path / "a.wav", dtype="float32")[0],
-        narrator.speak("Good evening.").samples,
-    )
-    # The plans differ by their rounding, so the sounds are compared as wholes.
-    assert len(plain) == pytest.approx(len(here), abs=1800)
-    colours = [decibels(band_powers(each, 24_000).mean(axis=0)) for each in (plain, here)]
-    assert np.abs(colours[0] - colours[1]).mean() < 1
+def test_a_file_that_is_not_kokoro_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("TENUTO_CACHE", str(tmp_path))
+    zeroed(shutil.copy(find_weights(DEFAULT_MODEL), tmp_path / "model.onnx"))
+    with pytest.raises(tenuto.InputError, match=r"not the full-precision ONNX file of Kokoro v1\.0"):
+        tenuto.Narrator(model=tmp_path).speak("Good evening.")

@@ -11,7 +11,7 @@ from tenuto.narration.engine import Take
 class Echoing:
     """An engine whose every sample follows from all that it was given, and from its last `reach` chunks."""
 
-    sample_rate, chunk_limit, alphabet = 8000, 120, None
+    sample_rate, chunk_limit, alphabet, workers = 8000, 120, None, 1
 
     def __init__(self, reach=1, batch=1):
         self.reach, self.batch, self.planned, self.made = reach, batch, 0, []

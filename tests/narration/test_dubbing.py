@@ -25,6 +25,7 @@ RATE, WORD = 8000, 0.3
 
 
 class Humming:
+    workers = 1
     sample_rate, batch, alphabet, reach, rates, chunk_limit = RATE, 1, None, 0, (), 60
 
     def __init__(self, slip=1.0, rate=1.0):

@@ -29,6 +29,7 @@ def decibels(samples):
 
 
 class Humming:
+    workers = 1
     sample_rate, batch, alphabet, reach = RATE, 1, None, 1
 
     def __init__(self, chunk_limit=400):

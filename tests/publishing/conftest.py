@@ -19,6 +19,7 @@ HUM = (0.1 * np.sin(np.arange(WORD) * 2 * np.pi * 300 / RATE) * np.hanning(WORD)
 
 
 class Humming:
+    workers = 1
     sample_rate, batch, alphabet, reach, chunk_limit = RATE, 1, None, 1, 400
 
     def __init__(self):

@@ -54,3 +54,10 @@ def test_the_line_stays_short_and_counts_chinese_characters():
     line = replace(Script(()), left_out=items).left_out_summary()
     assert line.startswith("left out 1,200 words (kind 0: 1, ")
     assert line.endswith("kind 4: 1, other: 295); `left_out` shows what")
+
+
+def test_text_that_arrives_in_pieces_lists_each_omission_once(engine, monkeypatch):
+    monkeypatch.setattr("tenuto.narrator.Narrator._engine_for", lambda *_: engine)
+    text = ("It rained all day long. " * 20 + "\n\n[Illustration: A wet road.]\n\n") * 3 + "It stopped."
+    whole, live = (tenuto.Narrator(cache=False).speak(each).left_out for each in (text, iter(text)))
+    assert (len(whole), live) == (3, whole)

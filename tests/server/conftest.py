@@ -71,6 +71,7 @@ def real(narrator):
 class Humming:
     """A model and its engine at once. It hums 0.2 s for each unit, and waits at the word "halt" until `go` is set."""
 
+    workers = 1
     sample_rate, batch, alphabet, chunk_limit, reach = 24_000, 1, None, 400, 0
 
     def __init__(self):

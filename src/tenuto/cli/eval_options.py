@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-_NARRATION = ("voice", "lexicon", "engine", "model", "rate", "seed", "continuity")
+_NARRATION = ("voice", "lexicon", "engine", "model", "renderer", "rate", "seed", "continuity")
 
 
 def add_options(command: ArgumentParser) -> None:
@@ -33,6 +33,7 @@ def add_narration(command: ArgumentParser) -> None:
     add("--lexicon", metavar="FILE", help="pronunciations for names")
     add("--engine", help="kokoro (default), magpie or cosyvoice2")
     add("--model", help="its hub id or folder")
+    add("--renderer", help="for kokoro: distilled (default) or published")
     add("--rate", type=float, help="times the normal pace")
     add("--seed", type=int, help="the same seed gives the same audio")
     add("--continuity", choices=["on", "off"], help="off speaks each sentence alone")

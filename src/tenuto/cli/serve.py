@@ -35,6 +35,7 @@ def run(options: Namespace) -> None:
         options.voice,
         engine=options.engine,
         model=options.model,
+        renderer=options.renderer,
         lexicon=options.lexicon,
         device=options.device,
         cache=not options.no_cache,

@@ -19,6 +19,7 @@ def add_options(serve: argparse.ArgumentParser) -> None:
     add_model(serve)
     add("--voice", help="for requests that ask for alloy or for none; by default, one for the language")
     add("--lexicon", metavar="FILE", help="pronunciations for names, applied to every text")
+    add("--renderer", help="for kokoro: distilled (default), or published, its own much slower decoder")
     add("--device", default="cpu", help="cpu (default), cuda or cuda:N")
     add(
         "--no-cache", action="store_true", help="keep no takes for the studio either; the API never keeps any"

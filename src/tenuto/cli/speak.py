@@ -26,6 +26,7 @@ def run(options: Namespace) -> None:
         language=options.language,
         engine=options.engine,
         model=options.model,
+        renderer=options.renderer,
         rate=options.rate,
         seed=options.seed,
         device=options.device,

@@ -20,6 +20,7 @@ def add_options(speak: argparse.ArgumentParser) -> None:
         help="the voice for a speaker in subtitles; may be repeated",
     )
     add("--rate", type=float, default=1.0, help="times the normal pace: 0.25 to 4 with kokoro, else 0.5 to 2")
+    add("--renderer", help="for kokoro: distilled (default), or published, its own much slower decoder")
     add("--continuity", choices=["on", "off"], default="on", help="off speaks each sentence alone")
     add_model(speak)
     add("--device", default="cpu", help="cpu (default), cuda or cuda:N")

@@ -12,6 +12,7 @@ from tenuto.narration.engine import Continuity, Engine
 from tenuto.script import Language
 
 NAMES = ("kokoro", "magpie", "cosyvoice2")
+RENDERERS = ("distilled", "published")
 READ_LETTERS = ("cosyvoice2",)  # and so cannot be given phonemes
 
 
@@ -25,6 +26,7 @@ class Delivery:
     continuity: Continuity
     rate: float
     seed: int
+    renderer: str | None = None  # one of RENDERERS, for Kokoro; None for the first
 
 
 class Loaded(Protocol):

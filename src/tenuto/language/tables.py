@@ -5,14 +5,11 @@ import json
 import marshal
 import sys
 import zlib
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from tenuto.cache import cache_folder, digest
-from tenuto.errors import TenutoError
-from tenuto.files import replacing
+from tenuto.cache import cache_folder, cached_bytes, digest
 
 _VERSION = 1
 _BUCKETS = 4096
@@ -26,7 +23,7 @@ class Table:
         name = digest(_VERSION, sys.version, str(source), status.st_size, status.st_mtime_ns, part)
         path = cache_folder() / "tables" / name
         self._buckets: list[Any]
-        packed = _stored(path) or _store(path, _packed(source, part))
+        packed = cached_bytes(path, lambda: _packed(source, part))
         self._buckets, self._openings, self.rest = marshal.loads(packed)
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -65,22 +62,3 @@ def _packed(source: Path, part: str | None) -> bytes:
         buckets[_bucket(key)][key] = value
     openings = "\n".join({key[:2] for key in entries})
     return marshal.dumps(([marshal.dumps(bucket) for bucket in buckets], openings, rest))
-
-
-def _checksum(packed: bytes) -> bytes:
-    return zlib.crc32(packed).to_bytes(4)
-
-
-def _stored(path: Path) -> bytes | None:
-    with suppress(OSError), path.open("rb") as file:
-        checksum, packed = file.read(4), file.read()
-        return packed if checksum == _checksum(packed) else None
-    return None
-
-
-def _store(path: Path, packed: bytes) -> bytes:
-    with suppress(OSError, TenutoError):  # a cache that cannot be written only costs time
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as (draft,):
-            draft.write_bytes(_checksum(packed) + packed)
-    return packed

@@ -88,7 +88,7 @@ class _Window:
         except InputError:  # again, for a message that has the place in the whole text
             documents.parse("\n" * (start.line - 1) + " " * (start.column - 1) + text)
             raise
-        return self._read(script.with_paragraphs(lambda paragraph: _moved(paragraph, start)))
+        return self._read(_moved(script, start))
 
     def _complete(self, script: Script) -> Part | None:
         """A sentence is complete once the next has surely begun, as until then a pause may be marked after it."""
@@ -110,21 +110,25 @@ class _Window:
         return part
 
 
-def _moved(paragraph: Paragraph, start: Place) -> Paragraph:
+def _moved(script: Script, start: Place) -> Script:
     """With its places counted in the whole text, of which its own began at `start`."""
 
     def moved(place: Place) -> Place:
         return Place(place.line + start.line - 1, place.column + (start.column - 1) * (place.line == 1))
 
-    return replace(
-        paragraph,
-        origin=replace(paragraph.origin, places=tuple(map(moved, paragraph.origin.places))),
-        spans=tuple(replace(span, place=moved(span.place)) for span in paragraph.spans),
-    )
+    def placed(paragraph: Paragraph) -> Paragraph:
+        return replace(
+            paragraph,
+            origin=replace(paragraph.origin, places=tuple(map(moved, paragraph.origin.places))),
+            spans=tuple(replace(span, place=moved(span.place)) for span in paragraph.spans),
+        )
+
+    left_out = tuple(replace(each, place=moved(each.place)) for each in script.left_out)
+    return replace(script.with_paragraphs(placed), left_out=left_out)
 
 
 def _between(script: Script, since: Place, until: Place) -> Script:
-    """Without the sentences from `until` on, and with only the unspoken text that is new."""
+    """Without the sentences from `until` on, and with only the unspoken and left-out text that is new."""
 
     def cut(paragraph: Paragraph) -> Paragraph:
         kept = (each for each in paragraph.sentences if each.units[0].place < until)
@@ -134,7 +138,8 @@ def _between(script: Script, since: Place, until: Place) -> Script:
             unspoken=tuple(each for each in paragraph.unspoken if since <= each.place < until),
         )
 
-    return script.with_paragraphs(cut)
+    left_out = tuple(each for each in script.left_out if since <= each.place < until)
+    return replace(script.with_paragraphs(cut), left_out=left_out)
 
 
 def _parted(sentence: Sentence, since: Place) -> list[Sentence]:

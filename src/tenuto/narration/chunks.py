@@ -1,10 +1,10 @@
 """Cuts a script into the chunks that an engine speaks, and sets the pause before each."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, groupby
 
 from tenuto.language.english.strong import stressed
 from tenuto.narration.engine import Cues
@@ -80,19 +80,6 @@ def steps(script: Script, limit: int) -> Iterator[Step]:
         follows = _stronger(follows, Break.CHAPTER)
 
 
-def short_at_first(steps: Iterable[Step | None]) -> Iterator[Step | None]:
-    """Cuts the first steps so that one is soon made, and each of the next while those before it are being heard."""
-    limit = _FIRST_LIMIT
-    for step in steps:
-        while step and sum(map(size, step.units)) > limit:
-            head, *rest = _split(step.units, limit)
-            yield replace(step, units=(*head[:-1], closed_off(head[-1])))
-            step = replace(step, units=tuple(chain(*rest)), follows=_break_after(head[-1]))
-            limit += _GROWTH * sum(map(size, head))
-        yield step
-        limit += _GROWTH * sum(map(size, step.units)) if step else 0
-
-
 def _break_after(unit: Unit) -> Break:
     return Break.CLAUSE if _strength(unit) >= _COMMA else Break.PHRASE
 
@@ -121,8 +108,6 @@ def _stronger(pending: Break, other: Break) -> Break:
 
 
 _COMMA = 3
-_FIRST_LIMIT = 88  # about five seconds
-_GROWTH = 5  # phonemes that can be made while one is heard, with four listeners on two cores
 _ROOM = 2  # for `closed_off`
 _STRENGTHS = {**dict.fromkeys(".!?", 6), **dict.fromkeys(";:", 5), **dict.fromkeys("—…", 4), ",": _COMMA}
 # Words that usually open a phrase, so that a breath before them is not noticed.

@@ -102,6 +102,10 @@ class Engine(Protocol[State, Planned]):
         """The most plans that are worth making at once."""
 
     @property
+    def workers(self) -> int:
+        """The most batches that can each have a core to themselves; 1 if one batch uses them all."""
+
+    @property
     def alphabet(self) -> str | None:
         """The prosody markers that it was taught, perhaps none; or None if it takes marks as amounts."""
 

@@ -9,7 +9,7 @@ from tenuto.narration.chunks import Step
 from tenuto.narration.engine import Engine
 from tenuto.narration.loop import Stream, work
 from tenuto.narration.recorder import Recorder
-from tenuto.script import Chapter, Paragraph, Script
+from tenuto.script import Chapter, LeftOut, Paragraph, Script
 
 
 class Live(Stream):
@@ -28,13 +28,14 @@ class Live(Stream):
         self._parts, self._engine_for = parts, engine_for
         self._chapters: list[list[Paragraph]] = []
         self._titles: dict[int, str] = {}
+        self._left_out: list[LeftOut] = []
         super().__init__(Script(()), recorder, eager)
 
     @property
     def script(self) -> Script:
         """A paragraph is in it once for each time that some of its sentences were complete."""
         chapters = (Chapter(self._titles.get(at, ""), tuple(each)) for at, each in enumerate(self._chapters))
-        return replace(self._script, chapters=tuple(chapters))
+        return replace(self._script, chapters=tuple(chapters), left_out=tuple(self._left_out))
 
     def _steps(self) -> Iterator[Step | None]:
         for part in self._parts:
@@ -53,6 +54,7 @@ class Live(Stream):
         script, since = part
         if not self._chapters:
             self._script = replace(self._script, opening_pause=script.opening_pause)
+        self._left_out += script.left_out
         said = [
             index
             for index, chapter in enumerate(script.chapters)

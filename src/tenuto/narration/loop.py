@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from tenuto.narration.chunks import Step, short_at_first
+from tenuto.narration.chunks import Step
 from tenuto.narration.engine import Take
 from tenuto.narration.finishing import finished
 from tenuto.narration.recorder import Recorder
@@ -83,9 +83,9 @@ class Stream:
     def _hurried(self) -> Iterator[Step | None]:
         """Takes made at once finish sooner in all, but the first of them later, so that waits for an ample lead."""
         engine = self._recorder.engine
-        # Markers are set for whole chunks, and an engine that makes batches might never get ahead without them.
-        for step in short_at_first(self._steps()) if engine.alphabet is None else self._steps():
+        for step in self._steps():
             yield step
+            # An engine that makes batches might never get ahead without them.
             if step and engine.batch == 1 and self._due < time.monotonic() + AMPLE_LEAD:
                 yield None
 

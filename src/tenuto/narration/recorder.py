@@ -15,7 +15,6 @@ from tenuto.narration.engine import UNWANTED, Chunk, Continuity, Engine, Take
 from tenuto.narration.store import Store, packed, unpacked
 from tenuto.script import Script
 
-_IN_FLIGHT = 3  # batches being made at once: enough to keep every core busy, few enough to keep memory flat
 _WARPED_RATE = 0.5  # below this, a whole chunk would last so long that it took too much memory
 
 
@@ -50,7 +49,9 @@ class Recorder:
     def takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
         """Reads a few steps ahead. At a None, which says that the next may be long in coming, it catches up."""
         unwanted = UNWANTED.get(None) or Event()  # a reader's own, with which another thread can stop it
-        pool = ThreadPoolExecutor(_IN_FLIGHT, "tenuto-take", UNWANTED.set, (unwanted,))
+        # Takes come out in order, so a few more wait their turn, or one long take would leave the other cores idle.
+        in_flight = 2 * self.engine.workers + 1
+        pool = ThreadPoolExecutor(self.engine.workers + 1, "tenuto-take", UNWANTED.set, (unwanted,))
         pending: deque[Future[list[tuple[Step, Take]]]] = deque()
         batch: list[_Job] = []
         try:
@@ -60,7 +61,7 @@ class Recorder:
                 if batch and (not job or job.step.follows is Break.START or len(batch) == self.engine.batch):
                     pending.append(pool.submit(self._made, batch))
                     batch = []
-                while pending and (not job or len(pending) == _IN_FLIGHT or pending[0].done()):
+                while pending and (not job or len(pending) == in_flight or pending[0].done()):
                     yield from pending[0].result()
                     pending.popleft()
         finally:

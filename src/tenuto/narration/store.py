@@ -11,11 +11,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 
-from tenuto.cache import cache_folder
+from tenuto.cache import takes_folder
 from tenuto.errors import InputError
 from tenuto.narration.engine import Take
 
@@ -65,7 +64,7 @@ class Store:
     """
 
     def __init__(self) -> None:
-        self._path = Path(os.environ.get("TENUTO_TAKES") or cache_folder() / "takes") / _FILE
+        self._path = takes_folder() / _FILE
         self._cap = _cap()
         self._run, self._turns = time.time_ns(), count()
         self._lock = threading.Lock()

@@ -62,12 +62,14 @@ class Narrators:
         *,
         engine: str = "kokoro",
         model: str | None = None,
+        renderer: str | None = None,
         lexicon: str | None = None,
         device: str = "cpu",
         cache: bool = True,
     ) -> None:
         self.engine, self._voice, self._cache = engine, voice, cache
         settings: dict[str, Any] = {"engine": engine, "model": model, "lexicon": lexicon, "device": device}
+        settings["renderer"] = renderer
         self._holder = Narrator(voice, cache=False, progress=True, **settings)  # keeps the model loaded
         self.voices = _offered(engine, model, voice)
         self._made = lru_cache(32)(partial(_Confined, self.voices, **settings))

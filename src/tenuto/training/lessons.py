@@ -1,17 +1,12 @@
 """From manifests to batches: checks every line, prepares each clip once, and holds some back."""
 
-import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from zipfile import BadZipFile
-
-import numpy as np
 
 from tenuto import manifest
-from tenuto.cache import cache_folder, digest
-from tenuto.errors import InputError, TenutoError
-from tenuto.files import replacing
+from tenuto.cache import cache_folder, cached_arrays, digest
+from tenuto.errors import InputError
 from tenuto.marks.markers import ALPHABET
 from tenuto.training.recipe import Example, Lesson, Recipe
 from tenuto.training.texts import chunk_of
@@ -50,19 +45,14 @@ def key_of(lesson: Lesson, recipe: Recipe) -> str:
 
 
 def prepared(lesson: Lesson, recipe: Recipe, key: str) -> Example:
-    path = cache_folder() / "examples" / key[:2] / f"{key}.npz"
-    with contextlib.suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as stored:
-        return dict(stored)
     try:
-        example = recipe.prepare(lesson)
+        if lesson.entry.frames:  # stored frames are quicker to read again than a copy is to write
+            return recipe.prepare(lesson)
+        return cached_arrays(
+            cache_folder() / "examples" / key[:2] / f"{key}.npz", lambda: recipe.prepare(lesson)
+        )
     except InputError as error:
         raise InputError(f"{lesson.place}: {error}") from error
-    if lesson.entry.frames is None:  # stored frames are quicker to read again than a copy is to write
-        with contextlib.suppress(OSError, TenutoError):  # if it cannot be kept, it is only made again
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as (draft,), draft.open("wb") as stream:
-                np.savez(stream, allow_pickle=False, **example)
-    return example
 
 
 def held_back(lessons: Sequence[Lesson]) -> list[bool]:

@@ -15,10 +15,10 @@ from tenuto.audio.bands import STEPS_A_SECOND
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.directing import direct
 from tenuto.engines.kokoro.engine import Kokoro, KokoroEngine, Planned
+from tenuto.engines.kokoro.frames import STEP
 from tenuto.engines.kokoro.phrase import Phrase
 from tenuto.engines.kokoro.sketch import Sketcher
 from tenuto.engines.kokoro.spans import heard_spans, without_breaths
-from tenuto.engines.kokoro.stages import STEP
 from tenuto.engines.kokoro.voices import Voice
 from tenuto.errors import InputError
 from tenuto.narration.chunks import Step, steps
@@ -118,8 +118,8 @@ class Reading:
         """With these marks in place of any earlier ones. It keeps its breaks, and opens no more."""
         parts = list(self.parts)
         for index, part in enumerate(parts):
-            if part.phrase is not part.plan.phrase or any(marks[owner] != Mark() for owner in part.owners):
-                parts[index] = replace(part, phrase=direct(part.plan.phrase, part.marked(marks)))
+            if part.phrase is not part.plan.phrase() or any(marks[owner] != Mark() for owner in part.owners):
+                parts[index] = replace(part, phrase=direct(part.plan.phrase(), part.marked(marks)))
         return Reading(self.voice, tuple(parts))
 
 
@@ -145,7 +145,7 @@ class Reader:
                 last = step.sentence, unit.offset
                 owners.append(owner)
             plan, state = self._engine.plan(Chunk(step.units), state)
-            parts.append(Part(step, np.array(owners), plan, plan.phrase, self.sketcher))
+            parts.append(Part(step, np.array(owners), plan, plan.phrase(), self.sketcher))
         return Reading(self._voice, tuple(parts))
 
     def with_breaks(self, reading: Reading, paused: Sequence[bool] | NDArray[np.bool_]) -> Reading:
@@ -154,7 +154,7 @@ class Reader:
         for part in reading.parts:
             phrase = self._engine.directed(replace(part.plan, units=part.marked(marks)))
             if phrase.spans is not part.phrase.spans:
-                part = replace(part, plan=replace(part.plan, phrase=phrase), phrase=phrase)
+                part = replace(part, plan=replace(part.plan, phrase=lambda held=phrase: held), phrase=phrase)
             parts.append(part)
         return Reading(self._voice, tuple(parts))
 

@@ -76,10 +76,7 @@ class Warping:
         """Those near in pitch, the likeliest first."""
         spoken, pitch_hz = language.detect(clip.script), np.nanmedian(heard.pitch_hz)
         voices = self._voices or [voice for voice in built_in().values() if voice.language == spoken]
-        apart = {
-            voice: abs(12 * np.log2(self._loaded().calibration(voice).usual_hz / pitch_hz))
-            for voice in voices
-        }
+        apart = {voice: abs(12 * np.log2(self._loaded().usual_hz(voice) / pitch_hz)) for voice in voices}
         near = [voice for voice in voices if apart[voice] <= min(apart.values()) + _NEAR_SEMITONES]
         return sorted(near, key=lambda voice: (voice.british, apart[voice]))
 

@@ -125,6 +125,7 @@ class CosyVoice2Engine:
     sample_rate: int = SAMPLE_RATE
     chunk_limit: int = 300  # about 20 seconds, which is as much as upstream says at once
     batch: int = 1
+    workers: int = 1
 
     @property
     def reach(self) -> int | None:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tenuto.audio.levels import eased_steps, with_gain
 from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.frames import STEP
 from tenuto.engines.kokoro.phrase import Phrase
-from tenuto.engines.kokoro.stages import STEP
 from tenuto.script import Unit
 
 _EASE_STEPS = 6  # 75 ms: about the fastest that a voice changes pitch

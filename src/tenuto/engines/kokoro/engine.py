@@ -1,11 +1,11 @@
 """Kokoro behind the engine protocol: plan a chunk, ease it from the last one, direct it, and render it."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from typing import Any, TypeVar
+from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,20 +16,20 @@ from tenuto.edition import take_edition
 from tenuto.engines import Delivery
 from tenuto.engines.hastening import hastened
 from tenuto.engines.kokoro.breaks import open_breaks
-from tenuto.engines.kokoro.calibration import Calibration, calibration_of
 from tenuto.engines.kokoro.directing import at_unmarked_level, direct
+from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
 from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
 from tenuto.engines.kokoro.phrase import Phrase, spell
 from tenuto.engines.kokoro.planner import Plan, Planner
-from tenuto.engines.kokoro.renderer import Renderer, Timbre
-from tenuto.engines.kokoro.runtimes import open_device
+from tenuto.engines.kokoro.renderer import DistilledRenderer, PublishedRenderer, Renderer
+from tenuto.engines.kokoro.runtime import open_runtime
 from tenuto.engines.kokoro.spans import heard_spans, without_breaths
-from tenuto.engines.kokoro.stages import FRAME, SAMPLE_RATE
-from tenuto.engines.kokoro.steadying import steadied
-from tenuto.engines.kokoro.voices import Voice, default_voice, find_voice, own_voices
+from tenuto.engines.kokoro.steadying import closing_hz, steadied
+from tenuto.engines.kokoro.voices import SAMPLES, Voice, default_voice, find_voice, own_voices
 from tenuto.engines.trimming import trimmed
+from tenuto.errors import InputError, TenutoError
 from tenuto.narration.chunks import closed_off
-from tenuto.narration.engine import UNWANTED, Chunk, Continuity, Take
+from tenuto.narration.engine import Chunk, Continuity, Take
 from tenuto.script import Language, Unit
 
 _T = TypeVar("_T")
@@ -40,77 +40,77 @@ _FASTEST_PLAN = 2.0  # beyond this there are fewer frames than phonemes, so norm
 _LEAD_FRAMES, _TAIL_FRAMES = 4, 7  # rendered around the planned sound; the silence beyond is not rendered
 
 
-@dataclass(frozen=True)
-class Carried:
-    """Made from one chunk's plan before easing, so it says nothing about the chunks before that."""
+class Once(Generic[_T]):
+    """A value that is computed by the first thread to ask for it. It then lets go of what it was made from."""
 
-    pitch_hz: float | None  # over its last voiced second
-    history: str = ""
-    states: Floats | None = None  # the encoder's, for `history`
+    def __init__(self, compute: Callable[[], _T]) -> None:
+        self._compute: Callable[[], _T] | None = compute
+        self._lock = threading.Lock()
+
+    def __call__(self) -> _T:
+        with self._lock:
+            if self._compute:
+                self._value, self._compute = self._compute(), None
+            return self._value
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One chunk's plan before easing, so it says nothing about the chunks before that."""
+
+    phrase: Phrase
+    history: str  # its last phonemes, for the next chunk
+    states: Floats  # the encoder's, for `history`
 
 
 @dataclass(frozen=True)
 class Planned:
+    """The planner runs when a draft is first wanted. That is in `make`, so chunks are planned on every core."""
+
     units: tuple[Unit, ...]
     voice: Voice
-    timbre: Timbre
-    phrase: Phrase  # unmarked
+    phrase: Callable[[], Phrase]  # unmarked
 
 
 def load(model: str | None, device: str, progress: bool = False) -> "Kokoro":
-    name, runtimes = model or DEFAULT_MODEL, open_device(device)
-    return Kokoro(name, Model(find_weights(name), runtimes, progress))
-
-
-class _Windows(ThreadPoolExecutor):
-    """Gives up on a take between two windows, once nobody wants it."""
-
-    def map(self, fn: Callable[..., _T], *iterables: Iterable[Any], **options: Any) -> Iterator[_T]:
-        unwanted = UNWANTED.get(None)
-
-        def checked(*arguments: object) -> _T:
-            if unwanted and unwanted.is_set():
-                raise CancelledError
-            return fn(*arguments)
-
-        return super().map(checked, *iterables, **options)
+    name = model or DEFAULT_MODEL
+    return Kokoro(name, Model(find_weights(name), open_runtime(device), progress))
 
 
 class Kokoro:
     """The model, which any number of voices and narrations share. Its networks wait until a take must be made."""
 
     def __init__(self, name: str, model: Model) -> None:
-        self._name, self._model = name, model
+        self._name, self.workers = name, model.runtime.workers
         self.folder = model.folder  # where what is measured of each voice is kept
-        self.identity = digest(model.folder.name, take_edition("engines/kokoro/*.py"))
-        self._pool = _Windows(model.device.workers, "tenuto-window")
-        self._networks: tuple[Planner, Renderer] | None = None
-        self._calibrations: WeakKeyDictionary[Voice, Calibration] = WeakKeyDictionary()
-        self._loading, self._calibrating = threading.Lock(), threading.Lock()
-
-    @property
-    def planner(self) -> Planner:
-        return self._loaded()[0]
-
-    @property
-    def renderer(self) -> Renderer:
-        return self._loaded()[1]
+        code = take_edition("engines/kokoro/*.py", "engines/kokoro/weights/*")
+        self.identity = digest(model.runtime.identity, code)
+        self.planner = Once(partial(Planner, model))
+        self.distilled = Once(partial(DistilledRenderer, model))
+        self._published = Once(partial(PublishedRenderer, model))
+        self._usual_hz: WeakKeyDictionary[Voice, float] = WeakKeyDictionary()
 
     def prepare(self) -> None:
-        self._pool.submit(self._loaded)  # a failure happens again where they are needed
+        def load_networks() -> None:
+            with suppress(TenutoError):  # it happens again where they are needed
+                self.planner()
+                self.distilled()
 
-    def _loaded(self) -> tuple[Planner, Renderer]:
-        with self._loading:
-            if self._networks is None:
-                renderer = Renderer(self._model, self._pool)  # first, because it loads in the background
-                self._networks = Planner(self._model), renderer
-            return self._networks
+        threading.Thread(target=load_networks, name="tenuto-loading").start()
 
-    def calibration(self, voice: Voice) -> Calibration:
-        if voice not in self._calibrations:
-            with self._calibrating:
-                self._calibrations[voice] = calibration_of(voice, self._model, self.planner)
-        return self._calibrations[voice]
+    def renderer(self, name: str | None) -> Renderer:
+        return self._published() if name == "published" else self.distilled()
+
+    def usual_hz(self, voice: Voice) -> float:
+        if voice not in self._usual_hz:
+            sample = SAMPLES[voice.language]
+            frames = self.planner().plan(sample, voice.style(len(sample))).frames
+            if not frames.voiced().any():
+                raise InputError(
+                    f"the voice {voice.name} makes no voiced sound; check that it is for Kokoro v1.0"
+                )
+            self._usual_hz[voice] = float(np.median(frames.pitch[frames.voiced()]))
+        return self._usual_hz[voice]
 
     def own_voices(self, language: Language) -> list[str]:
         return own_voices(language)
@@ -118,7 +118,8 @@ class Kokoro:
     def engine(self, delivery: Delivery) -> "KokoroEngine":
         main = find_voice(delivery.voice, self._name) if delivery.voice else default_voice(delivery.language)
         voices: dict[str | None, Voice] = {name: find_voice(name, self._name) for name in delivery.others}
-        return KokoroEngine(self, {**voices, None: main}, delivery.continuity, delivery.rate, delivery.seed)
+        settings = delivery.continuity, delivery.rate, delivery.seed, delivery.renderer
+        return KokoroEngine(self, {**voices, None: main}, *settings)
 
 
 @dataclass(frozen=True)
@@ -128,11 +129,16 @@ class KokoroEngine:
     continuity: Continuity
     rate: float
     seed: int
+    renderer: str | None = None
     sample_rate: int = SAMPLE_RATE
     chunk_limit: int = 400  # it takes 510, but hurries as it nears that
     batch: int = 1
     alphabet: None = None
     rates: tuple[float, ...] = ()
+
+    @property
+    def workers(self) -> int:
+        return self.kokoro.workers
 
     @property
     def reach(self) -> int:
@@ -142,7 +148,7 @@ class KokoroEngine:
         return int(self.continuity.pitch)
 
     def identity(self, voice: str | None) -> str:
-        settings = self.continuity, float(self.rate), self.seed
+        settings = self.continuity, float(self.rate), self.seed, self.renderer == "published"
         return digest(self.kokoro.identity, self.voices[voice].identity, settings)
 
     def check(self, chunk: Chunk) -> None:
@@ -152,23 +158,17 @@ class KokoroEngine:
         spans = self.directed(self.plan(chunk, None)[0]).spans * FRAME / SAMPLE_RATE / self._haste
         return [(start, end) for start, end in spans.tolist()]
 
-    def plan(self, chunk: Chunk, state: Carried | None) -> tuple[Planned, Carried]:
+    def plan(self, chunk: Chunk, state: Once[Draft] | None) -> tuple[Planned, Once[Draft]]:
         voice = self.voices[chunk.voice]
-        timbre, usual_hz = self.kokoro.calibration(voice)
-        phrase, history, states = self._in_context(chunk, voice, state or Carried(None))
-        left_hz = None
-        if self.continuity.pitch:
-            # From the unmarked plan, so that a mark never reaches into the next sentence.
-            frames, left_hz = steadied(phrase.frames, usual_hz, state.pitch_hz if state else None)
-            phrase = replace(phrase, frames=frames)
-        return Planned(chunk.units, voice, timbre, phrase), Carried(left_hz, history, states)
+        draft = Once(partial(self._draft, chunk, voice, state if self.continuity.history else None))
+        return Planned(chunk.units, voice, Once(partial(self._eased, draft, state, voice))), draft
 
     def make(self, plans: Sequence[Planned]) -> list[Take]:
         return [self._take(plan) for plan in plans]
 
     def directed(self, plan: Planned) -> Phrase:
         """The plan with its units' marks written into it."""
-        phrase = direct(open_breaks(plan.phrase, plan.units, partial(self._alone, plan.voice)), plan.units)
+        phrase = direct(open_breaks(plan.phrase(), plan.units, partial(self._alone, plan.voice)), plan.units)
         if self.rate >= _SLOWEST_PLAN:
             return phrase
         return phrase.retimed(np.full(len(phrase.frames), _SLOWEST_PLAN / self.rate))
@@ -185,7 +185,7 @@ class KokoroEngine:
 
     def _take(self, plan: Planned) -> Take:
         directed = self.directed(plan)
-        samples = self.kokoro.renderer.render(directed.frames, plan.timbre, self.seed)
+        samples = self.kokoro.renderer(self.renderer).render(directed.frames, plan.voice.embedding, self.seed)
         spans = heard_spans(samples, directed.spans)
         if paused := [index for index, unit in enumerate(plan.units) if unit.mark.pause is not None]:
             highs = np.diff(samples, prepend=0)
@@ -198,14 +198,22 @@ class KokoroEngine:
             )
         return trimmed(samples, spans, SAMPLE_RATE)
 
-    def _in_context(self, chunk: Chunk, voice: Voice, state: Carried) -> tuple[Phrase, str, Floats]:
-        """Also gives the history for the next chunk, with its encoder states."""
+    def _eased(self, draft: Once[Draft], before: Once[Draft] | None, voice: Voice) -> Phrase:
+        """From the unmarked plans, so that a mark never reaches into the next sentence."""
+        phrase, usual_hz = draft().phrase, self.kokoro.usual_hz(voice)
+        if not self.continuity.pitch:
+            return phrase
+        left_hz = closing_hz(before().phrase.frames, usual_hz) if before else None
+        return replace(phrase, frames=steadied(phrase.frames, usual_hz, left_hz))
+
+    def _draft(self, chunk: Chunk, voice: Voice, before: Once[Draft] | None) -> Draft:
         text, tokens = spell(chunk.units)
         room = (_MOST_TOKENS - len(text)) // 2 - 1
-        opening = state.history + " " if 0 < len(state.history) <= room else ""
+        last_draft = before() if before and 0 < len(before().history) <= room else None
+        opening = last_draft.history + " " if last_draft else ""
         ahead = spell(chunk.ahead)[0][: min(self.continuity.lookahead, room)].rpartition(" ")[0]
         whole = f"{opening}{text} {ahead}".rstrip()
-        states = state.states if opening and self.continuity.states else None
+        states = last_draft.states if last_draft and self.continuity.states else None
         if states is None:
             plan = self._recent_plans(whole, voice)
         else:
@@ -215,14 +223,14 @@ class KokoroEngine:
         phrase = Phrase.of(plan, whole, tokens + len(opening)).cut(*_sounding(plan, first, last))
         kept = text[max(0, len(text) - (self.continuity.history or 0)) :]
         kept = kept if kept == text else kept.partition(" ")[2]
-        return phrase, kept, plan.states[last - len(kept) : last]
+        return Draft(phrase, kept, plan.states[last - len(kept) : last])
 
     def _alone(self, voice: Voice, units: Sequence[Unit]) -> Phrase:
-        return self._in_context(Chunk((*units[:-1], closed_off(units[-1]))), voice, Carried(None))[0]
+        return self._draft(Chunk((*units[:-1], closed_off(units[-1]))), voice, None).phrase
 
 
 def _plan(kokoro: Kokoro, rate: float, text: str, voice: Voice, states: Floats | None = None) -> Plan:
-    return kokoro.planner.plan(text, voice.style(len(text)), max(rate, _SLOWEST_PLAN), states)
+    return kokoro.planner().plan(text, voice.style(len(text)), max(rate, _SLOWEST_PLAN), states)
 
 
 def _sounding(plan: Plan, first: int, last: int) -> tuple[int, int]:

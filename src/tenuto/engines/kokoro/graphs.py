@@ -1,96 +1,156 @@
-"""Kokoro as seven ONNX graphs, whichever runtime executes them.
+"""The ONNX graphs that are made from the published file on the first run.
 
-The planner's three are cut out of the published graph. The renderer's four are rebuilt from its weights,
-so that each normalisation is a fixed scale and shift and any window can be rendered by itself.
+Most of the planner is cut out as it is. Its ALBERT, its prosody's convolutions and the first stage of the
+decoder are rebuilt in int8.
 """
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError
 
-from tenuto.engines.kokoro.builder import Builder
-from tenuto.engines.kokoro.published import DECODER_NODES, GENERATOR_NODES, Published, port
-from tenuto.engines.kokoro.stages import COARSE, DECODER, FINE
-from tenuto.errors import InputError
+from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.builder import Builder, port
+from tenuto.engines.kokoro.published import STYLE, Published
 
+_TOKENS = port("input_ids", [1, "tokens"], np.int64)
 _STATES = "/encoder/predictor/text_encoder/Concat_4_output_0"
-_STYLE = port("style", [1, 256])
-_PLANNER_CUTS = {
-    "encoder": (
-        [port("input_ids", [1, "tokens"], np.int64), _STYLE],
-        [_STATES, "/encoder/text_encoder/Transpose_2_output_0"],
-    ),
-    "durations": ([port(_STATES, [1, "tokens", 640])], ["/encoder/predictor/ReduceSum_output_0"]),
-    "prosody": (
-        [port("/encoder/MatMul_output_0", [1, 640, "frames"]), _STYLE],
-        ["/encoder/F0_proj/Conv_output_0", "/encoder/N_proj/Conv_output_0"],
-    ),
-}
+_EMBEDDED = "/encoder/bert/encoder/embedding_hidden_mapping_in/Add_output_0"
+_LAYER = "/encoder/bert/encoder/albert_layer_groups.0/albert_layers.0"
+_ENCODED = f"{_LAYER}/full_layer_layer_norm_11/LayerNormalization_output_0"
+_PASSES, _HEADS, _WIDTH = 12, 12, 768
+
+_DECODER = "/decoder/decoder"
+_BLOCKS = [f"{_DECODER}/{name}" for name in ("encode", "decode.0", "decode.1", "decode.2", "decode.3")]
+NORMS = [f"{block}/norm{half}" for block in _BLOCKS for half in (1, 2)]
 
 
-def _decoder(published: Published, measuring: bool) -> onnx.ModelProto:
-    """Content at 40 frames a second, with pitch and energy at 80, to features at 80."""
-    b = Builder(published, DECODER, measuring)
-    curves = [b.conv(x, f"{DECODER_NODES}{name}_conv/Conv") for x, name in (("pitch", "F0"), ("energy", "N"))]
-    residue = b.conv("content", f"{DECODER_NODES}asr_res/asr_res.0/Conv")
-    x = b.decoder_block(b.op("Concat", "content", *curves, axis=2), f"{DECODER_NODES}encode")
-    for index in range(4):
-        x = b.op("Concat", x, residue, *curves, axis=2)
-        x = b.decoder_block(x, f"{DECODER_NODES}decode.{index}", doubles=index == 3)
-    return b.finish({"content": (1, 512), "pitch": (2, 1), "energy": (2, 1)}, x)
+def build(
+    published: Published, statistics: Mapping[str, Floats], int8: bool
+) -> Iterator[tuple[str, onnx.GraphProto]]:
+    yield "content", published.cut([_TOKENS], ["/encoder/text_encoder/Transpose_2_output_0"])
+    yield "encoder", _encoder(published, int8)
+    durations = "/encoder/predictor/ReduceSum_output_0"
+    yield "durations", published.cut([port(_STATES, [1, "tokens", 640])], [durations])
+    curves = ["/encoder/F0_proj/Conv_output_0", "/encoder/N_proj/Conv_output_0"]
+    prosody = published.cut([port("/encoder/MatMul_output_0", [1, 640, "frames"]), STYLE], curves)
+    yield "prosody", _with_int8_convolutions(prosody, published) if int8 else prosody
+    yield "decoder", _Decoder(published, statistics, int8).graph()
 
 
-def _generator(published: Published, level: int, measuring: bool) -> onnx.ModelProto:
-    """Level 0 takes the features to 800 steps a second, and level 1 to 4800. Both hear the source's spectrum."""
-    b = Builder(published, (COARSE, FINE)[level], measuring)
-    x = b.op("LeakyRelu", "features", alpha=0.1)
-    x = b.upsample(x, f"{GENERATOR_NODES}ups.{level}/ConvTranspose", (10, 6)[level])
-    source = b.conv("source", f"{GENERATOR_NODES}noise_convs.{level}/Conv")
-    x = b.op("Add", x, b.snake_block(source, f"{GENERATOR_NODES}noise_res.{level}"))
-    first, second, third = (b.snake_block(x, f"{GENERATOR_NODES}resblocks.{3 * level + i}") for i in range(3))
-    x = b.op("Mul", b.op("Add", b.op("Add", first, second), third), 1 / 3)
-    return b.finish({"features": ((2, 512), (20, 256))[level], "source": (120, 22)}, x)
+def _encoder(published: Published, int8: bool) -> onnx.GraphProto:
+    """ALBERT's one layer goes in a loop. Written out twelve times, its weights would be held twelve times."""
+    b = Builder(int8)
+    x = b.reshape(_EMBEDDED, -1, _WIDTH)
+    x = b.op("Loop", np.array(_PASSES), np.array(True), x, body=_albert_layer(published, int8))
+    b.reshape(x, 1, -1, _WIDTH)
+    b.nodes[-1].output[0] = _ENCODED
+    graph = published.cut([_TOKENS, STYLE, port(_ENCODED)], [_EMBEDDED, _STATES])
+    graph.input.pop()
+    graph.output.pop(0)
+    graph.node.extend(b.nodes)  # out of order, which ONNX Runtime puts right
+    graph.initializer.extend(b.tensors)
+    return graph
 
 
-def _spectrum(published: Published) -> onnx.ModelProto:
-    """The last convolution, apart because its result is so coarse in bfloat16 that predicted MOS falls by 0.1."""
-    b = Builder(published, FINE, measuring=False)
-    x = b.op("LeakyRelu", "features", alpha=0.01)
-    return b.finish({"features": (120, 128)}, b.conv(x, f"{GENERATOR_NODES}conv_post/Conv"))
+def _with_int8_convolutions(graph: onnx.GraphProto, published: Published) -> onnx.GraphProto:
+    """The shortcuts and the last layer stay as they are, since their errors would go straight into the curves."""
+    b = Builder(int8=True)
+    for node in graph.node:
+        if not node.name.endswith(("/conv1/Conv", "/conv2/Conv")):
+            b.nodes.append(node)
+            continue
+        x = b.op("Transpose", b.op("Squeeze", node.input[0], np.array([0])))
+        x = b.conv(b.op("Pad", x, np.array([1, 0, 1, 0])), *published.weights(node.name))
+        b.op("Unsqueeze", b.op("Transpose", x), np.array([0]))
+        b.nodes[-1].output[0] = node.output[0]
+    used = {name for node in b.nodes for name in node.input}
+    b.tensors += (tensor for tensor in graph.initializer if tensor.name in used)
+    return b.graph(graph.input, graph.output)
 
 
-def _graphs(published: Published) -> Iterator[tuple[str, onnx.ModelProto]]:
-    for name, (inputs, outputs) in _PLANNER_CUTS.items():
-        yield name, published.cut(inputs, outputs)
-    for measuring, suffix in ((False, ""), (True, "-measuring")):
-        yield DECODER.name + suffix, _decoder(published, measuring)
-        yield COARSE.name + suffix, _generator(published, 0, measuring)
-        yield FINE.name + suffix, _generator(published, 1, measuring)
-    yield "spectrum", _spectrum(published)
+def _albert_layer(published: Published, int8: bool) -> onnx.GraphProto:
+    b = Builder(int8, "albert_")
+
+    def weights(name: str) -> list[Floats]:
+        return published.weights(f"{_LAYER}/{name}/MatMul", f"{_LAYER}/{name}/Add")
+
+    def add_and_normalise(x: str, y: str, name: str) -> str:
+        affine = published.weights(f"{_LAYER}/{name}/LayerNormalization")
+        return b.op("LayerNormalization", b.op("Add", x, y), *affine, epsilon=1e-12)
+
+    parts = zip(*(weights(f"attention/{name}") for name in ("query", "key", "value")), strict=True)
+    x = b.reshape(b.linear("x", *(np.concatenate(each, axis=-1) for each in parts)), 0, 3 * _HEADS, -1)
+    query, key, value = (
+        b.op("Transpose", b.slice(x, at * _HEADS, (at + 1) * _HEADS, axis=1), perm=order)
+        for at, order in enumerate(([1, 0, 2], [1, 2, 0], [1, 0, 2]))
+    )
+    attention = b.op("Softmax", b.op("Mul", b.op("MatMul", query, key), (_HEADS / _WIDTH) ** 0.5))
+    x = b.reshape(b.op("Transpose", b.op("MatMul", attention, value), perm=[1, 0, 2]), 0, -1)
+    x = add_and_normalise("x", b.linear(x, *weights("attention/dense")), "attention/LayerNorm")
+    y = b.op("FastGelu", b.linear(x, *weights("ffn")), domain="com.microsoft")
+    x = add_and_normalise(x, b.linear(y, *weights("ffn_output")), "full_layer_layer_norm")
+    inputs = [port("pass", [], np.int64), port("again", [], bool), port("x", ["tokens", _WIDTH])]
+    return b.graph(inputs, [port(b.op("Identity", "again"), [], bool), port(x)])
 
 
-def _save(model: onnx.ModelProto, path: Path) -> None:
-    """A tensor at a time, since the whole would be held three times over. Messages merge when put end to end."""
-    tensors = list(model.graph.initializer)
-    model.graph.ClearField("initializer")
-    with path.open("wb") as stream:
-        stream.write(model.SerializeToString())
-        for tensor in tensors:
-            stream.write(onnx.ModelProto(graph=onnx.GraphProto(initializer=[tensor])).SerializeToString())
+class _Decoder:
+    """The decoder's blocks ahead of its generator: content at 40 frames a second, to features at 80.
 
+    The published blocks normalise by the statistics of the whole sentence. Here a regression gives those from the
+    voice, so a step depends only on its neighbours. Nothing is padded: 9 frames are lost at each end.
+    """
 
-def write(weights: Path, folder: Path) -> list[float]:
-    """Save every graph in `folder` as NAME.onnx, and give the source's mix, which no graph holds."""
-    try:
-        published = Published(weights)
-        for name, graph in _graphs(published):
-            _save(graph, folder / f"{name}.onnx")
-            del graph  # before the next is built
-        return published.source_mix()
-    except (DecodeError, KeyError, ValueError) as error:
-        raise InputError(
-            f"{weights} is not the full-precision ONNX file of Kokoro v1.0, or is cut short; fetch it again"
-        ) from error
+    def __init__(self, published: Published, statistics: Mapping[str, Floats], int8: bool) -> None:
+        self._published, self._statistics, self._b = published, statistics, Builder(int8)
+        self._style = self._b.slice("voice", 0, 128, axis=1)
+        self._factors = self._b.op("Gemm", "voice", statistics["factors"], statistics["offsets"])
+
+    def graph(self) -> onnx.GraphProto:
+        b = self._b
+        curves = []
+        for curve, name in (("pitch", "F0"), ("energy", "N")):
+            weights = self._published.weights(f"{_DECODER}/{name}_conv/Conv")
+            curves.append(
+                b.reshape(b.op("Conv", b.reshape(curve, 1, 1, -1), *weights, pads=[1, 1], strides=[2]), -1, 1)
+            )
+        side = b.op("Concat", self._conv("content", f"{_DECODER}/asr_res/asr_res.0"), *curves, axis=1)
+        x = self._block(b.op("Concat", "content", *curves, axis=1), _BLOCKS[0])
+        for name in _BLOCKS[1:]:
+            side = b.slice(side, 2, -2)
+            x = self._block(b.op("Concat", x, side, axis=1), name)
+        inputs = [port("content", ["frames", 512]), port("pitch", ["steps"]), port("energy", ["steps"])]
+        return b.graph([*inputs, port("voice", [1, 257])], [port(b.op("LeakyRelu", x, alpha=0.1))])
+
+    def _block(self, x: str, name: str) -> str:
+        b, y = self._b, self._activate(x, f"{name}/norm1")
+        if name == _BLOCKS[-1]:  # it doubles the rate, by a transposed convolution of each channel by itself
+            kernel, bias = self._published.weights(f"{name}/pool/ConvTranspose")
+            left, middle, right = kernel[:, 0].T
+            after = b.op("Pad", b.slice(y, 1, None), np.array([0, 0, 1, 0]))
+            odd = b.op("Add", b.op("Mul", y, right), b.op("Mul", after, left))
+            y = b.op(
+                "Add", b.reshape(b.op("Concat", b.op("Mul", y, middle), odd, axis=1), -1, len(bias)), bias
+            )
+            skip = self._conv(b.slice(x, 1, -1), f"{name}/conv1x1")
+            skip = b.reshape(b.op("Concat", skip, skip, axis=1), -1, 512)
+        else:
+            skip = self._conv(b.slice(x, 2, -2), f"{name}/conv1x1")
+        y = self._conv(self._activate(self._conv(y, f"{name}/conv1"), f"{name}/norm2"), f"{name}/conv2")
+        return b.op("Mul", b.op("Add", y, skip), 0.5**0.5)
+
+    def _conv(self, x: str, name: str) -> str:
+        return self._b.conv(x, *self._published.weights(f"{name}/Conv"))
+
+    def _activate(self, x: str, norm: str) -> str:
+        """Adaptive instance normalisation, and a leaky ReLU."""
+        b = self._b
+        weights, biases = (np.split(each, 2) for each in self._published.weights(f"{norm}/fc/Gemm"))
+        gamma = b.op("Gemm", self._style, weights[0], biases[0] + 1, transB=1)
+        beta = b.op("Gemm", self._style, weights[1], biases[1], transB=1)
+        mean, log_variance = (
+            b.op("MatMul", self._factors, each) for each in self._statistics[str(NORMS.index(norm))]
+        )
+        scale = b.op("Mul", gamma, b.op("Exp", b.op("Mul", log_variance, -0.5)))
+        shift = b.op("Sub", beta, b.op("Mul", mean, scale))
+        return b.op("LeakyRelu", b.op("Add", b.op("Mul", x, scale), shift), alpha=0.2)

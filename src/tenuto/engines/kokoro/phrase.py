@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.frames import Frames
 from tenuto.engines.kokoro.planner import Plan, token_ids
-from tenuto.engines.kokoro.renderer import Frames
 from tenuto.engines.kokoro.spans import Spans, planned_spans
 from tenuto.script import Unit
 

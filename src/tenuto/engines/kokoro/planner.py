@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.frames import Frames
 from tenuto.engines.kokoro.model import Model
-from tenuto.engines.kokoro.renderer import Frames
 
 # A symbol's position is its token id; "_" fills the ids that are not used. Id 0 pads both ends.
 ALPHABET = (
@@ -33,11 +33,13 @@ class Plan:
 
 class Planner:
     def __init__(self, model: Model) -> None:
-        self._encoder, self._durations, self._prosody = map(model.load, ("encoder", "durations", "prosody"))
+        names = "content", "encoder", "durations", "prosody"
+        self._content, self._encoder, self._durations, self._prosody = map(model.load, names)
 
     def plan(self, phonemes: str, style: Floats, rate: float = 1.0, carried: Floats | None = None) -> Plan:
         """`carried` replaces the encoder's states for the opening phonemes, which an earlier chunk spoke."""
-        states, content = self._encoder(np.array([token_ids(phonemes)]), style[None])
+        tokens = np.array(token_ids(phonemes))
+        (states,) = self._encoder(tokens[None], style[None])
         if carried is not None:
             states[0, 1 : 1 + len(carried)] = carried
         (lengths,) = self._durations(states)
@@ -45,12 +47,12 @@ class Planner:
         if rate != 1:
             counts[1:-2] = _share_out(round(counts[1:-2].sum() / rate), lengths[0, 1:-2])
         pitch, energy = self._prosody(np.repeat(states[0].T, counts, axis=1)[None], style[None])
-        frames = Frames(np.repeat(content[0].T, counts, axis=0), pitch.ravel(), energy.ravel())
+        frames = Frames(np.repeat(self.content(tokens), counts, axis=0), pitch.ravel(), energy.ravel())
         return Plan(frames, np.concatenate([[0], np.cumsum(counts)]), states[0])
 
-    def content(self, tokens: NDArray[np.int64], style: Floats) -> Floats:
+    def content(self, tokens: NDArray[np.int64]) -> Floats:
         """What the renderer is told of each token, [tokens, 512]."""
-        return self._encoder(tokens[None], style[None])[1][0].T
+        return self._content(tokens[None])[0][0].T
 
 
 def _whole_frames(lengths: Floats) -> NDArray[np.int64]:

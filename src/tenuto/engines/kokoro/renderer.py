@@ -1,89 +1,78 @@
-"""Turns a plan into sound, window by window."""
+"""Turns a plan into sound, with the distilled renderer or with Kokoro's published decoder."""
 
-from collections.abc import Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass
+from concurrent.futures import CancelledError
+from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
-from tenuto.engines.kokoro.model import Model
-from tenuto.engines.kokoro.source import source_spectrum, waveform
-from tenuto.engines.kokoro.stages import COARSE, DECODER, FINE, Stage
+from tenuto.engines.kokoro.frames import FRAME, Frames
+from tenuto.engines.kokoro.model import WEIGHTS, Model
+from tenuto.engines.kokoro.synthesis import HOP, LOST_HOPS, excite, synthesize
+from tenuto.narration.engine import UNWANTED
 
-# For each stage, the scales and shifts of its normalisations, end to end: all that the renderer knows of a voice.
-Timbre = dict[str, Floats]
-
-
-@dataclass(frozen=True)
-class Frames:
-    content: Floats  # [frames, 512]
-    pitch: Floats  # [2 x frames], Hz; near 0 where unvoiced
-    energy: Floats  # [2 x frames]; about 7 in speech and -9 in silence
-
-    def __len__(self) -> int:
-        return len(self.content)
-
-    def voiced(self) -> NDArray[np.bool_]:
-        return (self.pitch > 60) & (self.energy > 2)
-
-    def shifted(self, semitones: NDArray[np.floating] | float) -> "Frames":
-        return Frames(self.content, (self.pitch * 2 ** (semitones / 12)).astype(np.float32), self.energy)
-
-    def cut(self, start: int, end: int) -> "Frames":
-        return Frames(
-            self.content[start:end], self.pitch[2 * start : 2 * end], self.energy[2 * start : 2 * end]
-        )
+# Frames that each stage reads beyond either end of what it gives.
+_DECODER_HALO, _NETWORK_HALO, _SYNTHESIS_HALO = 9, 6, 1
+_MAX_WINDOW = 400  # frames. It bounds memory, and the wait for an unwanted take to stop
+_HOPS_A_FRAME = FRAME // HOP
 
 
-def measure_timbre(model: Model, frames: Frames, style: Floats) -> Timbre:
-    """Render `frames` whole, as the published model would, and keep the normalisation that it used."""
-    source = source_spectrum(frames.pitch, model.source_mix, np.random.default_rng(0))
-    timbre: Timbre = {}
-
-    def measure(stage: Stage, *inputs: Floats) -> Floats:
-        network = model.load(f"{stage.name}-measuring")
-        features, timbre[stage.name] = network(*(x[None] for x in inputs), style[None, None, :128])
-        return features.reshape(features.shape[1:])
-
-    features = measure(DECODER, frames.content, frames.pitch[:, None], frames.energy[:, None])
-    measure(FINE, measure(COARSE, features, source[:-1]), source[1:])
-    return timbre
+class Renderer(Protocol):
+    def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
+        """`voice` is a `Voice.embedding`. The result has FRAME samples for each frame."""
 
 
-class Renderer:
-    def __init__(self, model: Model, pool: Executor) -> None:
-        self._mix, self._pool = model.source_mix, pool
-        names = COARSE.name, FINE.name, DECODER.name, "spectrum"
-        self._networks = {name: pool.submit(model.load, name) for name in names}  # while the planner works
+class DistilledRenderer:
+    """A small network reads the decoder's first stage, and sets filters for pulses and for noise.
 
-    def render(self, frames: Frames, timbre: Timbre, seed: int) -> Floats:
-        source = source_spectrum(frames.pitch, self._mix, np.random.default_rng(seed))
-        x = self._run(COARSE, timbre, len(frames), [self.decoded(frames, timbre), source[:-1]])
-        # The published graph pads one step on the left here, which is the same as starting the source one later.
-        return waveform(self._run(FINE, timbre, len(frames), [x, source[1:]]))
+    Each sample depends only on the frames within 0.4 s of it, and on the phase of its own voiced stretch.
+    """
 
-    def decoded(self, frames: Frames, timbre: Timbre) -> Floats:
-        """[2 x frames, 512]: the first and cheapest stage alone."""
-        inputs = [frames.content, frames.pitch[:, None], frames.energy[:, None]]
-        return self._run(DECODER, timbre, len(frames), inputs)
+    def __init__(self, model: Model) -> None:
+        self._decoder, self._network = model.load("decoder"), model.runtime.load(WEIGHTS / "renderer.onnx")
 
-    def _run(self, stage: Stage, timbre: Timbre, length: int, inputs: Sequence[Floats]) -> Floats:
-        """Each input, and the result, is [steps, channels] with a whole number of steps to each of `length` frames."""
-        result = np.empty((length, stage.steps, stage.channels), np.float32)
+    def features(self, frames: Frames, voice: Floats) -> Floats:
+        """[2 x frames, 512]: the decoder's first stage alone."""
+        return self._features(frames, voice, 0, len(frames))
 
-        def render_window(start: int) -> None:
-            frames = np.arange(start, start + stage.window).clip(max=length - 1)
-            pieces = [x.reshape(length, -1)[frames].reshape(1, -1, x.shape[1]) for x in inputs]
-            (made,) = self._networks[stage.name].result()(*pieces, timbre[stage.name])
-            if stage is FINE:
-                (made,) = self._networks["spectrum"].result()(made)
-            # The two ends of the whole have no context to lose, so they need no halo.
-            first = stage.halo if start else 0
-            last = stage.window - stage.halo if start + stage.window < length else length - start
-            result[start + first : start + last] = made.reshape(stage.window, stage.steps, -1)[first:last]
+    def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
+        halo, unwanted = _SYNTHESIS_HALO, UNWANTED.get(None)
+        pitch = np.pad(frames.pitch, 2 * halo, "edge")
+        noise = np.random.default_rng(seed).standard_normal((2 * len(pitch), 2, HOP), np.float32)
+        edges = np.linspace(0, len(frames), 1 - (-len(frames) // _MAX_WINDOW)).round().astype(int).tolist()
+        parts = []
+        for start, end in pairwise(edges):
+            if unwanted and unwanted.is_set():
+                raise CancelledError
+            first, last = start - halo - _NETWORK_HALO, end + halo + _NETWORK_HALO
+            window = frames.cut(first, last)
+            inputs = (
+                self._features(frames, voice, first, last),
+                window.pitch,
+                window.energy,
+                voice,
+                *excite(pitch, 2 * start, 2 * (end + 2 * halo)),
+                noise[_HOPS_A_FRAME * start : _HOPS_A_FRAME * (end + 2 * halo)],
+            )
+            samples = synthesize(*(each[0] for each in self._network(*(each[None] for each in inputs))))
+            parts.append(samples[halo * FRAME - LOST_HOPS[0] * HOP :][: (end - start) * FRAME])
+        return np.concatenate(parts)
 
-        starts = range(0, max(length - 2 * stage.halo, 1), stage.window - 2 * stage.halo)
-        list(self._pool.map(render_window, starts))
-        return result.reshape(-1, stage.channels)
+    def _features(self, frames: Frames, voice: Floats, start: int, end: int) -> Floats:
+        window = frames.cut(start - _DECODER_HALO, end + _DECODER_HALO)
+        return self._decoder(window.content, window.pitch, window.energy, voice[None])[0]
+
+
+class PublishedRenderer:
+    """The decoder, cut from the file as it is. It normalises by the whole chunk, and draws no noise."""
+
+    def __init__(self, model: Model) -> None:
+        from tenuto.engines.kokoro import builder, published  # they import onnx, which is slow
+
+        graph = published.Published(model.weights).cut(published.DECODER_INPUTS, ["waveform"])
+        self._decoder = model.runtime.load(builder.as_model(graph).SerializeToString())
+        self._inputs = published.decoder_inputs
+
+    def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
+        return self._decoder(*self._inputs(frames, voice))[0][0]

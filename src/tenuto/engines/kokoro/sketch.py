@@ -3,24 +3,19 @@
 Only the renderer's first stage is run. A kernel regression from its output to mel bands is fitted once a voice.
 """
 
-import contextlib
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
 from tenuto import documents, language
 from tenuto.audio import bands
 from tenuto.audio.samples import Floats
-from tenuto.cache import digest
+from tenuto.cache import cached_arrays, digest
 from tenuto.engines.kokoro.engine import Kokoro
+from tenuto.engines.kokoro.frames import SAMPLE_RATE, Frames
 from tenuto.engines.kokoro.phrase import spell
-from tenuto.engines.kokoro.renderer import Frames
-from tenuto.engines.kokoro.stages import SAMPLE_RATE
 from tenuto.engines.kokoro.voices import Voice
-from tenuto.errors import TenutoError
-from tenuto.files import replacing
 from tenuto.script import Language
 
 # Half a minute, with every sound of the language.
@@ -49,16 +44,10 @@ class _Fit(NamedTuple):
 
 class Sketcher:
     def __init__(self, kokoro: Kokoro, voice: Voice) -> None:
-        self._renderer, self._timbre = kokoro.renderer, kokoro.calibration(voice).timbre
-        code = [Path(name).read_bytes() for name in (__file__, bands.__file__)]
-        path = kokoro.folder / f"sketch-{digest(voice.rows.tobytes(), voice.kind, code)}.npz"
-        with contextlib.suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as stored:
-            self._fit = _Fit(**stored)
-            return
-        self._fit = self._fitted(kokoro, voice)
-        # If it cannot be kept, it is only made again next time.
-        with contextlib.suppress(TenutoError), replacing(path) as (draft,), draft.open("wb") as stream:
-            np.savez(stream, allow_pickle=False, **self._fit._asdict())
+        self._renderer, self._voice = kokoro.distilled(), voice.embedding
+        code = Path(bands.__file__).read_bytes()
+        path = kokoro.folder / f"sketch-{digest(kokoro.identity, voice.identity, code)}.npz"
+        self._fit = _Fit(**cached_arrays(path, lambda: self._fitted(kokoro, voice)._asdict()))
 
     @property
     def colour(self) -> Floats:
@@ -71,17 +60,16 @@ class Sketcher:
         return levels[:, :-1], levels[:, -1]
 
     def _features(self, frames: Frames) -> Floats:
-        decoded = self._renderer.decoded(frames, self._timbre)
-        return np.maximum(decoded, decoded / 10)  # as the next stage takes it
+        return self._renderer.features(frames, self._voice)
 
     def _fitted(self, kokoro: Kokoro, voice: Voice) -> _Fit:
         script = language.pronounce(
             documents.parse(_SAMPLES[voice.language]), british=lambda _: voice.british
         )
         texts = [spell(sentence.units)[0] for sentence in script.sentences()]
-        plans = [kokoro.planner.plan(text, voice.style(len(text))).frames for text in texts]
+        plans = [kokoro.planner().plan(text, voice.style(len(text))).frames for text in texts]
         features = np.vstack([self._features(frames) for frames in plans])
-        sounds = (self._renderer.render(frames, self._timbre, 0) for frames in plans)
+        sounds = (self._renderer.render(frames, self._voice, 0) for frames in plans)
         powers = np.vstack([bands.band_powers(sound, SAMPLE_RATE) for sound in sounds]) + _QUIETEST
         levels = bands.decibels(np.column_stack([powers, powers.sum(axis=1)]))
         scale = np.asarray(np.sqrt(_SHARPNESS / features.var(axis=0).sum()), np.float32)

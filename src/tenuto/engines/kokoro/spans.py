@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from tenuto.audio.levels import envelope_db, silent_hops, true_runs
 from tenuto.audio.samples import Floats
+from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, Frames
 from tenuto.engines.kokoro.planner import Plan
-from tenuto.engines.kokoro.renderer import Frames
-from tenuto.engines.kokoro.stages import FRAME, SAMPLE_RATE
 
 Spans = NDArray[np.float64]  # [units, 2]: starts and ends, in frames
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tenuto.engines.kokoro.renderer import Frames
-from tenuto.engines.kokoro.stages import SAMPLE_RATE, STEP
+from tenuto.engines.kokoro.frames import SAMPLE_RATE, STEP, Frames
 
 _SECOND = SAMPLE_RATE // STEP
 _CENTRING = 0.8  # the share of the drift that is removed: left alone, short lines are two semitones higher
@@ -12,18 +11,23 @@ _MOST_SEMITONES = 2.0
 _FADE_SECONDS = 2.5  # of voiced sound, over which the easing dies away
 
 
-def steadied(frames: Frames, usual_hz: float, left_hz: float | None) -> tuple[Frames, float | None]:
-    """Also gives the pitch of the last voiced second, before easing, so that it depends on no earlier chunk."""
+def steadied(frames: Frames, usual_hz: float, left_hz: float | None) -> Frames:
     voiced = frames.voiced()
     if not voiced.any():
-        return frames, None
+        return frames
     frames = frames.shifted(_towards(usual_hz, frames.pitch[voiced], _CENTRING))
+    if not left_hz:
+        return frames
     pitch = frames.pitch[voiced]
-    if left_hz:
-        reach = min(len(pitch), _FADE_SECONDS * _SECOND)
-        weight = np.cos(np.minimum(np.cumsum(voiced) / reach, 1) * np.pi / 2) ** 2
-        frames = frames.shifted(_towards(left_hz, pitch[:_SECOND], _EASING) * weight)
-    return frames, float(np.median(pitch[-_SECOND:]))
+    reach = min(len(pitch), _FADE_SECONDS * _SECOND)
+    weight = np.cos(np.minimum(np.cumsum(voiced) / reach, 1) * np.pi / 2) ** 2
+    return frames.shifted(_towards(left_hz, pitch[:_SECOND], _EASING) * weight)
+
+
+def closing_hz(frames: Frames, usual_hz: float) -> float | None:
+    """The pitch of the last voiced second, before easing, so that it depends on no earlier chunk."""
+    pitch = steadied(frames, usual_hz, None).pitch[frames.voiced()]
+    return float(np.median(pitch[-_SECOND:])) if len(pitch) else None
 
 
 def _towards(target_hz: float, pitch: np.ndarray, share: float) -> float:

@@ -28,6 +28,11 @@ _STOCK_BY_PREFIX = {
 STOCK = tuple(f"{prefix}_{name}" for prefix, names in _STOCK_BY_PREFIX.items() for name in names.split())
 _STYLE = 256
 _MOST_ROWS = 512
+# A sentence of ordinary length, on which a voice's usual pitch is measured.
+SAMPLES: dict[Language, str] = {
+    "en": "ʃˌi wˈɔkt bˈæk θɹu ðə vˈɪlɪʤ, θˈɪŋkɪŋ ʌv hɪz kwˈɛsʧᵊn.",
+    "zh": "tʰa→ ma↘nma↘n ꭧʰwa→nkwo↘ ʦʰwə→nʦɨ, i↗lu↘ ɕja↓ŋꭧɤ kɤ→kɤ tɤ wə↘ntʰi↗.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +53,11 @@ class Voice:
     @cached_property
     def identity(self) -> str:
         return digest(self.kind, self.lengths, hashlib.sha256(self.rows.tobytes()).digest())
+
+    @cached_property
+    def embedding(self) -> Floats:
+        """All that the renderer knows of it: one style row, whatever the sentence, then 1 for Mandarin or else 0."""
+        return np.append(self.style(len(SAMPLES[self.language])), self.language == "zh").astype(np.float32)
 
     def style(self, phonemes: int) -> Floats:
         """The planner needs the row for its input's length: with another, a short line mumbles through its silences."""
@@ -100,7 +110,7 @@ def find_voice(name: str, model: str = DEFAULT_MODEL) -> Voice:
 
 
 def read_voice(path: Path) -> Voice:
-    """The same object while the file is unchanged, so that a loaded model can remember its calibration."""
+    """The same object while the file is unchanged, so that a loaded model can remember its usual pitch."""
     try:
         status = path.stat()
         return _read(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))

@@ -103,6 +103,7 @@ class MagpieEngine:
     continuity: Continuity
     decoding: Decoding
     seed: int
+    workers: int = 1
 
     @property
     def sample_rate(self) -> int:

@@ -10,10 +10,9 @@ import numpy as np
 from tenuto import engines
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.engine import Kokoro
+from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, Frames
 from tenuto.engines.kokoro.phrase import Phrase
 from tenuto.engines.kokoro.planner import ALPHABET
-from tenuto.engines.kokoro.renderer import Frames
-from tenuto.engines.kokoro.stages import FRAME, SAMPLE_RATE
 from tenuto.engines.kokoro.voices import Voice, built_in
 from tenuto.engines.magpie.mini import frames
 from tenuto.engines.magpie.mini.tokens import MARKERS, framed
@@ -60,11 +59,9 @@ class KokoroCodec:
         # The renderer hears a phoneme in its context. That context is the frames' own, and not the text's.
         spelt = np.append(spelt * (spelt < len(ALPHABET)), 0)
         parts = np.array_split(spelt, -(-len(spelt) // _MOST_TOKENS))
-        content = np.concatenate(
-            [self._kokoro.planner.content(each, spoken.style(len(each))) for each in parts]
-        )
+        content = np.concatenate([self._kokoro.planner().content(each) for each in parts])
         planned = Frames(np.repeat(content[:-1], counts, axis=0), curves.pitch, curves.energy)
-        samples = self._kokoro.renderer.render(planned, self._kokoro.calibration(spoken).timbre, seed)
+        samples = self._kokoro.distilled().render(planned, spoken.embedding, seed)
         gain = np.interp(np.arange(len(samples)) / FRAME - 0.5, np.arange(len(codes)), curves.gain)
         return (samples * gain).astype(np.float32)
 

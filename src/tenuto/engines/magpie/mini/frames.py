@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from tenuto.audio.levels import eased_steps, true_runs
 from tenuto.engines.kokoro.directing import pitch_trims_db
+from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
 from tenuto.engines.kokoro.phrase import Phrase
 from tenuto.engines.kokoro.planner import token_ids
-from tenuto.engines.kokoro.stages import FRAME, SAMPLE_RATE
 from tenuto.engines.magpie.parts import Codes
 from tenuto.script import Unit
 

@@ -1,0 +1,130 @@
+"""The distilled renderer: against the published decoder, across windows and edits, and its recipe."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+import tenuto
+from tenuto import engines
+from tenuto.audio.bands import band_powers, decibels
+from tenuto.engines.kokoro import renderer
+from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
+from tenuto.engines.kokoro.model import WEIGHTS
+from tenuto.engines.kokoro.phrase import spell
+from tenuto.engines.kokoro.voices import built_in
+
+RECIPE = Path(__file__).parents[2] / "scripts" / "renderer"
+TEXTS = {
+    "en": "She picked up the basket, and walked quickly to the station.",
+    "zh": "今天早上下了一场大雨，火车晚点了。",
+}
+
+
+@pytest.fixture(scope="module")
+def kokoro(narrator):
+    return engines.load("kokoro", None, "cpu")
+
+
+@pytest.fixture(scope="module")
+def plan(kokoro, narrator):
+    def planned(name):
+        voice = built_in()[name]
+        text = spell(next(narrator.read(TEXTS[voice.language]).sentences()).units)[0]
+        return kokoro.planner().plan(text, voice.style(len(text))).frames, voice.embedding
+
+    return planned
+
+
+def spectral_distance(one, other):
+    """Mean dB between mel bands, step by step, within 50 dB of the loudest. The overall level is taken out."""
+    one, other = (decibels(band_powers(each, SAMPLE_RATE)) for each in (one, other))
+    apart = (one - other)[one > one.max() - 50]
+    return np.abs(apart - np.median(apart)).mean()
+
+
+def test_it_has_the_published_decoders_spectrum_in_every_voice(kokoro, plan):
+    theirs, ours = (
+        [kokoro.renderer(kind).render(*plan(name), 0) for name in built_in()] for kind in ("published", None)
+    )
+    distances = list(map(spectral_distance, theirs, ours))
+    assert np.mean(distances) < 2.6 and max(distances) < 3.2
+    assert spectral_distance(theirs[0], np.roll(ours[0], FRAME)) > 4  # the measure sees a slip of one frame
+
+
+def test_windows_leave_no_seam(kokoro, plan, monkeypatch):
+    whole = kokoro.distilled().render(*plan("viola"), 0)
+    monkeypatch.setattr(renderer, "_MAX_WINDOW", 23)
+    assert np.abs(kokoro.distilled().render(*plan("viola"), 0) - whole).max() < 0.002 * np.abs(whole).max()
+
+
+@pytest.mark.parametrize("name", ["viola", "reed", "pipa"])
+def test_an_edit_leaves_the_samples_beyond_its_phrase_as_they_were(name, kokoro, plan):
+    frames, voice = plan(name)
+    start = np.flatnonzero(frames.voiced())[0]
+    edited = frames.shifted(4.0 * np.isin(np.arange(len(frames.pitch)), range(start, start + 16)))
+    plain, marked = (kokoro.distilled().render(each, voice, 0) for each in (frames, edited))
+    half, peak = len(plain) * 6 // 10, np.abs(plain).max()
+    assert np.abs(plain - marked)[:half].max() > 0.3 * peak
+    assert np.abs(plain - marked)[half:].max() < 0.002 * peak
+
+
+@pytest.mark.parametrize("length", [1, 2, 30])
+@pytest.mark.parametrize("hz", [0, 30, 2000])
+def test_any_plan_gives_finite_sound_of_its_own_length(length, hz, kokoro, plan):
+    frames, voice = plan("viola")
+    frames = replace(frames.cut(30, 30 + length), pitch=np.full(2 * length, hz, np.float32))
+    samples = kokoro.distilled().render(frames, voice, 0)
+    assert len(samples) == length * FRAME and np.isfinite(samples).all()
+
+
+def test_a_waiting_listener_gets_the_samples_of_a_file(narrator):
+    text = (
+        "When the rain had stopped, and the last of the carts had gone down the long road to the mill, " * 2
+    )
+    streamed = np.concatenate(
+        [piece.samples for piece in narrator.stream(f"{text}we left. It was late.", eager=True)]
+    )
+    assert np.array_equal(streamed, narrator.speak(f"{text}we left. It was late.").samples)
+
+
+def test_the_published_decoder_is_an_option_with_takes_of_its_own(narrator, command, tmp_path):
+
+    sounds = []
+    for options in ([], ["--renderer", "published"]):
+        assert command("speak", "--text", "Good evening.", "-o", tmp_path / "a.wav", *options)[0] == 0
+        sounds.append(soundfile.read(tmp_path / "a.wav")[0])
+    assert len(sounds[0]) == pytest.approx(len(sounds[1]), abs=4 * FRAME)
+    assert np.abs(sounds[0][:9000] - sounds[1][:9000]).max() > 0.01
+    for settings, message in (({}, "use distilled or published"), ({"engine": "magpie"}, "only kokoro")):
+        with pytest.raises(tenuto.InputError, match=message):
+            tenuto.Narrator(renderer="other", **settings)
+
+
+def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path):
+    def run(script, *arguments):
+        command = [sys.executable, RECIPE / script, *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    (tmp_path / "a.txt").write_text(TEXTS["en"])
+    run("teach.py", tmp_path / "a.txt", "--voices", tmp_path, "--minutes", 0.01, "-o", tmp_path / "clips")
+    settings = tmp_path / "clips", "--steps", 2, "--batch", 4, "--no-compile"
+    shipped, fresh = (
+        float(
+            run("train.py", *settings, *start, "-o", tmp_path / f"{at}.onnx").split("mel=")[1].split(",")[0]
+        )
+        for at, start in enumerate((["--start", WEIGHTS / "renderer.onnx"], []))
+    )
+    assert shipped < fresh / 3
+    assert (tmp_path / "0.onnx").stat().st_size == pytest.approx(
+        (WEIGHTS / "renderer.onnx").stat().st_size, rel=0.01
+    )
+    run("fit_norms.py", "--voices", tmp_path, "--blends", 2, "-o", tmp_path / "norms.npz")
+    with np.load(tmp_path / "norms.npz") as made, np.load(WEIGHTS / "statistics.npz") as kept:
+        voice = built_in()["viola"].embedding
+        means = [(voice @ each["factors"] + each["offsets"]) @ each["3"][0] for each in (made, kept)]
+    assert np.corrcoef(*means)[0, 1] > 0.99
