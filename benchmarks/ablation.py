@@ -30,7 +30,9 @@ PARTS = {
 
 def decoded(magpie, script, continuity, seed):
     """Each chunk's plan and first take."""
-    engine = magpie.engine(engines.Delivery(None, (), language.detect(script), continuity, 1.0, seed))
+    engine = magpie.engine(
+        engines.SynthesisConfig(language=language.detect(script), continuity=continuity, seed=seed)
+    )
     plans, state = [], None
     for step in steps(script, engine.chunk_limit):
         step, cues = cued(step, engine.alphabet, 1.0, script.source)

@@ -20,7 +20,7 @@ from tenuto.engines.kokoro.voices import default_voice
 from tenuto.engines.magpie.mini import frames, tokens
 from tenuto.marks import markers
 from tenuto.narration.chunks import size
-from tenuto.narration.engine import Chunk, Continuity
+from tenuto.narration.engine import Chunk
 from tenuto.script import Mark, Unit
 from tenuto.training.texts import chunk_of
 
@@ -70,7 +70,9 @@ def make_frames(options: argparse.Namespace, rng: random.Random) -> None:
             voice = default_voice(
                 language if rng.random() > 0.04 else {"en": "zh", "zh": "en"}[language]
             ).name
-            engine = kokoro.engine(engines.Delivery(voice, (), language, Continuity(), 1.0, 0))
+            engine = kokoro.engine(
+                engines.SynthesisConfig(engines.describe("kokoro").find_voice(voice), language=language)
+            )
             chunk = chunk_of(text)
             spelt = [*tokens.framed(tokens.Phonemes("").tokenise(chunk).ids).values()]
             plan, _ = engine.plan(Chunk(chunk.units), None)

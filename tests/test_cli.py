@@ -48,7 +48,8 @@ def test_read_shows_spoken_forms_and_loads_no_model(command):
     assert chinese["spoken"] == "你好，我有两只猫。"
     assert chinese["pronunciation"].startswith("ni2 hao3 ")
     assert "five dollars" in command("read", "-", stdin=text.encode())[1]
-    code = "import sys, tenuto.cli; tenuto.cli.main(['read', '--text', 'Hi.']); assert 'openvino' not in sys.modules"
+    code = "import sys, tenuto.cli; tenuto.cli.main(['read', '--text', 'Hi.']); "
+    code += "assert 'tenuto.engines.kokoro.engine' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
 

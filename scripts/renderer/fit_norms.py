@@ -7,7 +7,7 @@ import numpy as np
 from plans import blend, named_voices
 
 from tenuto.engines.kokoro import builder, graphs, published
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
+from tenuto.engines.kokoro.model import DEFAULT_MODEL, Graphs, find_weights
 from tenuto.engines.kokoro.planner import Planner
 from tenuto.engines.kokoro.runtime import open_runtime
 from tenuto.engines.kokoro.voices import SAMPLES
@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="statistics.npz")
     options = parser.parse_args()
 
-    model = Model(find_weights(DEFAULT_MODEL), open_runtime("cpu"))
+    model = Graphs(find_weights(DEFAULT_MODEL), open_runtime("cpu"))
     outputs = [f"{norm}/{node}_output_0" for norm in graphs.NORMS for node in ("ReduceMean", "Add_2")]
     graph = published.Published(model.weights).cut(published.DECODER_INPUTS, outputs)
     measure, planner = model.runtime.load(builder.as_model(graph).SerializeToString()), Planner(model)

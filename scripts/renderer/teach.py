@@ -10,7 +10,7 @@ from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro import builder, published
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.frames import SAMPLE_RATE, STEP, Frames
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
+from tenuto.engines.kokoro.model import DEFAULT_MODEL, Graphs, find_weights
 from tenuto.engines.kokoro.runtime import open_runtime
 from tenuto.engines.kokoro.synthesis import excite
 
@@ -20,7 +20,7 @@ _SOURCE = "/decoder/decoder/generator/m_source"
 class Teacher:
     """Its low harmonics follow the phase of its source, so a student with the same phase can be compared with it."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Graphs) -> None:
         whole = published.Published(model.weights)
         self._mix, self._bias = whole.weights(f"{_SOURCE}/l_linear/MatMul", f"{_SOURCE}/l_linear/Add")
         source = builder.port(f"{_SOURCE}/l_tanh/Tanh_output_0", [1, "samples", 1])
@@ -44,8 +44,8 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder")
     options = parser.parse_args()
 
-    model = Model(find_weights(DEFAULT_MODEL), open_runtime(options.device))
-    kokoro, teacher, seconds = Kokoro(DEFAULT_MODEL, model), Teacher(model), 0.0
+    model = Graphs(find_weights(DEFAULT_MODEL), open_runtime(options.device))
+    kokoro, teacher, seconds = Kokoro(model), Teacher(model), 0.0
     options.output.mkdir(parents=True, exist_ok=True)
     rng = np.random.default_rng(options.seed)
     supply = clips(kokoro, named_voices(options.voices), read_sentences(options.texts), rng)

@@ -3,16 +3,12 @@
 import hashlib
 from collections.abc import Iterable
 from fnmatch import fnmatch
-from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 from tenuto.cache import digest
 
 _ROOT = Path(__file__).parent
 _SHELLS = ("cli/*", "server/*", "evaluation/*", "training/*", "instructions/*")
-_TAKING = ("narration/*.py", "engines/*.py", "audio/levels.py", "marks/markers.py")
 
 
 def edition(*without: str) -> str:
@@ -20,13 +16,6 @@ def edition(*without: str) -> str:
     ignored = (*_SHELLS, "*__pycache__/*", ".*", "*/.*", *without)
     names = sorted(file.relative_to(_ROOT).as_posix() for file in _ROOT.rglob("*") if file.is_file())
     return _digest(name for name in names if not any(fnmatch(name, pattern) for pattern in ignored))
-
-
-@cache
-def take_edition(*patterns: str) -> str:
-    """A digest of the code between phonemes and a take: what every engine shares, and the files `patterns`."""
-    files = (file for pattern in (*_TAKING, *patterns) for file in _ROOT.glob(pattern))
-    return digest(np.__version__, _digest(sorted(file.relative_to(_ROOT).as_posix() for file in files)))
 
 
 def _digest(names: Iterable[str]) -> str:

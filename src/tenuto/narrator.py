@@ -1,7 +1,7 @@
 """The Python interface: text in, speech and timings out."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -11,9 +11,6 @@ import numpy as np
 
 from tenuto import documents, engines
 from tenuto.audio.samples import Floats
-from tenuto.engines.kokoro.engine import Kokoro
-from tenuto.engines.kokoro.model import DEFAULT_MODEL
-from tenuto.engines.kokoro.voices import find_voice, own_voices
 from tenuto.errors import InputError
 from tenuto.language import detect, pronounce, respelling
 from tenuto.language.foreign import refuse_foreign
@@ -27,9 +24,6 @@ from tenuto.narration.timeline import Piece
 from tenuto.publishing import Output, Published, publish
 from tenuto.script import Language, LeftOut, Script, Sentence, Unspoken
 from tenuto.timings import Timings
-
-_RATES = (0.25, 4.0)
-_LEARNED_RATES = (0.5, 2.0)  # for the engines that must be taught a pace
 
 
 @dataclass(frozen=True)
@@ -94,15 +88,14 @@ class Narrator:
         cache: bool = True,
         progress: bool = False,
     ) -> None:
-        if engine not in engines.NAMES:
-            raise InputError(f"unknown engine {engine!r}; use {', '.join(engines.NAMES)}")
+        self._model = None if model is None else os.fspath(model)
+        self._info = info = engines.describe(engine, self._model)
         if language not in (None, "en", "zh"):
             raise InputError(f"Tenuto does not speak {language!r}; use en or zh")
-        if renderer is not None and engine != "kokoro":
-            raise InputError(f"only kokoro has a choice of renderer, and {engine} has none; leave it out")
-        if renderer not in (None, *engines.RENDERERS):
-            raise InputError(f"unknown renderer {renderer!r}; use {' or '.join(engines.RENDERERS)}")
-        slowest, fastest = _RATES if engine == "kokoro" else _LEARNED_RATES
+        if renderer not in (None, *info.renderers):
+            fix = f"use {' or '.join(info.renderers)}" if info.renderers else "leave it out"
+            raise InputError(f"{info.title} has no renderer {renderer!r}; {fix}")
+        slowest, fastest = info.rate_range
         if not slowest <= rate <= fastest:
             raise InputError(
                 f"the rate {rate} is out of range; use {slowest} to {fastest}, where 1 is normal"
@@ -115,22 +108,26 @@ class Narrator:
                     f"continuity={continuity!r} is not understood; use True, False or a Continuity"
                 )
             continuity = Continuity() if continuity in (True, "on") else ALONE
-        self._engine, self._language = engine, language
-        self._model, self._voice, self._dialogue = (
-            None if name is None else os.fspath(name) for name in (model, voice, dialogue)
+        self._voice, self._dialogue = (
+            None if name is None else os.fspath(name) for name in (voice, dialogue)
         )
         self._cast = {label: os.fspath(name) for label, name in (cast or {}).items()}
         self._lexicon = None if lexicon is None else load_lexicon(lexicon)
-        self._rate, self._seed, self._device, self._renderer = rate, seed, device, renderer
-        self._continuity, self._cache, self._progress = continuity, cache, progress
-        self._loaded: engines.Loaded | None = None
-        for name in (None, self._dialogue, *self._cast.values()):
-            self._is_british(name)  # a mistyped name is refused now
+        self._find_voice = lru_cache(None)(info.find_voice)
+        main = self._find_voice(self._voice) if self._voice else None
+        for name in filter(None, (self._dialogue, *self._cast.values())):
+            self._find_voice(name)  # a mistyped name is refused now
+        self._config = engines.SynthesisConfig(
+            main, continuity=continuity, rate=rate, seed=seed, renderer=renderer
+        )
+        self._engine, self._language, self._device = engine, language, device
+        self._cache, self._progress = cache, progress
+        self._loaded: engines.Model | None = None
 
     def prepare(self) -> None:
         """Starts loading Kokoro in the background, so that it is ready once a text has been read."""
-        if self._engine == "kokoro" and isinstance(model := self._load(), Kokoro):
-            model.prepare()
+        if self._info.is_light:
+            self._load().prepare()
 
     def read(self, text: str | Script) -> Script:
         """What would be said, and how. It loads no speech model, unless Magpie must be asked for its voices."""
@@ -208,7 +205,7 @@ class Narrator:
         return self._recorder(self._engine_for(detect(script), _voices(script)))
 
     def _recorder(self, engine: Engine[Any, Any]) -> Recorder:
-        return Recorder(engine, self._continuity, self._rate, Store() if self._cache else None)
+        return Recorder(engine, self._config.continuity, self._config.rate, Store() if self._cache else None)
 
     def _in_language(self, script: Script) -> Script:
         """Bilingual subtitles are read in the language that was named, or else in the voice's."""
@@ -216,11 +213,8 @@ class Narrator:
             return script
         from tenuto.documents.subtitles import in_language
 
-        if self._language:
-            return in_language(script, self._language)
-        if self._voice and self._engine == "kokoro":
-            return in_language(script, find_voice(self._voice, self._model or DEFAULT_MODEL).language)
-        return script
+        language = self._language or (self._config.voice.language if self._config.voice else None)
+        return in_language(script, language) if language else script
 
     def _with_cast(self, script: Script) -> Script:
         has_speakers = any(paragraph.speaker for paragraph in script.paragraphs())
@@ -228,40 +222,31 @@ class Narrator:
             return script
         from tenuto.marks.casting import cast
 
-        own: Sequence[str] = ()
-        if has_speakers:
-            voices_of = own_voices if self._engine == "kokoro" else self._load().own_voices
-            own = voices_of(self._language or detect(script))
+        own = self._info.own_voices(self._language or detect(script)) if has_speakers else ()
         spare = [voice for voice in own if voice != (self._voice or own[0])]
         return cast(script, dialogue=self._dialogue, speakers=self._cast, spare=spare, names=own)
 
-    def _load(self) -> engines.Loaded:
+    def _load(self) -> engines.Model:
         self._loaded = self._loaded or engines.load(self._engine, self._model, self._device, self._progress)
         return self._loaded
 
     def _engine_for(self, main: Language, others: frozenset[str]) -> Engine[Any, Any]:
-        delivery = engines.Delivery(
-            self._voice, others, main, self._continuity, self._rate, self._seed, self._renderer
-        )
-        return self._load().engine(delivery)
+        voices = {name: self._find_voice(name) for name in others}
+        return self._load().engine(replace(self._config, others=voices, language=main))
 
     def _refuse_phonemes(self, script: Script) -> None:
-        for paragraph in script.paragraphs() if self._engine in engines.READ_LETTERS else ():
+        for paragraph in script.paragraphs() if not self._info.accepts_phonemes else ():
             for given in respelling.find(paragraph, script.source, self._lexicon):
                 if not given.mark.say:
                     raise InputError(
-                        f"{given.where}: CosyVoice2 cannot be given ipa or pinyin; "
+                        f"{given.where}: {self._info.title} cannot be given ipa or pinyin; "
                         'use say="…" with a respelling or a homophone'
                     )
 
     def _is_british(self, name: str | None) -> bool:
         """Of the voice that a mark names, or of the main one."""
-        name = name or self._voice
-        return (
-            self._engine == "kokoro"
-            and name is not None
-            and find_voice(name, self._model or DEFAULT_MODEL).british
-        )
+        voice = self._find_voice(name) if name else self._config.voice
+        return voice is not None and voice.british
 
 
 def _voices(script: Script) -> frozenset[str]:

@@ -8,7 +8,7 @@ import pytest
 
 import tenuto
 from tenuto.engines.kokoro import builder, graphs, published
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, WEIGHTS, Model, find_weights
+from tenuto.engines.kokoro.model import DEFAULT_MODEL, WEIGHTS, Graphs, find_weights
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.planner import Planner, token_ids
 from tenuto.engines.kokoro.runtime import Runtime
@@ -27,7 +27,7 @@ def whole():
 
 @pytest.fixture(scope="module")
 def model():
-    return Model(find_weights(DEFAULT_MODEL), Runtime())
+    return Graphs(find_weights(DEFAULT_MODEL), Runtime())
 
 
 def session(graph):

@@ -100,7 +100,7 @@ def test_the_published_decoder_is_an_option_with_takes_of_its_own(narrator, comm
         sounds.append(soundfile.read(tmp_path / "a.wav")[0])
     assert len(sounds[0]) == pytest.approx(len(sounds[1]), abs=4 * FRAME)
     assert np.abs(sounds[0][:9000] - sounds[1][:9000]).max() > 0.01
-    for settings, message in (({}, "use distilled or published"), ({"engine": "magpie"}, "only kokoro")):
+    for settings, message in (({}, "use distilled or published"), ({"engine": "magpie"}, "leave it out")):
         with pytest.raises(tenuto.InputError, match=message):
             tenuto.Narrator(renderer="other", **settings)
 

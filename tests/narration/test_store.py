@@ -18,7 +18,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import tenuto
-from tenuto.engines.kokoro.engine import Kokoro
+from tenuto import engines
 from tenuto.engines.kokoro.voices import built_in, find_voice
 from tenuto.narration.engine import Chunk, Take
 from tenuto.narration.store import Store, packed, unpacked
@@ -244,7 +244,8 @@ def test_kokoro_gives_the_same_samples_from_the_store_without_its_networks(narra
     tenuto.Narrator().speak(TEXT)
     wanted = narrator.speak(edited).samples
     assert np.array_equal(tenuto.Narrator().speak(edited).samples, wanted)
-    monkeypatch.delattr(Kokoro, "_loaded")
+    for name in ("planner", "distilled"):
+        monkeypatch.delattr(engines.load("kokoro", None, "cpu"), name)
     assert np.array_equal(tenuto.Narrator().speak(edited).samples, wanted)
 
 
@@ -256,7 +257,7 @@ def test_kokoros_state_reaches_as_far_as_it_says(narrator, history):
     def left(heard, state=None):
         for chunk in heard:
             state = engine.plan(chunk, state)[1]
-        return state.pitch_hz, state.history, state.states.tobytes()
+        return state().phrase.frames.pitch.tobytes(), state().history, state().states.tobytes()
 
     assert left(chunks) == left(chunks[-engine.reach :])
 

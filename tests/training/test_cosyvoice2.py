@@ -78,7 +78,9 @@ def voice(place):
 
 
 def test_a_marker_lengthens_its_word_in_unseen_sentences(tuned, source, voice):
-    delivery = engines.Delivery(str(voice), (), "en", ALONE, 1, 0)
+    delivery = engines.SynthesisConfig(
+        engines.describe("cosyvoice2").find_voice(str(voice)), continuity=ALONE
+    )
     tokenizer = SpeechTokenizer(source / folder.SPEECH_TOKENIZER)
     texts = [marked(words, longer) for words in UNSEEN for longer in range(4)]
     wanted = [tuple(tokenizer(miniature.tones(text))) for text in texts]

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import closing, suppress
 
-from tenuto import heap
+from tenuto import engines, heap
 from tenuto.cli.source import report_unspoken, script_from
 from tenuto.cli.speak_check import Check
 from tenuto.errors import InputError
@@ -83,7 +83,7 @@ def _output(options: Namespace) -> Output:
 
 
 def _like(script: Script, options: Namespace) -> Script:
-    if options.engine != "kokoro":
+    if not engines.describe(options.engine).exact_marks:
         raise InputError("--like needs marks of any size, which only kokoro takes; leave out --engine")
     with needing("annotate"):
         from tenuto.analysis.imitation import imitate

@@ -1,49 +1,54 @@
-"""Speech models, each behind the `Engine` protocol. `engines/NAME/engine.py` has a `load` that gives a `Loaded`."""
+"""Speech models. Each folder has an `info.py`, which describes it, and an `engine.py`, whose `load` gives a Model."""
 
 import importlib
 import threading
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
+from tenuto.engines.info import EngineInfo, VoiceInfo
+from tenuto.errors import InputError
 from tenuto.extras import needing
 from tenuto.narration.engine import Continuity, Engine
 from tenuto.script import Language
 
 NAMES = ("kokoro", "magpie", "cosyvoice2")
-RENDERERS = ("distilled", "published")
-READ_LETTERS = ("cosyvoice2",)  # and so cannot be given phonemes
 
 
 @dataclass(frozen=True)
-class Delivery:
-    """How one narration is to be spoken."""
+class SynthesisConfig:
+    """How one narration is to be spoken. Its voices come from the engine's `find_voice`."""
 
-    voice: str | None  # the main one; None for the model's default in `language`
-    others: Collection[str]  # the voices that marks name
-    language: Language  # of most of the text
-    continuity: Continuity
-    rate: float
-    seed: int
-    renderer: str | None = None  # one of RENDERERS, for Kokoro; None for the first
+    voice: VoiceInfo | None = None  # the main one; None for the model's default in `language`
+    others: dict[str, VoiceInfo] = field(default_factory=dict)  # by the names that marks give them
+    language: Language = "en"  # of most of the text
+    continuity: Continuity = field(default_factory=Continuity)
+    rate: float = 1.0
+    seed: int = 0
+    renderer: str | None = None  # one of the engine's `renderers`; None for the first
 
 
-class Loaded(Protocol):
+class Model(Protocol):
     """A model in memory, which any number of voices and narrations share."""
 
-    def engine(self, delivery: Delivery) -> Engine[Any, Any]:
+    def engine(self, config: SynthesisConfig) -> Engine[Any, Any]:
         """Refuses a voice that it does not have."""
 
-    def own_voices(self, language: Language) -> Sequence[str]:
-        """The voices that come with it for `language`, the default first."""
+    def prepare(self) -> None:
+        """Starts whatever loading it has put off, in the background."""
 
 
-_LOADED: WeakValueDictionary[tuple[str, str | None, str], Loaded] = WeakValueDictionary()
+_LOADED: WeakValueDictionary[tuple[str, str | None, str], Model] = WeakValueDictionary()
 _LOADING = threading.RLock()  # `mini` loads Kokoro as its codec
 
 
-def load(name: str, model: str | None, device: str, progress: bool = False) -> Loaded:
+def describe(name: str, model: str | None = None) -> EngineInfo:
+    if name not in NAMES:
+        raise InputError(f"unknown engine {name!r}; use {', '.join(NAMES)}")
+    return importlib.import_module(f"tenuto.engines.{name}.info").Info(model)
+
+
+def load(name: str, model: str | None, device: str, progress: bool = False) -> Model:
     """Callers that hold a model at the same time share one copy. `model` is None for the engine's default."""
     with _LOADING:
         loaded = _LOADED.get((name, model, device))

@@ -13,7 +13,6 @@ from tenuto.evaluation.effects import Heard, measured, relative, side_effects
 from tenuto.evaluation.report import Clip
 from tenuto.evaluation.takes import apart, spread, targets, with_marks, with_words
 from tenuto.marks import markers
-from tenuto.narration.engine import Continuity
 from tenuto.narrator import Narrator
 from tenuto.script import Chapter, Language, Mark, Paragraph, Script, Sentence
 
@@ -78,8 +77,8 @@ class Examiner:
         model, voice = (get(name) and str(get(name)) for name in ("model", "voice"))
         # Held, so that both narrators find it loaded.
         self._loaded = engines.load(get("engine", "kokoro"), model, get("device", "cpu"))
-        delivery = engines.Delivery(voice, (), language, Continuity(), 1.0, 0)
-        engine = self._loaded.engine(delivery)
+        found = engines.describe(get("engine", "kokoro"), model).find_voice(voice) if voice else None
+        engine = self._loaded.engine(engines.SynthesisConfig(found, language=language))
         self.findings.alphabet = engine.alphabet
         if engine.alphabet is not None:
             self.findings.rates = engine.rates

@@ -1,21 +1,20 @@
 """The voices that a request may name, and narrators that are safe to hand a stranger's text."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any
 
-from tenuto import documents
-from tenuto.engines.kokoro import voices as kokoro
+from tenuto import documents, engines
 from tenuto.errors import InputError
-from tenuto.extras import needing
 from tenuto.narration.engine import Engine
 from tenuto.narrator import Narrator
 from tenuto.script import Language, Script
 from tenuto.server.limits import check_sentences
 
-_WARMING = {"en": "On 3 May, Dr. Zorblat read 2 pages. Ready.", "zh": "銀行在3月5日开门。准备好了。"}
+_WARMING: dict[Language, str] = {
+    "en": "On 3 May, Dr. Zorblat read 2 pages. Ready.",
+    "zh": "銀行在3月5日开门。准备好了。",
+}
 _WOMAN: dict[Language, str] = {"en": "viola", "zh": "pipa"}
 _MAN: dict[Language, str] = {"en": "reed", "zh": "sheng"}
 # `alloy` is what clients send when nobody has chosen, so it gets the server's own voice.
@@ -27,30 +26,6 @@ OPENAI: dict[str, dict[Language, str]] = {
     "ballad": {**_MAN, "en": "tabor"},
     "fable": {**_MAN, "en": "tabor"},
 }
-
-
-@dataclass(frozen=True)
-class Voice:
-    name: str
-    language: Language | None = None  # its own; it can read the other with an accent
-    description: str = ""
-
-
-def _offered(engine: str, model: str | None, main: str | None) -> dict[str, Voice]:
-    if engine == "magpie":
-        with needing("magpie"):
-            from tenuto.engines.magpie.loading import open_checkpoint
-
-        return {name: Voice(name) for name in open_checkpoint(model).network.config.voices}
-    if engine != "kokoro":  # CosyVoice2's voices are all paths
-        return {}
-    found = list(kokoro.built_in().values())
-    found += map(kokoro.read_voice, sorted(Path(model).glob("voices/*.bin")) if model else [])
-    if main in kokoro.STOCK:
-        found.append(kokoro.find_voice(main, model) if model else kokoro.find_voice(main))
-    return {
-        each.name: Voice(each.name, each.language, ", ".join(kokoro.describe(each.kind))) for each in found
-    }
 
 
 class Narrators:
@@ -71,32 +46,46 @@ class Narrators:
         settings: dict[str, Any] = {"engine": engine, "model": model, "lexicon": lexicon, "device": device}
         settings["renderer"] = renderer
         self._holder = Narrator(voice, cache=False, progress=True, **settings)  # keeps the model loaded
-        self.voices = _offered(engine, model, voice)
-        self._made = lru_cache(32)(partial(_Confined, self.voices, **settings))
+        self._info = engines.describe(engine, model)
+        listed = self._info.voices()
+        # A request never starts a download, so of the hub's voices only the server's own is offered.
+        self.voices = {
+            each.voice.name: each.voice for each in listed if each.on_disk or each.voice.name == voice
+        }
+        self._stock = {each.voice.name for each in listed}
+        self._made = lru_cache(32)(partial(_Confined, self.check_voice, **settings))
+
+    def check_voice(self, name: str) -> None:
+        if name not in self.voices:
+            fix = f"use {', '.join(self.voices)}" if self.voices else "name none"
+            if name in self._stock:
+                fix = f"to offer this stock voice, start it as `tenuto serve --voice {name}`, or else {fix}"
+            raise InputError(f"this server has no voice {name!r}; {fix}")
 
     def get(self, voice: str | None = None, rate: float = 1.0, *, keep: bool = False) -> Narrator:
         """`voice` is one of `voices`, or None for the server's own. Only with `keep` are takes stored on disk."""
-        if voice is not None and voice not in self.voices:
-            raise InputError(_unknown(voice, self.voices))
+        if voice is not None:
+            self.check_voice(voice)
         return self._made(voice or self._voice, rate, cache=keep and self._cache)
 
     def warm(self) -> None:
         """Loads the model, both languages and each built-in voice, so that no request waits for them."""
         for language, text in _WARMING.items():
             script = self._holder.read(text)
-            if language == "en" or self.engine == "kokoro":  # another model may have only English
+            if language == "en" or self._info.is_light:  # another model may have only English
                 self._holder.speak(script)
-        if self.engine == "kokoro":
-            for voice in kokoro.built_in().values():
-                self.get(voice.name).speak("好。" if voice.language == "zh" else "Yes.")
+            for name in self._info.own_voices(language) if self._info.is_light else ():
+                self.get(name).speak("好。" if language == "zh" else "Yes.")
 
 
 class _Confined(Narrator):
     """A mark's voice could be any file's path, or a download. Every text is read before its voices are opened."""
 
-    def __init__(self, allowed: Collection[str], voice: str | None, rate: float, **settings: Any) -> None:
+    def __init__(
+        self, check_voice: Callable[[str], None], voice: str | None, rate: float, **settings: Any
+    ) -> None:
         super().__init__(voice, rate=rate, **settings)
-        self._allowed = allowed
+        self._check_voice = check_voice
         # An engine remembers its last plans. The studio's edits reuse them, but the API keeps nothing of a text.
         self._engines = lru_cache(4 if settings["cache"] else 0)(super()._engine_for)
 
@@ -106,15 +95,11 @@ class _Confined(Narrator):
     def read(self, text: str | Script) -> Script:
         script = documents.parse(text) if isinstance(text, str) else text
         for span in (span for paragraph in script.paragraphs() for span in paragraph.spans):
-            if span.mark.voice is not None and span.mark.voice not in self._allowed:
-                raise InputError(f"{script.source}, {span.place}: {_unknown(span.mark.voice, self._allowed)}")
+            try:
+                if span.mark.voice is not None:
+                    self._check_voice(span.mark.voice)
+            except InputError as error:
+                raise InputError(f"{script.source}, {span.place}: {error}") from None
         script = super().read(script)
-        check_sentences(script, self._rate)
+        check_sentences(script, self._config.rate)
         return script
-
-
-def _unknown(voice: str, allowed: Collection[str]) -> str:
-    mend = f"use {', '.join(allowed)}" if allowed else "name none"
-    if voice in kokoro.STOCK and kokoro.built_in().keys() <= set(allowed):
-        mend = f"to offer this stock voice, start it as `tenuto serve --voice {voice}`, or else {mend}"
-    return f"this server has no voice {voice!r}; {mend}"

@@ -153,7 +153,7 @@ async def model(name: str, request: Request) -> dict[str, object]:
 @router.get("/v1/audio/voices")
 async def voices(request: Request) -> dict[str, object]:
     own = service_of(request).narrators.voices
-    data = [_voice(each.name, each.language, each.description) for each in own.values()]
+    data = [_voice(each.name, each.language, ", ".join(each.description)) for each in own.values()]
     for name, meanings in OPENAI.items():
         meant = [each for each in meanings.values() if each in own]
         if name not in own:

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import torch
 
-from tenuto.engines import Delivery
+from tenuto.engines import SynthesisConfig
+from tenuto.engines.info import VoiceInfo
 from tenuto.engines.magpie.config import Config, Decoding, Stack
 from tenuto.engines.magpie.decoding import STATIC_ROWS, Ending, decode
 from tenuto.engines.magpie.engine import Magpie
@@ -91,7 +92,9 @@ def network():
 def engine_of(network, continuity=None, seed=0, voice=None, codec=None, **decoding):
     magpie = Magpie(network, Letters(), codec or Tones(), CPU)
     magpie.decoding = replace(magpie.decoding, **decoding)
-    return magpie.engine(Delivery(voice, (), "en", continuity or Continuity(), 1.0, seed))
+    return magpie.engine(
+        SynthesisConfig(voice and VoiceInfo(voice, ""), continuity=continuity or Continuity(), seed=seed)
+    )
 
 
 def planned(engine, texts=TEXTS):

@@ -58,7 +58,7 @@ def test_an_edit_is_made_from_stored_takes_as_it_would_be_afresh(small):
 def test_it_has_learned_the_markers(small):
     """From its frames, over a few sentences, since any one take is a draw."""
     magpie = engines.load("magpie", "mini", "cpu")
-    engine = magpie.engine(engines.Delivery(None, (), "en", tenuto.Continuity(), 1.0, 0))
+    engine = magpie.engine(engines.SynthesisConfig())
     nouns = ["garden", "window", "morning", "river", "barrel", "meadow"]
     lines = ["She saw the {} over there.", "But then the {} was gone.", "Beyond the old {} lay a town."]
 

@@ -154,7 +154,7 @@ class Reader:
         for part in reading.parts:
             phrase = self._engine.directed(replace(part.plan, units=part.marked(marks)))
             if phrase.spans is not part.phrase.spans:
-                part = replace(part, plan=replace(part.plan, phrase=lambda held=phrase: held), phrase=phrase)
+                part = replace(part, plan=part.plan.with_phrase(phrase), phrase=phrase)
             parts.append(part)
         return Reading(self._voice, tuple(parts))
 

@@ -14,11 +14,11 @@ import torch
 from tenuto.audio.samples import Floats
 from tenuto.cache import digest, stamp
 from tenuto.devices import arithmetic, open_device
-from tenuto.edition import take_edition
-from tenuto.engines import Delivery
+from tenuto.engines import SynthesisConfig
 from tenuto.engines.cosyvoice2 import folder, timing
 from tenuto.engines.cosyvoice2.features import MEL_HOP, SAMPLE_RATE
 from tenuto.engines.cosyvoice2.flow import Flow, Timbre
+from tenuto.engines.cosyvoice2.info import Info
 from tenuto.engines.cosyvoice2.language_model import LanguageModel
 from tenuto.engines.cosyvoice2.speaking import Phrase, Said, likely_seconds, say
 from tenuto.engines.cosyvoice2.tokenizer import SpeakerModel, SpeechTokenizer
@@ -68,8 +68,7 @@ class CosyVoice2:
     """The model, which any number of voices and narrations share. Its networks wait until a take must be made."""
 
     def __init__(self, path: Path, device: torch.device) -> None:
-        code = take_edition("engines/cosyvoice2/*.py")
-        self.identity = digest(stamp(folder.files(path)), arithmetic(device), code)
+        self.identity = digest(Info.title, Info.take_version, stamp(folder.files(path)), arithmetic(device))
         self.taught = folder.Taught.read(path)
         self._path, self._device = path, device
         self._networks: _Networks | None = None
@@ -99,13 +98,14 @@ class CosyVoice2:
                 )
             return self._networks
 
-    def engine(self, delivery: Delivery) -> "CosyVoice2Engine":
-        voices = {name: read_voice(name or delivery.voice, *self._ears) for name in (None, *delivery.others)}
-        carries = delivery.continuity.history != 0
-        return CosyVoice2Engine(self, voices, carries, delivery.seed, self.taught.alphabet, self.taught.rates)
+    def engine(self, config: SynthesisConfig) -> "CosyVoice2Engine":
+        main = config.voice.name if config.voice else None
+        voices = {name: read_voice(name or main, *self._ears) for name in (None, *config.others)}
+        carries = config.continuity.history != 0
+        return CosyVoice2Engine(self, voices, carries, config.seed, self.taught.alphabet, self.taught.rates)
 
-    def own_voices(self, language: Language) -> list[str]:
-        return []
+    def prepare(self) -> None:
+        """Its networks are too large to load on the chance that they are needed."""
 
     def sound(self, speech: Sequence[int], timbre: Timbre, seed: int) -> Floats:
         *_, flow, vocoder = self._loaded()

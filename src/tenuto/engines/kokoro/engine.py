@@ -5,32 +5,33 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from tenuto.audio.samples import Floats
 from tenuto.cache import digest
-from tenuto.edition import take_edition
-from tenuto.engines import Delivery
+from tenuto.engines import SynthesisConfig
 from tenuto.engines.hastening import hastened
+from tenuto.engines.info import VoiceInfo
 from tenuto.engines.kokoro.breaks import open_breaks
 from tenuto.engines.kokoro.directing import at_unmarked_level, direct
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, Model, find_weights
+from tenuto.engines.kokoro.info import Info
+from tenuto.engines.kokoro.model import DEFAULT_MODEL, Graphs, find_weights
 from tenuto.engines.kokoro.phrase import Phrase, spell
 from tenuto.engines.kokoro.planner import Plan, Planner
 from tenuto.engines.kokoro.renderer import DistilledRenderer, PublishedRenderer, Renderer
 from tenuto.engines.kokoro.runtime import open_runtime
 from tenuto.engines.kokoro.spans import heard_spans, without_breaths
 from tenuto.engines.kokoro.steadying import closing_hz, steadied
-from tenuto.engines.kokoro.voices import SAMPLES, Voice, default_voice, find_voice, own_voices
+from tenuto.engines.kokoro.voices import SAMPLES, Voice, default_voice
 from tenuto.engines.trimming import trimmed
 from tenuto.errors import InputError, TenutoError
 from tenuto.narration.chunks import closed_off
 from tenuto.narration.engine import Chunk, Continuity, Take
-from tenuto.script import Language, Unit
+from tenuto.script import Unit
 
 _T = TypeVar("_T")
 _MOST_TOKENS = 510
@@ -71,23 +72,25 @@ class Planned:
     voice: Voice
     phrase: Callable[[], Phrase]  # unmarked
 
+    def with_phrase(self, phrase: Phrase) -> "Planned":
+        return replace(self, phrase=lambda: phrase)
+
 
 def load(model: str | None, device: str, progress: bool = False) -> "Kokoro":
-    name = model or DEFAULT_MODEL
-    return Kokoro(name, Model(find_weights(name), open_runtime(device), progress))
+    runtime = open_runtime(device)
+    return Kokoro(Graphs(find_weights(model or DEFAULT_MODEL), runtime, progress))
 
 
 class Kokoro:
     """The model, which any number of voices and narrations share. Its networks wait until a take must be made."""
 
-    def __init__(self, name: str, model: Model) -> None:
-        self._name, self.workers = name, model.runtime.workers
-        self.folder = model.folder  # where what is measured of each voice is kept
-        code = take_edition("engines/kokoro/*.py", "engines/kokoro/weights/*")
-        self.identity = digest(model.runtime.identity, code)
-        self.planner = Once(partial(Planner, model))
-        self.distilled = Once(partial(DistilledRenderer, model))
-        self._published = Once(partial(PublishedRenderer, model))
+    def __init__(self, graphs: Graphs) -> None:
+        self.workers = graphs.runtime.workers
+        self.folder = graphs.folder  # where what is measured of each voice is kept
+        self.identity = digest(Info.title, Info.take_version, graphs.runtime.identity)
+        self.planner = Once(partial(Planner, graphs))
+        self.distilled = Once(partial(DistilledRenderer, graphs))
+        self._published = Once(partial(PublishedRenderer, graphs))
         self._usual_hz: WeakKeyDictionary[Voice, float] = WeakKeyDictionary()
 
     def prepare(self) -> None:
@@ -112,14 +115,11 @@ class Kokoro:
             self._usual_hz[voice] = float(np.median(frames.pitch[frames.voiced()]))
         return self._usual_hz[voice]
 
-    def own_voices(self, language: Language) -> list[str]:
-        return own_voices(language)
-
-    def engine(self, delivery: Delivery) -> "KokoroEngine":
-        main = find_voice(delivery.voice, self._name) if delivery.voice else default_voice(delivery.language)
-        voices: dict[str | None, Voice] = {name: find_voice(name, self._name) for name in delivery.others}
-        settings = delivery.continuity, delivery.rate, delivery.seed, delivery.renderer
-        return KokoroEngine(self, {**voices, None: main}, *settings)
+    def engine(self, config: SynthesisConfig) -> "KokoroEngine":
+        voices: dict[str | None, VoiceInfo] = {None: config.voice or default_voice(config.language)}
+        voices.update(config.others.items())
+        settings = config.continuity, config.rate, config.seed, config.renderer
+        return KokoroEngine(self, cast(Mapping[str | None, Voice], voices), *settings)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def find_weights(model: str) -> Path:
     raise InputError(f"{model} has neither {_FILE} nor model.onnx; name a folder that holds Kokoro v1.0")
 
 
-class Model:
+class Graphs:
     def __init__(self, weights: Path, runtime: Runtime, progress: bool = False) -> None:
         self.weights, self.runtime = weights, runtime
         # The code is part of the name, so a build never outlives the format or the logic that made it.

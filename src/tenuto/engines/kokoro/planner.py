@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import Frames
-from tenuto.engines.kokoro.model import Model
+from tenuto.engines.kokoro.model import Graphs
 
 # A symbol's position is its token id; "_" fills the ids that are not used. Id 0 pads both ends.
 ALPHABET = (
@@ -32,9 +32,9 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, graphs: Graphs) -> None:
         names = "content", "encoder", "durations", "prosody"
-        self._content, self._encoder, self._durations, self._prosody = map(model.load, names)
+        self._content, self._encoder, self._durations, self._prosody = map(graphs.load, names)
 
     def plan(self, phonemes: str, style: Floats, rate: float = 1.0, carried: Floats | None = None) -> Plan:
         """`carried` replaces the encoder's states for the opening phonemes, which an earlier chunk spoke."""

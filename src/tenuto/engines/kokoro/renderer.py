@@ -8,7 +8,7 @@ import numpy as np
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import FRAME, Frames
-from tenuto.engines.kokoro.model import WEIGHTS, Model
+from tenuto.engines.kokoro.model import WEIGHTS, Graphs
 from tenuto.engines.kokoro.synthesis import HOP, LOST_HOPS, excite, synthesize
 from tenuto.narration.engine import UNWANTED
 
@@ -29,8 +29,8 @@ class DistilledRenderer:
     Each sample depends only on the frames within 0.4 s of it, and on the phase of its own voiced stretch.
     """
 
-    def __init__(self, model: Model) -> None:
-        self._decoder, self._network = model.load("decoder"), model.runtime.load(WEIGHTS / "renderer.onnx")
+    def __init__(self, graphs: Graphs) -> None:
+        self._decoder, self._network = graphs.load("decoder"), graphs.runtime.load(WEIGHTS / "renderer.onnx")
 
     def features(self, frames: Frames, voice: Floats) -> Floats:
         """[2 x frames, 512]: the decoder's first stage alone."""
@@ -67,11 +67,11 @@ class DistilledRenderer:
 class PublishedRenderer:
     """The decoder, cut from the file as it is. It normalises by the whole chunk, and draws no noise."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, graphs: Graphs) -> None:
         from tenuto.engines.kokoro import builder, published  # they import onnx, which is slow
 
-        graph = published.Published(model.weights).cut(published.DECODER_INPUTS, ["waveform"])
-        self._decoder = model.runtime.load(builder.as_model(graph).SerializeToString())
+        graph = published.Published(graphs.weights).cut(published.DECODER_INPUTS, ["waveform"])
+        self._decoder = graphs.runtime.load(builder.as_model(graph).SerializeToString())
         self._inputs = published.decoder_inputs
 
     def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:

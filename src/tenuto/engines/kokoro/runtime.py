@@ -41,7 +41,7 @@ class Runtime:
     def load(self, graph: Path | bytes) -> Network:
         options = self._onnxruntime.SessionOptions()
         # A lone sentence, for which a listener waits, gets several cores. Threads that spun would starve a full queue.
-        options.intra_op_num_threads = int(os.environ.get("TT", min(self.workers, _MAX_THREADS)))
+        options.intra_op_num_threads = min(self.workers, _MAX_THREADS)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Each of these holds on to buffers that were sized for another length or another layer.
         options.enable_mem_pattern = options.enable_cpu_mem_arena = options.enable_mem_reuse = False

@@ -57,7 +57,7 @@ def synthesize(
     return (pieces[3:, 0] + pieces[2:-1, 1] + pieces[1:-2, 2] + pieces[:-3, 3]).ravel()
 
 
-def _stft(signal: Floats) -> NDArray[np.complex64]:
+def _stft(signal: Floats) -> NDArray[np.complexfloating]:
     return np.fft.rfft(sliding_window_view(signal.ravel(), SIZE)[::HOP] * WINDOW)
 
 

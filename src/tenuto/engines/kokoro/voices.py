@@ -13,6 +13,7 @@ import numpy as np
 from tenuto import hub
 from tenuto.audio.samples import Floats
 from tenuto.cache import digest
+from tenuto.engines.info import VoiceInfo
 from tenuto.engines.kokoro.model import DEFAULT_MODEL
 from tenuto.errors import InputError
 from tenuto.script import Language
@@ -36,19 +37,13 @@ SAMPLES: dict[Language, str] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Voice:
-    name: str
-    kind: str  # the makers' code: a (US), b (British) or z (Mandarin), then f or m
+class Voice(VoiceInfo):
     lengths: tuple[int, ...]  # the number of phonemes that each row is meant for
     rows: Floats  # [lengths, 256]
 
     @property
     def language(self) -> Language:
         return "zh" if self.kind.startswith("z") else "en"
-
-    @property
-    def british(self) -> bool:
-        return self.kind.startswith("b")
 
     @cached_property
     def identity(self) -> str:
@@ -64,12 +59,6 @@ class Voice:
         position = float(np.interp(phonemes, self.lengths, range(len(self.lengths))))
         lower, share = int(position), position % 1
         return self.rows[lower] * (1 - share) + self.rows[min(lower + 1, len(self.rows) - 1)] * share
-
-
-def describe(kind: str) -> tuple[str, str]:
-    return {"a": "US English", "b": "British English", "z": "Mandarin"}[kind[0]], {"f": "woman", "m": "man"}[
-        kind[1]
-    ]
 
 
 @cache

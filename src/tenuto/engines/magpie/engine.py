@@ -9,12 +9,12 @@ from torch import Tensor
 
 from tenuto.cache import digest
 from tenuto.devices import arithmetic, fast_precision, open_device
-from tenuto.edition import take_edition
-from tenuto.engines import Delivery
+from tenuto.engines import SynthesisConfig
 from tenuto.engines.magpie import alignment
 from tenuto.engines.magpie.cached import Weights
 from tenuto.engines.magpie.config import Decoding
 from tenuto.engines.magpie.decoding import STATIC_ROWS, Decoded, decode
+from tenuto.engines.magpie.info import Info
 from tenuto.engines.magpie.loading import identity, open_checkpoint, open_parts
 from tenuto.engines.magpie.network import Network
 from tenuto.engines.magpie.parts import Codec, Tokenizer, Tokens
@@ -22,7 +22,6 @@ from tenuto.engines.magpie.stepping import Prompt, Rules
 from tenuto.engines.retries import Try, best_tries, seed_of
 from tenuto.errors import InputError
 from tenuto.narration.engine import Chunk, Continuity, Take
-from tenuto.script import Language
 
 # A narrower model's steps are all overhead: it gains nothing from bfloat16, and much from a batch.
 _WIDE = 512
@@ -65,8 +64,7 @@ class Magpie:
         files: str = "",
     ) -> None:
         """`files` stands for those that the network and codec came from."""
-        code = take_edition("engines/magpie/**/*.py", "language/english/*.*", "language/*/syllables.py")
-        self.identity = digest(files, arithmetic(device), dtype, code)
+        self.identity = digest(Info.title, Info.take_version, files, arithmetic(device), dtype)
         self.config, self.tokenizer, self.codec = network.config, tokenizer, codec
         self.decoding = self.config.decoding  # replace it to try other settings
         wide = self.config.decoder.width >= _WIDE
@@ -74,15 +72,15 @@ class Magpie:
         self.weights = Weights(network, device, dtype or (fast_precision(device) if wide else torch.float32))
         self._table, self._encoder = network.text_embedding.to(device), network.encoder.to(device).eval()
 
-    def engine(self, delivery: Delivery) -> "MagpieEngine":
-        if delivery.continuity.lookahead:
+    def engine(self, config: SynthesisConfig) -> "MagpieEngine":
+        if config.continuity.lookahead:
             raise InputError("the magpie engine does not look ahead; leave `lookahead` at 0")
-        main = delivery.voice or self.config.default_voice(delivery.language)
-        voices = {name: self._voice(name or main) for name in (None, *delivery.others)}
-        return MagpieEngine(self, voices, delivery.continuity, self.decoding, delivery.seed)
+        main = config.voice.name if config.voice else self.config.default_voice(config.language)
+        voices = {name: self._voice(name or main) for name in (None, *config.others)}
+        return MagpieEngine(self, voices, config.continuity, self.decoding, config.seed)
 
-    def own_voices(self, language: Language) -> list[str]:
-        return list(dict.fromkeys([self.config.default_voice(language), *self.config.voices]))
+    def prepare(self) -> None:
+        """It is loaded whole."""
 
     @torch.inference_mode()
     def encode(self, ids: Sequence[int]) -> Tensor:

@@ -115,7 +115,8 @@ def _contents() -> dict[str, bytes]:
 @router.get("/studio/voices")
 async def voices(service: Served) -> list[dict[str, str]]:
     return [
-        {"name": each.name, "description": each.description} for each in service.narrators.voices.values()
+        {"name": each.name, "description": ", ".join(each.description)}
+        for each in service.narrators.voices.values()
     ]
 
 

@@ -13,14 +13,14 @@ from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, Frames
 from tenuto.engines.kokoro.phrase import Phrase
 from tenuto.engines.kokoro.planner import ALPHABET
-from tenuto.engines.kokoro.voices import Voice, built_in
+from tenuto.engines.kokoro.voices import Voice, built_in, find_voice
 from tenuto.engines.magpie.mini import frames
 from tenuto.engines.magpie.mini.tokens import MARKERS, framed
 from tenuto.engines.magpie.parts import Codes, Tokens
 from tenuto.errors import InputError
 from tenuto.marks.markers import PAUSES
 from tenuto.narration.chunks import steps
-from tenuto.narration.engine import Chunk, Continuity
+from tenuto.narration.engine import Chunk
 from tenuto.script import Script
 
 _MOST_TOKENS = 500  # that Kokoro's text encoder takes at once
@@ -47,7 +47,7 @@ class KokoroCodec:
 
     def encode(self, script: Script, voice: str, ids: Sequence[int]) -> Codes:
         """The plan that Kokoro makes of a marked script, as frames that spell the text's `ids`."""
-        engine = self._kokoro.engine(engines.Delivery(voice, (), "en", Continuity(), 1.0, 0))
+        engine = self._kokoro.engine(engines.SynthesisConfig(find_voice(voice)))
         chunks = [Chunk(step.units) for step in steps(script, engine.chunk_limit)]
         phrase = Phrase.joined([engine.directed(engine.plan(chunk, None)[0]) for chunk in chunks])
         return frames.encode(
