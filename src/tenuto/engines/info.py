@@ -42,7 +42,7 @@ class EngineInfo:
     """Each engine's `info.py` has a subclass, `Info`. Importing it must not import PyTorch."""
 
     title: str
-    # Part of every take's key. Raise it when the same chunk would sound different; tests/engines/conftest.py checks.
+    # Part of every take's key. Raise it when the same chunk would sound different; test_take_versions.py checks.
     take_version: int
     rate_range = (0.5, 2.0)
     renderers: tuple[str, ...] = ()  # the default first

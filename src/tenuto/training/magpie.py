@@ -57,7 +57,7 @@ def recipe(request: Request, lessons: Sequence[Lesson]) -> "Magpie":
     if request.model == "scratch":
         return Magpie(folder.Checkpoint(_untrained(SCRATCH)), None, Schedule(70, 1.5e-3, 24_000), lessons)
     checkpoint = open_checkpoint(request.model)
-    small = checkpoint.network.config.codec == "kokoro"
+    small = checkpoint.network.config.is_mini
     if (alphabet := alphabet_of(lessons)) and not checkpoint.network.config.alphabet:
         checkpoint = _with_markers(checkpoint) if small else checkpoint.with_markers(alphabet)
         config = checkpoint.network.config  # its new rows know no rate yet
@@ -110,7 +110,7 @@ class Magpie:
         self._checkpoint, self._config = checkpoint, checkpoint.network.config
         self._rates = {*self._config.rates, *(lesson.entry.pace for lesson in lessons)}
         self._tokenizer, self._codec = open_parts(checkpoint, "cpu")
-        self._small = self._config.codec == "kokoro"
+        self._small = self._config.is_mini
         marked, noticing = set(alphabet_of(lessons)), None
         if self._small and marked:
             noticing = Noticing(self._config.decoder.width, probed=not marked <= set(self._config.alphabet))

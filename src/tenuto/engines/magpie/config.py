@@ -134,6 +134,11 @@ class Config:
     def alignment_layers(self) -> tuple[int, ...]:
         return self.decoding.alignment_layers or tuple(range(self.decoder.layers))
 
+    @property
+    def is_mini(self) -> bool:
+        """It is of the bundled model's family, whose codes are Kokoro's frames."""
+        return self.codec == "kokoro"
+
     def default_voice(self, language: str) -> str:
         return self.default_voices.get(language, self.voices[0])
 
