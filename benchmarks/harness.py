@@ -26,9 +26,9 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def add_peer(options: argparse.ArgumentParser) -> None:
     options.add_argument(
-        "--peer-python", default=sys.executable, help="a Python with kokoro-onnx and misaki[zh]"
+        "--peer-python", default=sys.executable, help="a Python with kokoro-onnx, misaki[zh] and piper-tts"
     )
-    options.add_argument("--alone", action="store_true", help="leave kokoro-onnx out")
+    options.add_argument("--alone", action="store_true", help="leave the peers out")
 
 
 def run(command: Sequence[object]) -> Run:

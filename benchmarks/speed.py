@@ -1,7 +1,8 @@
-"""The headline tables: whole-process time beside kokoro-onnx, and quality beside float32. Run it on an idle machine."""
+"""The headline table: whole-process time beside kokoro-onnx and Piper. Run it on an idle machine."""
 
 import argparse
 import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -10,16 +11,17 @@ from typing import NamedTuple
 import soundfile
 from harness import add_peer, header, peer_command, row, run, tenuto_command
 
+from tenuto import hub
+
 JOBS = (
     ("en/17", "af_heart"),
     ("zh/04", "zm_yunyang"),
     ("en/18", "am_fenrir"),
     ("en/19", "bf_emma"),
-    ("zh/05", "zf_xiaoxiao"),
     ("zh/06", "zf_xiaoyi"),
 )
 LINES = {"en": "The quick brown fox jumps over the lazy dog.", "zh": "今天早上下了一场大雨，火车晚点了。"}
-FLOAT32 = ["env", "ONEDNN_MAX_CPU_ISA=AVX512_CORE"]
+PIPER = "rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
 
 class Job(NamedTuple):
@@ -29,58 +31,40 @@ class Job(NamedTuple):
     voice: Path
 
 
-def compare(options: argparse.Namespace, job: Job, cpu: str, prefix: list[str], out: Path) -> None:
-    """The peer goes first, so that `out` is left with Tenuto's audio."""
-    runs = []
-    for program in [tenuto_command] if options.alone else [peer_command, tenuto_command]:
-        run(
-            [*prefix, *program(options, job.voice, job.line, out)]
-        )  # warms the disk, and prepares what is new
-        timed = run([*prefix, *program(options, job.voice, job.text, out)])
-        runs.insert(0, (timed, soundfile.info(out).duration))
-    cells = [
-        f"{x:.{n}f}"
-        for each, length in runs
-        for x, n in ((each.seconds, 1), (each.megabytes, 0), (length, 0))
+def piper_command(options: argparse.Namespace, voice: Path, text: Path, out: Path) -> list[object]:
+    model, config = (hub.fetch(PIPER[0], PIPER[1] + suffix) for suffix in ("", ".json"))
+    return [options.peer_python, "-m", "piper", "-m", model, "-c", config, "-i", text, "-f", out]
+
+
+def compare(options: argparse.Namespace, job: Job, cpu: str, prefix: list[str]) -> None:
+    programs = [tenuto_command]
+    if not options.alone:
+        programs += [peer_command, piper_command] if job.line.stem == "en" else [peer_command]
+    out, runs, cells = job.line.with_name("out.wav"), [], []
+    for program in programs:
+        for text in (job.line, job.text):  # the line warms the disk
+            out.unlink(missing_ok=True)
+            timed = run([*prefix, *program(options, job.voice, text, out)])
+        runs.append(timed.seconds)
+        cells += [f"{timed.seconds:.2f}", f"{timed.megabytes:.0f}", f"{soundfile.info(out).duration:.0f}"]
+    ratios = [f"{seconds / runs[0]:.1f}x" for seconds in runs[1:]]
+    row([job.name, job.voice.stem, cpu, *cells[:6], *ratios[:1], *cells[6:], *ratios[1:]])
+
+
+def first_run(options: argparse.Namespace, job: Job, cpu: str, prefix: list[str]) -> None:
+    cache = job.line.with_name("cache")
+    command = [
+        *prefix,
+        "env",
+        f"TENUTO_CACHE={cache}",
+        *tenuto_command(options, job.voice, job.line, cache / "a.wav"),
     ]
-    ratio = [] if options.alone else [f"{runs[1][0].seconds / runs[0][0].seconds:.2f}x"]
-    row([job.name, job.voice.stem, cpu, *cells, *ratio])
-
-
-def speed(options: argparse.Namespace, jobs: list[Job], scratch: Path) -> None:
-    names = [f"{who}, {unit}" for who in ("Tenuto", "kokoro-onnx") for unit in ("s", "MB", "audio s")]
-    header("Text", "Voice", "CPU", *(names[:3] if options.alone else [*names, "Speed-up"]))
-    for job in jobs:
-        compare(options, job, "whole", [], audio(scratch, job, "fast"))
-    mask, out = scratch / "avx2.so", scratch / "out.wav"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", mask, Path(__file__).with_name("avx2.c")], check=True)
-    one = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    for job in jobs[:2]:
-        compare(options, job._replace(name="One line", text=job.line), "whole", [], out)
-        compare(options, job, "one core", one, out)
-        compare(options, job, "AVX2 only", ["env", f"LD_PRELOAD={mask}"], out)
-
-
-def quality(options: argparse.Namespace, jobs: list[Job], scratch: Path) -> None:
-    from tenuto.evaluation import longform, passages
-    from tenuto.evaluation.systems import Folder
-
-    panel = longform.Panel()
-    header("Text", "Voice", "MOS", "MOS, float32", "WER", "WER, float32")
-    for job in jobs:
-        fast, exact = audio(scratch, job, "fast"), audio(scratch, job, "float32")
-        run([*FLOAT32, *tenuto_command(options, job.voice, job.text, exact)])
-        systems = [Folder(each.parent.name, each.parent) for each in (fast, exact)]
-        results = list(
-            longform.measure(systems, passages.read([job.text]), scratch / "kept", panel, ["errors", "mos"])
-        )
-        figures = (f"{each.figures[name]:.3f}" for name in ("mos", "wer") for each in results)
-        row([job.name, job.voice.stem, *figures])
-
-
-def audio(scratch: Path, job: Job, system: str) -> Path:
-    (folder := scratch / job.voice.stem / system).mkdir(parents=True, exist_ok=True)
-    return folder / f"{job.text.stem}.wav"
+    cache.mkdir()
+    timed, size = run(command), sum(path.stat().st_size for path in cache.rglob("*"))
+    print(
+        f"First run, {cpu}: {timed.seconds:.1f} s, {timed.megabytes:.0f} MB, and {size / 1e6:.0f} MB of cache"
+    )
+    shutil.rmtree(cache)
 
 
 def main() -> None:
@@ -91,21 +75,30 @@ def main() -> None:
     add_peer(arguments)
     options = arguments.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
+        scratch, data = Path(folder), options.data
         for language, line in LINES.items():
             (scratch / f"{language}.txt").write_text(line, "utf-8")
         jobs = [
             Job(
-                name,
-                options.data / f"passages/{name}.txt",
-                scratch / f"{name[:2]}.txt",
-                options.data / f"voices/{voice}.bin",
+                name, data / f"passages/{name}.txt", scratch / f"{name[:2]}.txt", data / f"voices/{voice}.bin"
             )
             for name, voice in JOBS
         ]
-        speed(options, jobs, scratch)
-        print()
-        quality(options, jobs, scratch)
+        mask = scratch / "avx2.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", mask, Path(__file__).with_name("avx2.c")], check=True)
+        cpus = {"AVX2 only": ["env", f"LD_PRELOAD={mask}"], "whole": []}
+        columns = [
+            [f"{who}, {unit}" for unit in ("s", "MB", "audio s")]
+            for who in ("Tenuto", "kokoro-onnx", "Piper")
+        ]
+        header("Text", "Voice", "CPU", *columns[0], *columns[1], "Speed-up", *columns[2], "Speed-up")
+        for cpu, prefix in cpus.items():
+            for job in (*jobs, *(job._replace(name="One line", text=job.line) for job in jobs[:2])):
+                compare(options, job, cpu, prefix)
+        one = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+        compare(argparse.Namespace(alone=True), jobs[0], "one core", one)
+        for cpu, prefix in cpus.items():
+            first_run(options, jobs[0], cpu, prefix)
 
 
 if __name__ == "__main__":

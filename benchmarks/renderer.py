@@ -1,0 +1,103 @@
+"""The distilled renderer against Kokoro's published decoder, on the same plans. It needs `pip install speechmos`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import parselmouth
+from harness import header, row
+from speechmos import dnsmos
+
+from tenuto import Narrator
+from tenuto.analysis.values import RATE
+from tenuto.engines.kokoro.voices import built_in, read_voice
+from tenuto.evaluation.panel import Panel, at_judges_rate
+
+PASSAGES = {"en": ("05", "06", "10", "11", "13", "16", "18", "19"), "zh": ("04", "06")}  # none was trained on
+CHARACTERS = {"en": 600, "zh": 180}  # about 40 s
+BLENDS = (
+    {"af_heart": 0.6, "bf_emma": 0.4},
+    {"af_bella": 0.5, "am_michael": 0.5},
+    {"am_fenrir": 0.7, "bm_george": 0.3},
+    {"bm_george": 0.4, "af_heart": 0.3, "am_michael": 0.3},
+    {"zf_xiaoyi": 0.5, "zf_xiaoxiao": 0.5},
+    {"zm_yunxi": 0.6, "zm_yunyang": 0.4},
+)
+_DNSMOS_SAMPLES = round(dnsmos.INPUT_LENGTH * RATE)
+
+
+class Figures(NamedTuple):
+    distill_mos: float
+    dnsmos_overall: float
+    dnsmos_p808: float
+    errors: float
+    hnr_db: float
+
+
+def judge(panel: Panel, narrator: Narrator, text: str, language: str) -> dict[str, list[float]]:
+    speech = narrator.speak(text)
+    samples = at_judges_rate(speech.samples, speech.sample_rate)
+    starts = range(0, len(samples) - _DNSMOS_SAMPLES, _DNSMOS_SAMPLES // 2)
+    scores = [dnsmos.run(samples[at : at + _DNSMOS_SAMPLES].clip(-1, 1), RATE) for at in starts]
+    harmonicity = parselmouth.Sound(samples, RATE).to_harmonicity_ac(0.02, 65).values
+    figures = Figures(
+        np.mean(panel.mos(samples)),
+        *(np.mean([each[name] for each in scores]) for name in ("ovrl_mos", "p808_mos")),
+        panel.error(text, panel.transcript(samples, language), language),
+        harmonicity[harmonicity > 0].mean(),
+    )
+    return {"figures": list(map(float, figures)), "speaker": panel.speaker.embed(samples).tolist()}
+
+
+def voices_in(folder: Path, work: Path) -> dict[str, str]:
+    stock = {path.stem: str(path) for path in sorted(folder.glob("*.bin"))}
+    blends = {}
+    for shares in BLENDS:
+        path = work / f"{'+'.join(shares)}.bin"  # the first name gives its language
+        sum(share * read_voice(Path(stock[name])).rows for name, share in shares.items()).tofile(path)
+        blends[path.stem] = str(path)
+    return {name: name for name in built_in()} | stock | blends
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument(
+        "data", type=Path, help="a folder with passages/{en,zh}/NN.txt and voices/NAME.bin"
+    )
+    arguments.add_argument("--work", required=True, type=Path, help="keeps the published decoder's results")
+    options, panel, rows = arguments.parse_args(), Panel(), []
+    options.work.mkdir(parents=True, exist_ok=True)
+    header("Voice", "Published: Distill-MOS", *(f"Δ {name}" for name in Figures._fields), "Speaker cosine")
+    turns = {"en": 0, "zh": 0}
+    for name, voice in voices_in(options.data / "voices", options.work).items():
+        language = (built_in().get(name) or read_voice(Path(voice))).language
+        part, which = divmod(turns[language], len(PASSAGES[language]))
+        turns[language] += 1
+        whole = (options.data / f"passages/{language}/{PASSAGES[language][which]}.txt").read_text("utf-8")
+        ends = [
+            0,
+            *(
+                whole.find("。" if language == "zh" else ". ", at * CHARACTERS[language]) + 1
+                for at in range(1, 5)
+            ),
+        ]
+        text = whole[ends[part] : ends[part + 1] or None].strip()
+        if not (kept := options.work / f"{name}.json").exists():
+            published = Narrator(voice, renderer="published", cache=False)
+            kept.write_text(json.dumps(judge(panel, published, text, language)))
+        theirs, ours = (
+            json.loads(kept.read_text()),
+            judge(panel, Narrator(voice, cache=False), text, language),
+        )
+        rows.append(
+            [*np.subtract(ours["figures"], theirs["figures"]), np.dot(ours["speaker"], theirs["speaker"])]
+        )
+        row([name, f"{theirs['figures'][0]:.2f}", *(f"{each:+.3f}" for each in rows[-1])])
+    for name, summary in (("Mean", np.mean), ("Lowest", np.min), ("Highest", np.max)):
+        row([name, "", *(f"{each:+.3f}" for each in summary(rows, axis=0))])
+
+
+if __name__ == "__main__":
+    main()
