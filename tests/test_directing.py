@@ -45,6 +45,26 @@ def test_a_mark_does_what_it_says_and_no_more(hear, language, kind, asked, writt
     assert np.abs(marked.speech.samples).max() < 1
 
 
+@pytest.mark.parametrize(
+    ("kind", "asked", "unit", "median"), [("pitch", 3, "st", 0.2), ("volume", -5, "dB", 0.3)]
+)
+def test_marks_are_exact_on_most_words_and_spare_nearly_all_others(hear, kind, asked, unit, median):
+    errors, others = [], []
+    for words, gap in (
+        (["Nobody", "knew", "where", "seven", "young", "men", "were", "going"], " "),
+        ("他们明年要到南边劳动", ""),
+    ):
+        plain = hear(gap.join(words) + ".")
+        for at, word in enumerate(words):
+            marked = hear(
+                gap.join([*words[:at], f"[{word}]{{{kind}={asked:+}{unit}}}", *words[at + 1 :]]) + "."
+            )
+            errors.append(abs(measured(kind, at, plain, marked) - asked))
+            others += side_effects(at, plain, marked)
+    assert np.isfinite(errors).mean() > 0.85 and np.nanmedian(errors) < median
+    assert (np.nanpercentile(others, 95, axis=0) < (0.2, 0.5)).all()
+
+
 @pytest.mark.parametrize("language", SENTENCES)
 def test_timings_agree_with_a_forced_aligner(hear, language):
     text, word, _ = SENTENCES[language]
@@ -131,14 +151,32 @@ def test_a_second_voice_speaks_its_span(hear):
 
 
 def test_many_strong_marks_leave_the_words_whole(narrator, panel):
-    speech = narrator.speak(
-        "[Yes]{pause=2s}, [we]{pause=0ms} [never]{pitch=+12st volume=+12dB length=3 pause=10ms} "
+    words = [
+        "never",
+        "really",
+        "truly",
+        "often",
+        "always",
+        "nearly",
+        "slowly",
+        "finally",
+        "gladly",
+        "seldom",
+        "rarely",
+        "simply",
+    ]
+    template = (
+        "[Yes]{pause=2s}, [we]{pause=0ms} [WORD]{pitch=+12st volume=+12dB length=3 pause=10ms} "
         "[walked]{pause=100ms} [all the way]{rate=1.6} to [the [old]{emphasis=strong} station]{rate=0.7}."
     )
-    heard = panel.transcript(at_judges_rate(speech.samples, speech.sample_rate), "en")
-    assert panel.error("Yes, we never walked all the way to the old station.", heard, "en") < 0.1
-    assert np.abs(speech.samples).max() < 1
-    assert all(word.end > word.start for word in speech.timings.words)
+    takes = [narrator.speak(template.replace("WORD", word)) for word in words]
+    heard = panel.transcripts([at_judges_rate(each.samples, each.sample_rate) for each in takes], "en")
+    wanted = [f"Yes, we {word} walked all the way to the old station." for word in words]
+    assert np.mean([panel.error(*pair, "en") for pair in zip(wanted, heard, strict=True)]) < 0.05
+    assert np.mean([word in text.lower() for word, text in zip(words, heard, strict=True)]) >= 0.75
+    for speech in takes:
+        assert np.abs(speech.samples).max() < 1
+        assert all(word.end > word.start for word in speech.timings.words)
 
 
 MARKS = [

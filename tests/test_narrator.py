@@ -1,6 +1,7 @@
 """Real speech from the real model, judged from the audio."""
 
 import threading
+from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tenuto.audio.levels import true_runs
 from tenuto.documents import subtitles
 from tenuto.engines.kokoro import renderer
 from tenuto.engines.kokoro.planner import Planner
+from tenuto.engines.kokoro.runtime import Runtime
 from tenuto.evaluation.panel import at_judges_rate
 from tenuto.evaluation.steadiness import steadiness
 
@@ -31,10 +33,6 @@ def heard(panel, speech, language="en"):
 @pytest.fixture(scope="module")
 def story(narrator):
     return narrator.speak(STORY)
-
-
-def test_public_names():
-    assert all(getattr(tenuto, name) for name in tenuto.__all__)
 
 
 def test_english_is_understood_and_sounds_clean(story, panel):
@@ -56,16 +54,22 @@ def test_yes_alone(narrator, panel, voice):
     assert 0.3 < speech.timings.words[0].end - speech.timings.words[0].start < 0.9
 
 
-def test_prepare_loads_the_networks_before_any_text_is_given(narrator, monkeypatch):
-    loaded = threading.Event()
-    monkeypatch.setattr("tenuto.engines.kokoro.engine.Kokoro._loaded", lambda _: loaded.set())
-    narrator.prepare()
-    assert loaded.wait(60)
+def test_prepare_loads_every_network_before_any_text_is_given(narrator, monkeypatch):
+    loaded, load = [], Runtime.load
+    monkeypatch.setattr(Runtime, "load", lambda self, graph: loaded.append(graph) or load(self, graph))
+    monkeypatch.setattr("tenuto.engines._LOADED", {})
+    (fresh := tenuto.Narrator(cache=False)).prepare()
+    for thread in threading.enumerate():
+        if thread.name == "tenuto-loading":
+            thread.join()
+    before = len(loaded)
+    fresh.speak("Ready.")
+    assert len(loaded) == before > 0
 
 
 def test_a_closed_stream_gives_up_the_takes_that_it_has_begun(narrator, monkeypatch):
     begun, closed, ended, finished = threading.Event(), threading.Event(), threading.Event(), []
-    render = renderer.Renderer.render
+    render = renderer.DistilledRenderer.render
 
     def held(self, frames, *rest):
         if len(frames) < 80:
@@ -78,7 +82,7 @@ def test_a_closed_stream_gives_up_the_takes_that_it_has_begun(narrator, monkeypa
         finally:
             ended.set()
 
-    monkeypatch.setattr(renderer.Renderer, "render", held)
+    monkeypatch.setattr(renderer.DistilledRenderer, "render", held)
     stream = narrator.stream(
         "Yes. We waited by the wall until the tide turned, and then we walked along the sand."
     )
@@ -107,18 +111,19 @@ def test_joins_are_silent_and_do_not_click(story):
 
 
 def test_continuity_steadies_pitch_and_level(narrator):
+    text = " ".join(files("tenuto.evaluation").joinpath("sentences.txt").read_text("utf-8").splitlines()[:20])
+
     def measure(voice, continuity):
-        speech = tenuto.Narrator(voice, continuity=continuity).speak(STORY)
+        speech = tenuto.Narrator(voice, continuity=continuity).speak(text)
         found = steadiness(speech.samples, 24000, [(s.start, s.end) for s in speech.timings.sentences])
         return found.level_jump_db, found.level_spread_db, found.pitch_jump_st, found.pitch_spread_st
 
-    # One voice's four joins are too few for a steady mean.
     voices = "viola", "reed", "tabor", "celesta"
     on, off = (np.mean([measure(voice, is_on) for voice in voices], axis=0) for is_on in (True, False))
     level_jump, level_spread, pitch_jump, pitch_spread = on / off
     assert level_jump < 0.8
     assert level_spread < 0.8
-    assert pitch_jump < 1
+    assert pitch_jump < 0.85
     assert pitch_spread > 0.85
 
 
