@@ -1,7 +1,9 @@
 """`tenuto train --engine cosyvoice2` on a miniature model and a language of tones."""
 
 import json
+import shutil
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -169,6 +171,20 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(source, few, tmp_path, mo
     assert train(few, source, tmp_path / "broken", *options) == 0
     assert len(steps) == 1 + 6
     assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
+
+
+def test_a_run_that_the_first_release_left_unfinished_resumes_if_its_weights_fit(
+    source, few, tmp_path, capsys, caplog
+):
+    shutil.copytree(Path(__file__).parents[1] / "released/tuned.partial", tmp_path / "tuned.partial")
+    options = "--epochs", 2, "--batch", 100, "--learning-rate", 0.01, "--lora"
+    assert train(few, source, tmp_path / "tuned", *options, 2) == 2
+    assert "other data or settings" in capsys.readouterr().err
+    assert train(few, source, tmp_path / "tuned", *options, 1) == 0
+    out, err = capsys.readouterr()
+    assert ("resuming at step 2" in err, "could not be checked" in caplog.text) == (True, True)
+    outcome = json.loads(out)
+    assert (outcome["steps"], outcome["loss_after"] < 8.738) == (6, True)  # where the release had got to
 
 
 def test_a_clip_that_is_too_long_is_named_before_training(source, tmp_path, capsys):

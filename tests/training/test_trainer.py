@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tenuto import manifest
 from tenuto.engines.magpie import folder
 from tenuto.engines.magpie.config import Decoding, Stack
 from tenuto.engines.magpie.mini import tokens
@@ -24,6 +26,7 @@ from tenuto.engines.magpie.network import Network
 from tenuto.training import lessons
 from tenuto.training.checkpoints import Checkpoints, Progress
 from tenuto.training.magpie import SCRATCH
+from tenuto.training.recipe import Lesson
 from tenuto.training.texts import chunk_of
 
 WORDS = "cat dog ran sat big red sun hat fell down".split()  # noqa: SIM905
@@ -90,6 +93,26 @@ def test_a_killed_run_resumes_and_ends_where_an_unbroken_one_does(corpus, comman
     assert b"resuming at step" in resumed.stderr
     assert resumed.stdout == whole.stdout
     assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
+
+
+def test_a_run_is_known_by_its_lines_and_clips_wherever_they_are(corpus, tmp_path):
+    def key(root):
+        return lessons.contents_of(lessons.read_lessons([root / "clips.jsonl"]))
+
+    moved = shutil.copytree(corpus, tmp_path / "moved", copy_function=shutil.copyfile)
+    keys = [key(corpus), key(moved)]
+    np.save(moved / "0.npy", np.load(moved / "0.npy") + 1)
+    keys.append(key(moved))
+    (moved / "clips.jsonl").write_text((moved / "clips.jsonl").read_text("utf-8").replace("2197", "2198"))
+    assert keys[0] == keys[1] != keys[2] != key(moved)
+
+
+def test_the_key_of_a_runs_data_never_changes():
+    entry = manifest.Entry(audio=Path(__file__).parents[1] / "released/book.m4b", text="Cat.", marked="↗Cat.")
+    entry = replace(entry, units=(manifest.TimedUnit("Cat", 0.1, 0.4),))
+    assert (
+        lessons.contents_of([Lesson(entry, chunk_of(entry.marked), "")]) == "20fcbb2b0594121ae26b582f257a2492"
+    )
 
 
 def in_two_processes(*given):

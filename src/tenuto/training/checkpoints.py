@@ -1,5 +1,6 @@
 """An unfinished run, kept beside its output so that a kill loses at most a minute or two."""
 
+import logging
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,8 @@ from torch import Tensor
 from tenuto.errors import InputError
 from tenuto.files import replacing
 
-_VERSION = 1
+_VERSION = 2
+_UNCHECKED_VERSION = 1  # its `run` also stood for the code that wrote it, so no other code can match it
 _AVERAGED = 3
 
 Weights = dict[str, Tensor]
@@ -29,7 +31,7 @@ class Progress:
 
 class Checkpoints:
     def __init__(self, output: Path, run: str) -> None:
-        """`run` stands for everything that the result depends on."""
+        """`run` stands for the data and the settings."""
         self.folder, self._run = output.with_name(f"{output.name}.partial"), run
         self._latest = self.folder / "latest.pt"
 
@@ -37,10 +39,19 @@ class Checkpoints:
         if not self._latest.exists():
             return Progress()
         saved = self._read(self._latest)
-        if (saved.get("version"), saved.get("run")) != (_VERSION, self._run):
+        version = saved.get("version")
+        if version not in (_VERSION, _UNCHECKED_VERSION):
+            raise InputError(f"{self.folder} is from a newer Tenuto; upgrade, or choose another output")
+        is_other = version == _VERSION and saved["run"] != self._run
+        if is_other or _shapes(saved["weights"]) != _shapes(weights):
             raise InputError(
                 f"{self.folder} holds an unfinished run with other data or settings; "
                 "repeat its command, delete that folder, or choose another output"
+            )
+        if version == _UNCHECKED_VERSION:
+            logging.getLogger("tenuto").warning(
+                "tenuto: %s is from an earlier Tenuto, so its data and settings could not be checked",
+                self.folder,
             )
         assign(weights, saved["weights"])
         optimizer.load_state_dict(saved["optimizer"])
@@ -81,6 +92,11 @@ class Checkpoints:
             return dict(torch.load(path, map_location="cpu", weights_only=True))
         except Exception as error:  # damage surfaces as almost any type
             raise InputError(f"{path} is missing or damaged; delete {self.folder} to start again") from error
+
+
+def _shapes(weights: Weights) -> list[tuple[str, torch.Size]]:
+    """In order, since that is how the optimiser's state is matched to them."""
+    return [(name, tensor.shape) for name, tensor in weights.items()]
 
 
 @torch.no_grad()

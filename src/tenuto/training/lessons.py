@@ -1,11 +1,10 @@
 """From manifests to batches: checks every line, prepares each clip once, and holds some back."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from tenuto import manifest
-from tenuto.cache import cache_folder, cached_arrays, digest
+from tenuto.cache import cache_folder, cached_arrays, digest, stamp
 from tenuto.errors import InputError
 from tenuto.marks.markers import ALPHABET
 from tenuto.training.recipe import Example, Lesson, Recipe
@@ -13,6 +12,7 @@ from tenuto.training.texts import chunk_of
 
 _HELD_SHARE = 0.1
 _MOST_HELD = 400  # texts; more would only slow validation down
+_SAMPLE = 4096  # bytes from the middle of a clip; hashing all of a large corpus would take hours
 _FEWEST_SPEAKERS = 3  # with fewer, holding one back would take a voice, or half the corpus
 
 
@@ -35,24 +35,47 @@ def alphabet_of(lessons: Sequence[Lesson]) -> str:
     return "".join(symbol for symbol in ALPHABET if symbol in seen)
 
 
-def key_of(lesson: Lesson, recipe: Recipe) -> str:
-    entry = lesson.entry
-    file = entry.frames or entry.audio
-    assert file
-    status = file.stat()
-    clip = (os.fspath(file.resolve()), status.st_size, status.st_mtime_ns, entry.offset, entry.duration)
-    return digest(recipe.identity, clip, entry.speaker, entry.units, lesson.chunk)
+def contents_of(lessons: Sequence[Lesson]) -> str:
+    """A digest of the lines and their clips. It holds only plain values, so that it outlives an upgrade or a move."""
+    sums = {file: _sampled(file) for file in {_file_of(lesson) for lesson in lessons}}
+
+    def line(lesson: Lesson) -> str:
+        entry = lesson.entry
+        clip = (sums[_file_of(lesson)], entry.offset, entry.duration, [tuple(unit) for unit in entry.units])
+        return digest(clip, entry.text, entry.marked, entry.rate, entry.speaker)
+
+    return digest(*map(line, lessons))
 
 
-def prepared(lesson: Lesson, recipe: Recipe, key: str) -> Example:
+def prepared(lesson: Lesson, recipe: Recipe) -> Example:
     try:
         if lesson.entry.frames:  # stored frames are quicker to read again than a copy is to write
             return recipe.prepare(lesson)
+        key = _cache_key(lesson, recipe)
         return cached_arrays(
             cache_folder() / "examples" / key[:2] / f"{key}.npz", lambda: recipe.prepare(lesson)
         )
     except InputError as error:
         raise InputError(f"{lesson.place}: {error}") from error
+
+
+def _cache_key(lesson: Lesson, recipe: Recipe) -> str:
+    entry = lesson.entry
+    clip = (stamp([_file_of(lesson)]), entry.offset, entry.duration)
+    return digest(recipe.identity, clip, entry.speaker, entry.units, lesson.chunk)
+
+
+def _sampled(file: Path) -> str:
+    size = file.stat().st_size
+    with file.open("rb") as stream:
+        stream.seek(max(0, size - _SAMPLE) // 2)
+        return digest(size, stream.read(_SAMPLE))
+
+
+def _file_of(lesson: Lesson) -> Path:
+    file = lesson.entry.frames or lesson.entry.audio
+    assert file
+    return file
 
 
 def held_back(lessons: Sequence[Lesson]) -> list[bool]:

@@ -60,14 +60,17 @@ def _train(request: Request, accelerator: Accelerator, shown: bool) -> Outcome |
     for first in (True, False):  # the others then find the caches full
         with together():
             if accelerator.is_local_main_process == first:
-                taught, recipe, keys, examples = _prepare(request, shown)
+                taught, recipe, examples = _prepare(request, shown)
     held = lessons.held_back(taught)
     learned, checked = (
         [x for x, h in zip(examples, held, strict=True) if h == side] for side in (False, True)
     )
     asked = {name: getattr(request, name) for name in vars(recipe.schedule)}
     schedule = replace(recipe.schedule, **{name: value for name, value in asked.items() if value is not None})
-    run = digest(keys, schedule, request.model, request.lora, request.seed, accelerator.num_processes)
+    settings = (request.engine, request.model, request.lora, request.seed, accelerator.num_processes)
+    run = digest(
+        lessons.contents_of(taught), schedule.epochs, schedule.learning_rate, schedule.batch, *settings
+    )
 
     output = request.output.resolve()
     checkpoints = Checkpoints(output, run)
@@ -97,8 +100,8 @@ def _train(request: Request, accelerator: Accelerator, shown: bool) -> Outcome |
     )
 
 
-def _prepare(request: Request, shown: bool) -> tuple[list[Lesson], Recipe, list[str], list[Example]]:
-    """Refuses what it can before any training. Each lesson has a key in the cache, and an example."""
+def _prepare(request: Request, shown: bool) -> tuple[list[Lesson], Recipe, list[Example]]:
+    """Refuses what it can before any training. Each lesson has an example."""
     if request.output.exists() and (not request.output.is_dir() or any(request.output.iterdir())):
         raise InputError(f"{request.output} already exists; choose a new or empty folder for the model")
     if request.device:
@@ -110,12 +113,12 @@ def _prepare(request: Request, shown: bool) -> tuple[list[Lesson], Recipe, list[
         raise InputError(
             f"{request.output} is inside the source model, which is never changed; choose another"
         )
-    keys, examples = [lessons.key_of(lesson, recipe) for lesson in taught], []
+    examples = []
     with bar("Preparing clips", len(taught), shown) as drawn:
-        for lesson, key in zip(taught, keys, strict=True):
-            examples.append(lessons.prepared(lesson, recipe, key))
+        for lesson in taught:
+            examples.append(lessons.prepared(lesson, recipe))
             drawn.update()
-    return taught, recipe, keys, examples
+    return taught, recipe, examples
 
 
 def _export(recipe: Recipe, alphabet: str, draft: Path, output: Path) -> None:
