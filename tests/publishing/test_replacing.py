@@ -1,6 +1,7 @@
 """Nothing is replaced but plain audio, and Tenuto's own earlier output of the same book."""
 
 import errno
+import json
 import os
 import shutil
 import sys
@@ -220,3 +221,48 @@ def test_a_text_in_pieces_can_be_written_again(engine, monkeypatch, tmp_path):
         output = Output(tmp_path / "a.m4b", timings=tmp_path / "t.json")
         publish(tenuto.Narrator(cache=False).stream(["It is ", last]), output)
     assert "there" in (tmp_path / "t.json").read_text()
+
+
+COMPANIONS = ["--timings", "out.json", "--subtitles", "out.srt"]
+
+
+@pytest.mark.parametrize("side", [COMPANIONS, COMPANIONS[:2], COMPANIONS[2:]], ids=" ".join)
+def test_times_that_are_named_for_the_audio_go_with_it(speak, side):
+    speak("--text", "One thing.[]{pause=3s}", "-o", "out.wav", *side)
+    speak("--text", "Something else again.", "-o", "out.wav", *side)
+    speak("--text", "With no times, and rather longer than before.", "-o", "out.wav")
+    speak("--text", "A fourth text.", "-o", "out.wav", *side)
+    Path("out.wav").unlink()
+    speak("--text", "Yet another.", "-o", "out.wav", *side)
+    speak("--text", "The very last.", "-o", "out.mp3", *side)
+    assert "very last" in Path(side[-1]).read_text()
+
+
+def test_times_of_audio_that_is_not_kept_are_replaced(speak):
+    for text in ("One thing.", "Something quite different."):
+        speak("--text", text, "-o", os.devnull, "--format", "wav", *SIDES)
+    assert "different" in Path("s.srt").read_text()
+
+
+@pytest.mark.parametrize("side", [SIDES, SIDES[2:]], ids=" ".join)
+def test_a_dub_replaces_its_own_subtitles_and_never_those_it_was_made_from(speak, refused, side):
+    for words in ("One thing.", "Something quite different."):
+        Path("film.srt").write_text(f"1\n00:00:01,000 --> 00:00:09,000\n{words}\n\n")
+        os.utime("film.srt", (0, 0))
+        speak("film.srt", "-o", "film.wav", *side)
+    assert "different" in Path("s.srt").read_text()
+    assert "film.srt" in refused("book.txt", "-o", "film.wav", *side[:-1], "film.srt")
+
+
+def test_a_book_that_the_first_release_wrote_is_known_and_its_times_keep_their_form(speak, refused):
+    released = Path(__file__).parents[1] / "released"
+    names = ("book.m4b", "timings.json", "subtitles.srt")
+    for name in names:
+        shutil.copyfile(released / name, name)
+    output = ["-o", names[0], "--timings", names[1], "--subtitles", names[2]]
+    refused("v2/book.txt", *output, "--title", "Another")
+    speak("book.txt", *output)
+    old, new = (json.loads(Path(folder, names[1]).read_text("utf-8")) for folder in (released, "."))
+    for part in ("chapters", "sentences", "words"):
+        assert [each.keys() for each in old[part]] == [each.keys() for each in new[part]]
+    assert (new.keys(), new["version"]) == (old.keys(), 1)

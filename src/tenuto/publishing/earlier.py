@@ -6,7 +6,7 @@ import math
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -27,6 +27,7 @@ _SAMPLE_CHARACTERS = 10_000  # the share of a long text that is compared
 _OPENING_SECONDS = 0.25  # of silence before a narration's first word, at most
 _CLOSING_SECONDS = 0.5  # after its last
 _ROOM_TONE_SECONDS = 1.5  # more, with ACX
+_WRITING_SECONDS = 10  # between the end of the audio and the subtitles of one run, at most
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 _CLOCK = r"\d\d+:\d\d:\d\d[.,]\d{3}"
 _CUE = re.compile(rf"(\d+)\n({_CLOCK}) --> ({_CLOCK})\n(.+(?:\n.+)*)")
@@ -45,8 +46,8 @@ class Recording(NamedTuple):
 
 class _Times(NamedTuple):
     text: str
-    start: float  # of the first word, or 0 if nobody but Tenuto writes this format
-    end: float
+    speech: tuple[float, float]  # when the first word starts and the last ends
+    end: float  # of the audio, as nearly as the file tells
 
 
 def refusal(path: Path, what: str, book: Fingerprint, instead: str = "name") -> InputError:
@@ -90,20 +91,52 @@ def check_target(output: Output, book: Fingerprint, sample_rate: int) -> set[flo
 
 
 def check_times(output: Output, narration: Narration, book: Fingerprint, lengths: set[float]) -> None:
-    """Timings and subtitles must be in Tenuto's own form, and be of this text or of the audio being replaced."""
-    closing = _CLOSING_SECONDS + _ROOM_TONE_SECONDS * output.acx
-    for path, what, read in ((output.timings, "timings", _timings), (output.subtitles, "subtitles", _cues)):
-        if not path or not existing(path):
-            continue
-        times = None
-        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), path.open("rb") as file:
-            times = read(file.read(_MAX_TIMES_BYTES).decode().replace("\r\n", "\n"))
-        if times and any(-0.1 <= seconds - times.end <= closing for seconds in lengths):
-            continue
-        # A person's subtitles of the same words are told from ours by where they begin.
-        text = " ".join(sentence.text for sentence in narration.script.sentences())
-        if not (times and times.start <= _OPENING_SECONDS and _are_alike(times.text, text)):
-            raise refusal(path, what, book)
+    """Timings and subtitles must be Tenuto's own, and be of this text or go with this audio."""
+    room_tone = _ROOM_TONE_SECONDS * output.acx
+
+    def fits(times: _Times) -> bool:
+        return any(-0.1 <= seconds - times.end <= _CLOSING_SECONDS + room_tone for seconds in lengths)
+
+    def belongs(path: Path, times: _Times) -> bool:
+        if fits(times) or _is_named_for(path, output):
+            return True
+        return _are_alike(times.text, " ".join(sentence.text for sentence in narration.script.sentences()))
+
+    timings = None
+    if (path := output.timings) and existing(path):
+        timings = _read(path, _timings)
+        if not (timings and belongs(path, timings)):
+            raise refusal(path, "timings", book)
+    if (path := output.subtitles) and existing(path):
+        # SRT has no place for a tag, so a person's subtitles are told from ours by their times.
+        cues = _read(path, _cues)
+        is_dub = any(paragraph.cues for paragraph in narration.script.paragraphs())
+        if not cues or not (
+            (timings and math.dist(cues.speech, timings.speech) < 0.005)
+            or (0 < cues.speech[0] <= _OPENING_SECONDS and belongs(path, cues))
+            or (lengths and (fits(cues) or is_dub) and _was_written_with(path, output))
+        ):
+            raise refusal(path, "subtitles", book)
+
+
+def _is_named_for(path: Path, output: Output) -> bool:
+    """As out.json is for out.wav. Audio that goes to a pipe or a device has no name to go by."""
+    target = output.target
+    if not isinstance(target, Path) or (target.exists() and not (target.is_file() or target.is_dir())):
+        return True
+    return path.absolute().with_suffix("") == target.absolute().with_suffix("")
+
+
+def _was_written_with(path: Path, output: Output) -> bool:
+    target, written = output.paths[0], path.stat().st_mtime
+    audio = target.glob(f"[0-9]*.{output.format}") if output.is_folder else [target]
+    return any(0 <= written - each.lstat().st_mtime <= _WRITING_SECONDS for each in audio)
+
+
+def _read(path: Path, parse: Callable[[str], _Times | None]) -> _Times | None:
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), path.open("rb") as file:
+        return parse(file.read(_MAX_TIMES_BYTES).decode().replace("\r\n", "\n"))
+    return None
 
 
 def _sound(path: Path) -> Recording | None:
@@ -153,7 +186,8 @@ def _timings(text: str) -> _Times | None:
     times = json.loads(text)
     words = " ".join(sentence["text"] for sentence in times["sentences"])
     is_ours = {"version", "chapters", "words"} <= times.keys()
-    return _Times(words, 0, float(times["duration"])) if is_ours else None
+    speech = float(times["sentences"][0]["start"]), max(float(each["end"]) for each in times["sentences"])
+    return _Times(words, speech, float(times["duration"])) if is_ours else None
 
 
 def _cues(text: str) -> _Times | None:
@@ -162,7 +196,7 @@ def _cues(text: str) -> _Times | None:
     if rest or not cues or len(cues) < len(blocks):
         return None
     end = max(_seconds(cue[3]) for cue in cues)
-    return _Times(" ".join(cue[4] for cue in cues), _seconds(cues[0][2]) or math.inf, end)
+    return _Times(" ".join(cue[4] for cue in cues), (_seconds(cues[0][2]), end), end)
 
 
 def _seconds(clock: str) -> float:
