@@ -17,6 +17,7 @@ _ENCODINGS = (
     *("cp949", "cp932", "euc_jp", "cp1251"),
 )
 _MIN_CONFIDENCE = 0.005  # below this the bytes merely fit the encoding, and do not look like its language
+_CHINESE_PROSE = re.compile("[一-鿿]{2}[，。！？]")  # each stop has a byte that no other encoding's text has
 # Control codes that no text holds. Escape and DOS's end-of-file mark do turn up in text.
 _BINARY = re.compile(r"[\x00-\x06\x0e-\x19\ud800-\udfff]")
 
@@ -68,6 +69,11 @@ def _is_mostly_utf8(data: bytes) -> bool:
 
 
 def _detected(data: bytes, source: str) -> str:
+    # The library knows UTF-16 with no byte-order mark by its zero bytes, which Chinese lacks.
+    for order in ("utf-16-le", "utf-16-be"):
+        if _CHINESE_PROSE.search(text := data.decode(order, "replace")) and "\ufffd" not in text:
+            return order
+
     import chardet
 
     found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False)

@@ -87,3 +87,17 @@ tenuto.Narrator().read("火车中午开走了，他只好在候车室里等到�
 assert "py3langid" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "coq au vin\nsoupe à l’oignon gratinée\nmoules marinières et frites\ntarte aux pommes\nconfit de canard",
+        "Spaghetti alla carbonara, risotto ai funghi porcini, penne all’arrabbiata, melanzane alla parmigiana, "
+        "torta della nonna, gnocchi di patate al pesto.",
+        "1. Tacos al pastor\n2. Chiles en nogada\n3. Arroz con pollo\n4. Pastel de tres leches\n5. Sopa de lima",
+        "Ludwig van Beethoven\nMiguel de Cervantes y Saavedra\nVincent van der Meer\nJosé dos Santos e Silva",
+    ],
+)
+def test_a_bare_list_of_dishes_or_names_is_read(text):
+    assert list(tenuto.Narrator().read(text).sentences())

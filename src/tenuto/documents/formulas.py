@@ -250,6 +250,13 @@ def language_in(prose: str, around: Callable[[], Language]) -> Language:
     return "zh" if characters >= words else "en"
 
 
+def is_spaced_base(before: str, raised: str) -> bool:
+    """After a space a raised number is usually a verse's or a note's, but not after 10 or a unit of length."""
+    if re.search(r"(?<![\w.,:])10 \Z", before):
+        return bool(re.fullmatch(r"[-−–]?[0-9]{1,2}", raised))
+    return raised in ("2", "3") and bool(re.search(r"\d ?(?:[kdcm]?m|ft) \Z", before))
+
+
 def exponent_after(before: str, raised: str) -> bool:
     """Whether raised text is a power of what it follows, and not a note's mark or the end of "4th" or "Mr"."""
     from tenuto.language.powers import bears_power

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.common.html_blocks import block_names
 from markdown_it.rules_inline import StateInline
 
-from tenuto.documents import markup
+from tenuto.documents import formulas, markup
 from tenuto.documents.markup import Edit
 from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Cut, Source
@@ -37,8 +37,9 @@ _OFTEN_LEFT_OPEN = {"b", "i", "u", "p", "li", "td", "th", "tr", "dd", "dt"}
 _WORD_BEFORE = re.compile(r"[\w,:，：] ?\Z")
 _CODE = re.compile(r"[{=]|\w\(")
 _WORD_AFTER = re.compile(r" \w")
-_RAISED = re.compile(r"(?:<sup>|\^)(\d+)(?:</sup>|\^)")  # the second form, and the next, are Pandoc's
+_RAISED = re.compile(r"(?:<sup>|\^)([-−]?\d+)(?:</sup>|\^)")  # the second form, and the next, are Pandoc's
 _LOWERED = re.compile(r"(?<=[A-Za-z)])~(\d+)~(?!~)")
+_DENOMINATOR = re.compile(r"(?:[/⁄]|&frasl;)(?:<sub>|~)\d")
 _SPACING_TAGS = {"br", "td", "th"}
 _BLOCK_TAGS = {*block_names, "pre"}
 _INLINE_TAGS = {
@@ -183,7 +184,10 @@ def _shifted(state: StateInline, silent: bool) -> bool:
 
 def _shifted_edits(state: StateInline, start: int) -> list[Edit]:
     if raised := _RAISED.match(state.src, start):
-        digits = Edit(*raised.span(1), raised[1].translate(markup.SUPERSCRIPTS))
+        if _DENOMINATOR.match(state.src, state.pos):
+            return [Edit(start, raised.start(1), " "), Edit(raised.end(1), state.pos)]
+        start -= formulas.is_spaced_base(state.src[max(0, start - 8) : start], raised[1])
+        digits = Edit(*raised.span(1), re.sub("[-−]", "⁻", raised[1]).translate(markup.SUPERSCRIPTS))
         return [Edit(start, digits.start), digits, Edit(digits.end, state.pos)]
     return [Edit(start, start + 1), Edit(state.pos - 1, state.pos)]
 

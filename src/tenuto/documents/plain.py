@@ -136,7 +136,7 @@ def _is_set_as_title(lines: list[Line]) -> bool:
 def _is_title(lines: list[Line]) -> bool:
     line = lines[0]
     return (
-        len(lines) == 1 and line.width <= _WIDEST_TITLE and not line.finished and line.text[-1] not in ",，"
+        len(lines) == 1 and line.width <= _WIDEST_TITLE and not line.finished and line.text[-1] not in ",，."
     )
 
 

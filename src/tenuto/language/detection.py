@@ -8,7 +8,8 @@ HAN = "〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"  # for u
 LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
 
 _HAN = re.compile(f"[{HAN}]")
-_WORD = re.compile(rf"(?<![{LATIN}\d])[{LATIN}]++(?!\d)")  # not the letters of "5kg" or "A4"
+_UNIT = rf"(?<=\d )(?:[kdcmn]?[mgLl]|[kMG]?(?:Wh?|Hz|Pa)|[KMGT]B|mol|mAh?)(?![{LATIN}])"
+_WORD = re.compile(rf"(?<![{LATIN}\d])(?!{_UNIT})[{LATIN}]++(?!\d)")  # not the letters of "5 kg" or "A4"
 _CHINESE_PUNCTUATION = re.compile("[。，、！？；：]")
 # These make a string of Latin words a sentence, and not a list of terms.
 _GRAMMAR = re.compile(

@@ -13,12 +13,16 @@ _MIN_BYTES = 40  # of letters, in UTF-8: about ten words in any script
 _MIN_CLAUSE_WORDS = 3  # fewer may be an item of a list
 _MIN_CLAUSE_LETTERS = 8  # likewise, in other scripts
 _MIN_COMMON_WORDS = 5  # different ones with no capital: more than the "de la" and "van der" of names
+_MIN_ITEMS, _MAX_ITEM_WORDS = 4, 5  # of a list; the second is a mean
+_ITEMS_PER_STOP = 6  # prose has commas too, but fewer
 _MAJORITY = 1.5  # times as much as is ours
 _MIN_CONFIDENCE = 0.5
 _ENGLISH_SHARE = 0.8  # of words in the dictionary, which also holds many short words of other languages
 _ONLY_ENGLISH = frozenset({"the", "and", "with", "that", "this", "you", "she", "they", "from", "said"})
 
 _CLAUSE = re.compile(r"[^\n.,;:!?()\"“”«»。，、；：！？（）「」]+")
+_ITEM = re.compile(r"[^\n,;，、；]+")
+_SENTENCE_END = re.compile(rf"[{LATIN}]{{2}}[\"”’»)]? ?[.!?…]")
 _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _OTHER_SCRIPT = re.compile(rf"[^\W\d_\x00-\u036f{LATIN}{HAN}Ａ-ｚ]")
@@ -39,7 +43,7 @@ _NAMES = {
 
 def refuse_foreign(script: Script) -> None:
     text = _NOT_PROSE.sub(" ", _sample("\n".join(paragraph.text for paragraph in script.paragraphs())))
-    if not _is_in_doubt(text):
+    if not _is_in_doubt(text) or _is_list(script):
         return
     code, confidence = _detector().classify(text)
     if code in _NAMES and confidence >= _MIN_CONFIDENCE:
@@ -83,6 +87,20 @@ def _is_in_doubt(text: str) -> bool:
         if len(words) >= _MIN_CLAUSE_WORDS and len(small) > 1:
             common.update(small)
     return doubtful >= max(_MIN_BYTES, _MAJORITY * ours) and len(common) >= _MIN_COMMON_WORDS
+
+
+def _is_list(script: Script) -> bool:
+    """Whether it is short items that are not sentences, as names and dishes are, in letters that we can say."""
+    items = words = stops = 0
+    for paragraph in script.paragraphs():
+        text = paragraph.text
+        if _OTHER_SCRIPT.search(text):
+            return False
+        lines = len({place.line for place in paragraph.origin.places})  # which a reader may have joined
+        items += max(lines, len(_ITEM.findall(text)))
+        words += len(_WORD.findall(text))
+        stops += len(_SENTENCE_END.findall(text))
+    return items >= max(_MIN_ITEMS, _ITEMS_PER_STOP * stops) and words <= _MAX_ITEM_WORDS * items
 
 
 def _is_english(words: list[str]) -> bool:

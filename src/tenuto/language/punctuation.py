@@ -16,7 +16,7 @@ _NOTE = re.compile(
     r"\[\^[\w-]{1,30}\]|(?<=[.,;:!?”’\"。，；！？])[⁰¹²³⁴-⁹]+"
     r"|(?:(?<=[^\]\s][.,;!?。！？])|(?<=[.,!?。！？][”’\")）]))(?:\[\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|〔\d{1,3}〕)++"
 )
-_BEFORE_LABEL = re.compile(r"(?:^|[\s:：,，;；、(（第图圖表式见見选選和与與或是]|步[骤驟]|[选選][项項])\Z")
+_AFTER_STOP = re.compile(r"[.!?。！？][”’\")）」』]?\Z")
 _QUOTE = re.compile(rf"[\"＂“”‘]|(?<![{LATIN}\d])['’]|['’](?![{LATIN}])")
 _ELISION = re.compile(r"(?:tis|twas|twere|twill|em|til|cause|bout|n|\d\ds?)\b", re.IGNORECASE)
 _SYMBOL_OF = {
@@ -55,9 +55,9 @@ def note_references(text: str) -> Iterator[tuple[int, int]]:
 
 
 def circled_labels(text: str) -> list[int]:
-    """Where the circled numbers stand that are said. Only a lone one that clings to a word is a reference."""
+    """Where the circled numbers stand that are said. Only a lone one that clings to a stop is a reference."""
     rings = [ring.start() for ring in _RING.finditer(text)]
-    return [at for at in rings if len(rings) > 1 or _BEFORE_LABEL.search(text, max(0, at - 2), at)]
+    return [at for at in rings if len(rings) > 1 or not _AFTER_STOP.search(text, max(0, at - 2), at)]
 
 
 def plain_marks(text: str) -> str:

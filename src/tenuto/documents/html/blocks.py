@@ -109,6 +109,14 @@ class Gatherer:
     def widen(self, gap: Gap) -> None:
         self.gap = max(self.gap, gap)
 
+    def close_up(self) -> None:
+        """Takes back the space after the last word."""
+        runs, self.gap = self.block.runs, Gap.NONE
+        while not runs[-1][0].text.strip():
+            runs.pop()
+        piece, setting = runs[-1]
+        runs[-1] = piece._replace(text=piece.text.rstrip()), setting
+
     def end_block(self) -> None:
         if self.is_held:
             return

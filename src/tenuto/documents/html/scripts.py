@@ -33,6 +33,8 @@ class Scripts:
         """False if it only runs on, as the end of "4th" does. "10" and "2" must not."""
         text, page = self._text, self._text.block.page
         shown, content = _content(node, page.styles, setting.signs or symbol_font.PRIVATE_SIGNS)
+        if not is_lowered and text.gap <= Gap.SPACE and formulas.is_spaced_base(text.tail(), shown.strip()):
+            text.close_up()
         script = self._continued(
             _Script(shown.strip(), content, is_lowered, text.tail(), Piece("", node.offset))
         )

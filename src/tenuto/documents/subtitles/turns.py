@@ -17,9 +17,9 @@ _LABEL = re.compile(rf"({_WORD}(?: (?:{_WORD}|#?\d{{1,2}})){{0,2}})\s*+(?::(?=\s
 _NOT_A_NAME = re.compile(
     r"(?i:(?:note|warning|caution|attention|danger|notice|tip|hint|example|step|rule|part|chapter|lesson|number"
     r"|question|answer|look|listen|remember|first|second|third|next|finally|one|two|three|ok|okay|so|now|ps"
-    r"|stop|wait|help|alert|error|update|important|result|problem|reason|breaking|yes|no|well|and|but|then|meanwhile|i|s?he|we|they|it)\b.*"
+    r"|stop|wait|help|alert|error|update|important|result|problem|reason|pros|cons|breaking|yes|no|well|and|but|then|meanwhile|i|s?he|we|they|it)\b.*"
     r"|.* sa(?:id|ys))|.*[说說道问問是如下].?$|第.+"
-    r"|注意|警告|提示|首先|其次|原因|[结結]果|答案|[问問][题題]|[时時][间間]|地[点點]"
+    r"|注意|警告|提示|首先|其次|原因|[结結]果|答案|[问問][题題]|[时時][间間]|地[点點]|[优優缺][点點]"
 )
 _RUNS_ON = re.compile(r"[a-z\d]|[A-Z][^a-z一-鿿]{4,}$")
 _STOP = re.compile(r"[.!?,…。！？，]")
@@ -80,12 +80,16 @@ def _labels(cues: Sequence[Sequence[Shown]]) -> set[str]:
     regulars = {name for name, count in counts.items() if count > 1 and not name.islower()}
     # A speaker starts a sentence. After "Price:" one goes on, and a notice is all in capitals.
     opening = Counter(name for name, words in found if not _RUNS_ON.match(words))
-    is_talk = regulars or all(_STOP.search(words) for name, words in found if name in opening and words)
+    capitals = {name for name in counts if name.isupper() and not HAN.search(name)}
+    # Headings such as "Method:" differ too, but are not in capitals, and do not answer each other within a cue.
+    is_talk = regulars or (
+        (opening.keys() <= capitals or opening.total() > len(cues))
+        and all(_STOP.search(words) for name, words in found if name in opening and words)
+    )
     if is_talk and opening.total() > 1 and 2 * opening.total() >= len(cues):
         return opening.keys() | regulars
-    capitals = {name for name in counts if name.isupper() and not HAN.search(name)}
-    set_off = {name for name, words in found if name in capitals and not words.isupper()}
-    labels = capitals if capitals & regulars or (len(set_off) > 1 and set_off & opening.keys()) else set()
+    is_habit = 2 * len(capitals) >= len(cues) and len(capitals) > 1 and is_talk and opening
+    labels = capitals if capitals & regulars or is_habit else set()
     return labels | regulars if len(regulars) > 1 else labels
 
 
