@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 EXPONENT = "(?:[⁺⁻]?[⁰¹²³⁴-⁹]{1,4}|ⁿ)"
+BUILT_FRACTION = "[⁰¹²³⁴-⁹]{1,4}[/⁄][₀-₉]{1,4}"  # whose top is no power
 
 _SHORT_WORDS = "a[hmnst]|b[ey]|do|go|he|i[fnst]|m[eyr]|no|o[fhnrx]|so|to|u[ps]|we|ye|dr|st"
 _BASE = re.compile(

@@ -13,7 +13,7 @@ _RINGS = "①-⒇⓪-⓿❶-➓㉑-㉟㊱-㊿"
 _RING = re.compile(f"[{_RINGS}]")
 # A number in brackets is a word of its sentence, unless it clings to a stop, where no word stands.
 _NOTE = re.compile(
-    r"\[\^[\w-]{1,30}\]|(?<=[.,;:!?”’\"。，；！？])[⁰¹²³⁴-⁹]+"
+    r"\[\^[\w-]{1,30}\]|(?<=[.,;:!?”’\"。，；！？])[⁰¹²³⁴-⁹]++(?![/⁄])"
     r"|(?:(?<=[^\]\s][.,;!?。！？])|(?<=[.,!?。！？][”’\")）]))(?:\[\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|〔\d{1,3}〕)++"
 )
 _AFTER_STOP = re.compile(r"[.!?。！？][”’\")）」』]?\Z")

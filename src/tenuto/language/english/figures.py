@@ -58,10 +58,11 @@ def _ordinal(spot: Spot) -> str | None:
     return numbers.ordinal(int(spot[1].replace(",", "")), spot.british) + spot[2]
 
 
-@RULES.on("([0-9]{1,4})⁄([0-9]{1,4})(?![0-9])")
+@RULES.on(f"[0-9]{{1,4}}⁄[0-9]{{1,4}}(?![0-9])|{powers.BUILT_FRACTION}")
 def _set_fraction(spot: Spot) -> str:
     """Unlike a slash, the fraction bar is never part of a date or a score."""
-    return numbers.ratio(int(spot[1]), int(spot[2]), after_whole=bool(spot.follows(_AFTER_WHOLE)))
+    top, bottom = map(int, powers.plain(spot[0]).replace("⁄", "/").split("/"))
+    return numbers.ratio(top, bottom, after_whole=bool(spot.follows(_AFTER_WHOLE)))
 
 
 @RULES.on("⁄")

@@ -159,7 +159,7 @@ def _fraction(found: _Found) -> _Said:
 
 
 def _set_fraction(found: _Found) -> _Said:
-    top, bottom = powers.plain(found.match[2]).split("⁄")
+    top, bottom = re.split("[/⁄]", powers.plain(found.match[2]))
     whole = cardinal(found.match[1]) + "又" if found.match[1] else ""
     return f"{whole}{cardinal(bottom)}分之{cardinal(top)}{_UNITS.get(found.match['suffix'], '')}", False
 
@@ -333,7 +333,7 @@ _RULES: tuple[tuple[str, Callable[[_Found], _Said]], ...] = (
     (r"\d++(?:\.\d++){2,}+", _dotted),
     (r"\d++(?:-\d++){2,12}+(?! ?=)", _chain),
     (rf"({_SIGN})?(?<!/)(\d++)/(\d++)(?![./]\d)", _fraction),
-    (rf"(?:(\d++) ?)?({_any_of(_FRACTIONS)}|\d++⁄\d++){_UNIT}", _set_fraction),
+    (rf"(?:(\d++) ?)?({_any_of(_FRACTIONS)}|\d++⁄\d++|{powers.BUILT_FRACTION}){_UNIT}", _set_fraction),
     (rf"(?P<base>{_VALUE})?(?P<power>{powers.EXPONENT}|(?<=\d)\^-?\d++){_UNIT}", _power),
     ("[₀-₉]+", _subscript),
     (_any_of(_ROOTS), _root),
