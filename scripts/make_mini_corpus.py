@@ -1,4 +1,4 @@
-"""Makes the two corpora from which `mini` is trained. docs/mini.md has the whole recipe.
+"""Makes the two corpora from which `mini` is trained. docs/development/models.md has the recipe.
 
 frames  Kokoro's plans as codes, with a manifest that has no markers. Each text is stored twice: read plainly,
         and with a varied delivery that the text does not show, so that the model has met every kind of frame.

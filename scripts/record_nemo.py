@@ -1,6 +1,6 @@
 """Records what nemo-toolkit 3.0.0 computes on small random models, for tests/engines/magpie.
 
-Run it with a Python that has NeMo: docs/magpie.md says how to make one. The weights are not stored, since
+Run it with a Python that has NeMo: see docs/development/models.md. The weights are not stored, since
 `nemo_archives.weight` makes them again from their names and shapes.
 """
 

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 import transformers
+from PIL import Image
 
 import tenuto
 from tenuto import hub
@@ -25,6 +26,11 @@ TEXTS = {
     **dict.fromkeys(("book.txt", "book.md"), BOOK),
     **dict.fromkeys(("chapter.txt", "chapter.md", "chapter1.txt", "texts/a.txt"), LINE),
     "film.srt": "1\n00:00:00,500 --> 00:00:02,000\nCome in.\n\n2\n00:00:02,500 --> 00:00:04,000\nSit down.\n",
+    "novel.txt": "Chapter 1\n\nWeena slept.\n\nChapter 2\n\n“Weena,” he said.\n",
+    "names.txt": '[Weena]{say="way na"}\n',
+    "scene.srt": "1\n00:00:00,500 --> 00:00:02,000\nANN: Come in.\n\n"
+    "2\n00:00:02,500 --> 00:00:04,000\nBEN: Thank you.\n\n"
+    "3\n00:00:04,500 --> 00:00:06,000\nANN: Sit down.\n",
     "LJSpeech-1.1/metadata.csv": f"LJ001-0001|{LINE}|{LINE}\n",
     "corpus.jsonl": json.dumps({"audio": "chapter1.mp3", "text": LINE}) + "\n",
     "recordings/viola/a.txt": LINE,
@@ -57,6 +63,7 @@ def samples(narrator, tmp_path_factory):
         for name in names:
             speech.save(placed(name))
     miniature.voice(folder / "me.wav", "Bird fish.")
+    Image.new("RGB", (64, 64)).save(folder / "cover.jpg")
     shutil.copytree(ROOT / "examples", folder / "examples")
     return folder
 

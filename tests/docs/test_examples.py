@@ -60,6 +60,8 @@ def test_an_example_runs(kind, text, workplace, narrator, request):
             lexicon_file.load("names.txt")
         case "text" | "xml" if "]{" in text or text.startswith("<speak"):
             assert narrator.speak(text).unspoken == ()
+        case "srt":  # the file that the commands after it are run on
+            assert text == (workplace / "scene.srt").read_text("utf-8")
         case "json":
             check_json(json.loads(text), workplace, narrator)
         case _:

@@ -36,3 +36,13 @@ def test_links_and_anchors_resolve(page):
 
 def test_the_readme_lists_every_page():
     assert PAGES.keys() - {file for file, _ in links("README.md")} == {"README.md"}
+
+
+@pytest.mark.parametrize("page", ["docs/development/architecture.md", "docs/development/testing.md"])
+def test_the_files_that_developers_are_sent_to_exist(page):
+    codes = (token.content for token in inline(page) if token.type == "code_inline")
+    paths = [code for code in codes if re.fullmatch(r"([a-z_0-9]+/)+([a-z_0-9]+\.[a-z]+)?", code)]
+    assert paths
+    assert not [
+        path for path in paths if not any((top / path).exists() for top in (ROOT, ROOT / "src/tenuto"))
+    ]

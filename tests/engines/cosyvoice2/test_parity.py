@@ -1,4 +1,4 @@
-"""Our networks against numbers recorded from upstream's. docs/cosyvoice2.md says how they were recorded."""
+"""Our networks against numbers recorded from upstream's. docs/development/models.md says how."""
 
 import gzip
 import json
