@@ -83,7 +83,10 @@ def test_an_install_without_pytorch_needs_no_other_extra(extra, code, providers,
 
 def test_the_list_of_licences_is_in_step():
     section = (
-        (ROOT / "docs/reference/licences.md").read_text("utf-8").split("## Direct dependencies")[1].split("\n## ")[0]
+        (ROOT / "docs/reference/licences.md")
+        .read_text("utf-8")
+        .split("## Direct dependencies")[1]
+        .split("\n## ")[0]
     )
     rows = re.findall(r"^\| ([a-z0-9-]+) \| (.+) \| (.+) \|$", section, re.MULTILINE)
     listed = {(name, group) for name, groups, _ in rows for group in groups.split(", ")}

@@ -7,12 +7,15 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
 from platformdirs import user_cache_path
 
 from tenuto.errors import TenutoError
 from tenuto.files import replacing
+
+if TYPE_CHECKING:
+    from numpy import ndarray
 
 
 def cache_folder() -> Path:
@@ -37,7 +40,9 @@ def cached_bytes(path: Path, make: Callable[[], bytes]) -> bytes:
     return data
 
 
-def cached_arrays(path: Path, make: Callable[[], Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+def cached_arrays(path: Path, make: Callable[[], Mapping[str, "ndarray"]]) -> dict[str, "ndarray"]:
+    import numpy as np  # which `tenuto read` does without
+
     def pack() -> bytes:
         np.savez(stream := io.BytesIO(), allow_pickle=False, **make())
         return stream.getvalue()

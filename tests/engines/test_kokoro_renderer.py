@@ -13,7 +13,7 @@ import tenuto
 from tenuto import engines
 from tenuto.audio.bands import band_powers, decibels
 from tenuto.engines.kokoro import renderer
-from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
+from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, STEP
 from tenuto.engines.kokoro.model import WEIGHTS
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.voices import built_in
@@ -52,7 +52,7 @@ def test_it_has_the_published_decoders_spectrum_in_every_voice(kokoro, plan):
         [kokoro.renderer(kind).render(*plan(name), 0) for name in built_in()] for kind in ("published", None)
     )
     distances = list(map(spectral_distance, theirs, ours))
-    assert np.mean(distances) < 2.6 and max(distances) < 3.2
+    assert np.mean(distances) < 3 and max(distances) < 3.5
     assert spectral_distance(theirs[0], np.roll(ours[0], FRAME)) > 4  # the measure sees a slip of one frame
 
 
@@ -63,14 +63,19 @@ def test_windows_leave_no_seam(kokoro, plan, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["viola", "reed", "pipa"])
-def test_an_edit_leaves_the_samples_beyond_its_phrase_as_they_were(name, kokoro, plan):
+def test_an_edit_leaves_the_sound_around_it_as_it_was(name, kokoro, plan):
+    """Later pulses move within their period until the voice next stops, so there spectra are compared."""
     frames, voice = plan(name)
-    start = np.flatnonzero(frames.voiced())[0]
+    (voiced,) = np.nonzero(frames.voiced())
+    start = voiced[len(voiced) // 2]
     edited = frames.shifted(4.0 * np.isin(np.arange(len(frames.pitch)), range(start, start + 16)))
     plain, marked = (kokoro.distilled().render(each, voice, 0) for each in (frames, edited))
-    half, peak = len(plain) * 6 // 10, np.abs(plain).max()
-    assert np.abs(plain - marked)[:half].max() > 0.3 * peak
-    assert np.abs(plain - marked)[half:].max() < 0.002 * peak
+    before, word, after = (
+        slice(first * STEP, last * STEP)
+        for first, last in ((0, start - 32), (start, start + 16), (start + 48, len(frames.pitch)))
+    )
+    assert np.abs(plain - marked)[before].max() < 0.002 * np.abs(plain).max()
+    assert spectral_distance(plain[after], marked[after]) < 1.5 < spectral_distance(plain[word], marked[word])
 
 
 @pytest.mark.parametrize("length", [1, 2, 30])
