@@ -14,8 +14,8 @@ from harness import header, row
 
 from tenuto import Continuity, engines, language, load
 from tenuto.engines.magpie.mini import frames
+from tenuto.narration.chunk_markers import cued
 from tenuto.narration.chunks import steps
-from tenuto.narration.cues import cued
 from tenuto.narration.engine import HARD_MASK, Chunk
 
 PARTS = {

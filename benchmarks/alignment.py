@@ -18,9 +18,9 @@ from harness import header, row
 
 import tenuto
 from tenuto.analysis import textgrid
-from tenuto.analysis.aligners.hearing import check, hear
 from tenuto.analysis.aligners.pair import Aligners
-from tenuto.analysis.cutting.pieces import Piece, pieces
+from tenuto.analysis.aligners.transcript_check import check, hear
+from tenuto.analysis.segmentation.segmenter import Piece, pieces
 from tenuto.analysis.values import RATE, Clip, Rejected, Times
 from tenuto.audio.decoding import decode
 from tenuto.language import detect

@@ -11,13 +11,13 @@ import torch
 from torch import Tensor
 from transformers import Qwen2Config
 
-from tenuto.devices import open_device
 from tenuto.engines.cosyvoice2.encoder import Encoder
 from tenuto.engines.cosyvoice2.estimator import Estimator
 from tenuto.engines.cosyvoice2.features import MEL_HOP, MELS, SPEECH_IDS, TOKEN_RATE
-from tenuto.engines.cosyvoice2.flow import Flow, Timbre
+from tenuto.engines.cosyvoice2.flow_matching import Flow, Timbre
 from tenuto.engines.cosyvoice2.language_model import LanguageModel
 from tenuto.engines.cosyvoice2.vocoder import HARMONICS, Vocoder
+from tenuto.runtime.devices import open_device
 
 TOLERANCE = 1e-3  # of the largest value; 24 layers and 10 solver steps add up rounding
 Networks = tuple[LanguageModel, Flow, Vocoder]

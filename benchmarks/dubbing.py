@@ -9,7 +9,7 @@ from harness import header, row
 
 import tenuto
 from tenuto.audio.levels import envelope_db, true_runs
-from tenuto.narration.dubbing import Dub
+from tenuto.narration.dubbing.dub import Dub
 
 HOPS = 1000  # a second
 AUDIBLE_DB = -50  # 26 dB under the level of speech

@@ -12,7 +12,7 @@ from features_bench import Bench, command, python
 from websockets.sync.client import connect
 
 import tenuto
-from tenuto.cache import cache_folder
+from tenuto.runtime.cache import cache_folder
 
 LINES = {"en": "The ferry left before the fog had lifted.", "zh": "雾还没有散，渡船就开走了。"}
 PAGES = (50, 500)

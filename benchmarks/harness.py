@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, find_weights
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, find_weights
 
 
 class Run(NamedTuple):

@@ -20,7 +20,7 @@ from tenuto.analysis.imitation import imitate
 from tenuto.analysis.values import RATE, Times
 from tenuto.audio.decoding import decode
 from tenuto.audio.samples import Floats
-from tenuto.evaluation.steadiness import voiced_frames
+from tenuto.evaluation.metrics.boundaries import voiced_frames
 
 POINTS = np.linspace(0.05, 0.95, 10)  # through each word
 

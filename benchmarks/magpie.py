@@ -54,8 +54,8 @@ def speak(magpie, frames, chunks, static=None):
 
 
 def generate(magpie, frames, chunks, static=None):
-    from tenuto.engines.magpie.decoding import decode
-    from tenuto.engines.magpie.stepping import Prompt, Rules
+    from tenuto.engines.magpie.decode_step import Prompt, Rules
+    from tenuto.engines.magpie.generation import decode
     from tenuto.narration.engine import Prior
 
     prompts = [Prompt(magpie.encode(token_ids(seed)), (True,) * TOKENS, 0, 0) for seed in range(chunks)]
@@ -75,7 +75,7 @@ def report(name, samples, clock, cpu, base=None):
 def against_nemo(options):
     from tenuto.engines.magpie import nanocodec
     from tenuto.engines.magpie.engine import Magpie
-    from tenuto.engines.magpie.loading import open_checkpoint
+    from tenuto.engines.magpie.loader import open_checkpoint
 
     cpu = torch.device("cpu")
     with tempfile.TemporaryDirectory() as name:

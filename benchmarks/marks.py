@@ -9,9 +9,9 @@ import numpy as np
 from harness import header, row
 
 from tenuto import Narrator, load
-from tenuto.evaluation import control_report, takes
+from tenuto.evaluation import control_report, control_takes
 from tenuto.evaluation.control import Examiner
-from tenuto.evaluation.panel import Panel, at_judges_rate
+from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 from tenuto.marks.markers import RATES
 from tenuto.script import Paragraph
 
@@ -40,7 +40,9 @@ def accuracy(texts: dict[str, Path], sentences: int) -> None:
     examiners = {voice: Examiner(voice=voice) for voice in VOICES}
     header("Words or characters a minute", *(names[0] for names in RATES.values()))
     for voice, examiner in examiners.items():
-        for sentence in takes.choose(examiner.narrator, [load(texts[voice])], VOICES[voice], sentences):
+        for sentence in control_takes.choose(
+            examiner.narrator, [load(texts[voice])], VOICES[voice], sentences
+        ):
             examiner.ask_marks(sentence)
         rates = [each for each in control_report.rows(examiner.findings, False) if each.mark == "rate"]
         row([voice, *(round(each.details["per_minute"]) for each in rates)])

@@ -13,7 +13,7 @@ from speechmos import dnsmos
 from tenuto import Narrator
 from tenuto.analysis.values import RATE
 from tenuto.engines.kokoro.voices import built_in, read_voice
-from tenuto.evaluation.panel import Panel, at_judges_rate
+from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 
 PASSAGES = {"en": ("05", "06", "10", "11", "13", "16", "18", "19"), "zh": ("04", "06")}  # none was trained on
 CHARACTERS = {"en": 600, "zh": 180}  # about 40 s

@@ -20,9 +20,9 @@ from harness import header, row
 
 import tenuto
 from tenuto.analysis.aligners.pair import Aligners
-from tenuto.analysis.prosody.departures import Prosody
+from tenuto.analysis.prosody.deviations import Prosody
+from tenuto.analysis.prosody.dtw_aligner import Warping
 from tenuto.analysis.prosody.labels import Labels, Spread, label
-from tenuto.analysis.prosody.warping import Warping
 from tenuto.analysis.values import LONGEST, RATE, Clip, Rejected
 from tenuto.marks import markers
 

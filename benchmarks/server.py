@@ -17,7 +17,7 @@ from harness import add_peer, header, row
 from serving import serving
 
 import tenuto
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, find_weights
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, find_weights
 from tenuto.language import detect
 
 AUDIBLE = 0.01  # -40 dBFS

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import soundfile
 from harness import add_peer, header, peer_command, row, run, tenuto_command
 
-from tenuto import hub
+from tenuto.runtime import hub
 
 JOBS = (
     ("en/17", "af_heart"),

@@ -17,7 +17,7 @@ import numpy as np
 
 import tenuto
 from tenuto.engines.kokoro import voices
-from tenuto.evaluation.panel import Panel, at_judges_rate
+from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 from tenuto.language import pronounce
 
 NAMES = {"af": "viola", "am": "reed", "bf": "celesta", "bm": "tabor", "zf": "pipa", "zm": "sheng"}

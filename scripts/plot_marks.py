@@ -5,7 +5,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 import tenuto
-from tenuto.evaluation.steadiness import voiced_frames
+from tenuto.evaluation.metrics.boundaries import voiced_frames
 
 TEXTS = {
     "#6b7280": "You really want to walk home?",

@@ -63,7 +63,7 @@ def narrator():
 
 @pytest.fixture(scope="session")
 def panel():
-    from tenuto.evaluation.panel import Panel
+    from tenuto.evaluation.metrics.panel import Panel
 
     return Panel()
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import tenuto
 from tenuto.analysis.aligners.sphinx import Sphinx
-from tenuto.evaluation.effects import Heard, measured, side_effects
-from tenuto.evaluation.panel import at_judges_rate
+from tenuto.evaluation.control_effects import Heard, measured, side_effects
+from tenuto.evaluation.metrics.panel import at_judges_rate
 
 SENTENCES = {
     "en": ("My brother was {} along the narrow road all day.", "running", 3),

@@ -66,7 +66,7 @@ def test_every_library_that_the_package_imports_is_declared(providers):
     [
         ("base", SPEAK.format("a.mp3") + "; import tenuto.instructions, tenuto.documents.pdf.extraction"),
         ("audiobook", SPEAK.format("a.m4b") + "; import tenuto.publishing.acx"),
-        ("serve", "import tenuto.server.app, tenuto.server.hosting, tenuto.server.studio.hearing"),
+        ("serve", "import tenuto.server.app, tenuto.server.hosting, tenuto.server.studio.preview"),
     ],
     ids=["base", "audiobook", "serve"],
 )

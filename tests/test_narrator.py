@@ -13,10 +13,10 @@ import tenuto
 from tenuto.audio.levels import true_runs
 from tenuto.documents import subtitles
 from tenuto.engines.kokoro import renderer
+from tenuto.engines.kokoro.onnx_runtime import Runtime
 from tenuto.engines.kokoro.planner import Planner
-from tenuto.engines.kokoro.runtime import Runtime
-from tenuto.evaluation.panel import at_judges_rate
-from tenuto.evaluation.steadiness import steadiness
+from tenuto.evaluation.metrics.boundaries import steadiness
+from tenuto.evaluation.metrics.panel import at_judges_rate
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 STORY = (

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from tenuto.cache import cache_folder
+from tenuto.runtime.cache import cache_folder
 
 BODY = b"weights " * 1000
 

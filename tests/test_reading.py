@@ -6,8 +6,8 @@ import re
 import pytest
 
 import tenuto
+from tenuto.cli.input_text import script_from
 from tenuto.cli.options import parse
-from tenuto.cli.source import script_from
 
 BOOK = (
     "Chapter 1\n\nZorblax met Quenthorpe’s cook.[1]\n\n[Footnote 1: A poor one.]\n\n"

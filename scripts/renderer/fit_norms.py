@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from plans import blend, named_voices
 
-from tenuto.engines.kokoro import builder, graphs, published
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, Graphs, find_weights
+from tenuto.engines.kokoro import graph_builder, graph_conversion, published_model
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, Graphs, find_weights
+from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.planner import Planner
-from tenuto.engines.kokoro.runtime import open_runtime
 from tenuto.engines.kokoro.voices import SAMPLES
 
 _RIDGE, _RANK = 0.1, 63
@@ -23,14 +23,16 @@ def main() -> None:
     options = parser.parse_args()
 
     model = Graphs(find_weights(DEFAULT_MODEL), open_runtime("cpu"))
-    outputs = [f"{norm}/{node}_output_0" for norm in graphs.NORMS for node in ("ReduceMean", "Add_2")]
-    graph = published.Published(model.weights).cut(published.DECODER_INPUTS, outputs)
-    measure, planner = model.runtime.load(builder.as_model(graph).SerializeToString()), Planner(model)
+    outputs = [
+        f"{norm}/{node}_output_0" for norm in graph_conversion.NORMS for node in ("ReduceMean", "Add_2")
+    ]
+    graph = published_model.Published(model.weights).cut(published_model.DECODER_INPUTS, outputs)
+    measure, planner = model.runtime.load(graph_builder.as_model(graph).SerializeToString()), Planner(model)
     voices, rng, measured = named_voices(options.voices), np.random.default_rng(0), []
     voices += [blend(voices, rng) for _ in range(options.blends)]
     for voice in voices:
         frames = planner.plan(SAMPLES[voice.language], voice.embedding[:256]).frames
-        found = measure(*published.decoder_inputs(frames, voice.embedding))
+        found = measure(*published_model.decoder_inputs(frames, voice.embedding))
         measured.append(
             [np.concatenate(found[::2], 1).ravel(), np.log(np.concatenate(found[1::2], 1)).ravel()]
         )

@@ -7,11 +7,11 @@ import numpy as np
 from plans import clips, named_voices, read_sentences
 
 from tenuto.audio.samples import Floats
-from tenuto.engines.kokoro import builder, published
+from tenuto.engines.kokoro import graph_builder, published_model
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.frames import SAMPLE_RATE, STEP, Frames
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, Graphs, find_weights
-from tenuto.engines.kokoro.runtime import open_runtime
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, Graphs, find_weights
+from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.synthesis import excite
 
 _SOURCE = "/decoder/decoder/generator/m_source"
@@ -21,17 +21,17 @@ class Teacher:
     """Its low harmonics follow the phase of its source, so a student with the same phase can be compared with it."""
 
     def __init__(self, model: Graphs) -> None:
-        whole = published.Published(model.weights)
+        whole = published_model.Published(model.weights)
         self._mix, self._bias = whole.weights(f"{_SOURCE}/l_linear/MatMul", f"{_SOURCE}/l_linear/Add")
-        source = builder.port(f"{_SOURCE}/l_tanh/Tanh_output_0", [1, "samples", 1])
-        graph = whole.cut([*published.DECODER_INPUTS, source], ["waveform"])
-        self._decoder = model.runtime.load(builder.as_model(graph).SerializeToString())
+        source = graph_builder.port(f"{_SOURCE}/l_tanh/Tanh_output_0", [1, "samples", 1])
+        graph = whole.cut([*published_model.DECODER_INPUTS, source], ["waveform"])
+        self._decoder = model.runtime.load(graph_builder.as_model(graph).SerializeToString())
 
     def speak(self, frames: Frames, voice: Floats) -> Floats:
         phase = excite(frames.pitch, 0, len(frames.pitch)).phase.reshape(-1, 1)
         harmonics = 0.1 * np.sin(phase * np.arange(1, len(self._mix) + 1, dtype=np.float32))
         source = np.tanh(harmonics @ self._mix * np.repeat(frames.pitch > 10, STEP)[:, None] + self._bias)
-        return self._decoder(*published.decoder_inputs(frames, voice), source[None])[0][0]
+        return self._decoder(*published_model.decoder_inputs(frames, voice), source[None])[0][0]
 
 
 def main() -> None:

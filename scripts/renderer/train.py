@@ -12,9 +12,9 @@ from network import HALO, Network
 from spectra import synthesize
 from torch import Tensor
 
-from tenuto.devices import fast_precision, open_device
 from tenuto.engines.kokoro.frames import STEP
 from tenuto.engines.kokoro.synthesis import HOP, LOST_HOPS, excite
+from tenuto.runtime.devices import fast_precision, open_device
 
 Clip = dict[str, np.ndarray]
 _CROP = 88  # steps, or 1.1 s

@@ -5,7 +5,7 @@ import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tenuto.analysis.corpus.annotating import annotate
+    from tenuto.analysis.corpus.annotation import annotate
     from tenuto.analysis.imitation import imitate
     from tenuto.documents import load, parse
     from tenuto.errors import InputError, TenutoError
@@ -43,7 +43,7 @@ _HOMES = {
     "Script": "script",
     "Speech": "narrator",
     "TenutoError": "errors",
-    "annotate": "analysis.corpus.annotating",
+    "annotate": "analysis.corpus.annotation",
     "direct": "instructions",
     "imitate": "analysis.imitation",
     "load": "documents",

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, get_args
 
 from tenuto.errors import InputError
-from tenuto.files import replacing
 from tenuto.marks.markers import RATES
+from tenuto.runtime.files import replacing
 from tenuto.script import Language
 
 VERSION = 1

@@ -18,7 +18,7 @@ from tenuto.language.lexicon_file import load as load_lexicon
 from tenuto.narration.engine import ALONE, Continuity, Engine
 from tenuto.narration.excerpt import Excerpt
 from tenuto.narration.loop import Fault, Stream
-from tenuto.narration.recorder import Recorder
+from tenuto.narration.scheduler import Recorder
 from tenuto.narration.store import Store
 from tenuto.narration.timeline import Piece
 from tenuto.publishing import Output, Published, publish
@@ -150,7 +150,7 @@ class Narrator:
         script = self.read(text)
         recorder = self._recorder_for(script)
         if any(paragraph.cues for paragraph in script.paragraphs()):
-            from tenuto.narration.dubbing import Dub
+            from tenuto.narration.dubbing.dub import Dub
 
             return Dub(script, recorder)
         return Stream(script, recorder, eager)
@@ -173,8 +173,8 @@ class Narrator:
         )
 
     def _live(self, pieces: Iterator[str], eager: bool) -> Stream:
-        from tenuto.narration.arriving import parts
-        from tenuto.narration.live import Live
+        from tenuto.narration.streaming.input import parts
+        from tenuto.narration.streaming.live import Live
 
         made = lru_cache(1)(self._engine_for)
         main: Language | None = None

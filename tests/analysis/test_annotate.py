@@ -10,9 +10,9 @@ from matplotlib.image import imread
 
 from tenuto import manifest
 from tenuto.analysis import textgrid
-from tenuto.analysis.corpus import jobs, plot
-from tenuto.analysis.corpus.annotating import annotate
-from tenuto.analysis.corpus.labelling import Kept
+from tenuto.analysis.corpus import clip_plot, jobs
+from tenuto.analysis.corpus.annotation import annotate
+from tenuto.analysis.corpus.label_pass import Kept
 from tenuto.manifest import Entry, TimedUnit
 from tenuto.marks import markers
 
@@ -118,11 +118,11 @@ def test_an_unforeseen_failure_costs_one_clip(speech, tmp_path, monkeypatch):
 
 
 def test_without_a_chinese_font_a_plot_shows_pinyin(speech, tmp_path, monkeypatch):
-    latin = plot._fonts()[0]
+    latin = clip_plot._fonts()[0]
     monkeypatch.setattr(
-        plot, "_family", lambda each: latin.family_name if latin.get_char_index(ord(each)) else None
+        clip_plot, "_family", lambda each: latin.family_name if latin.get_char_index(ord(each)) else None
     )
-    assert plot._legible(["银", "行", "GPT", "$5"]) == ["yín", "háng", "GPT", "$5"]
+    assert clip_plot._legible(["银", "行", "GPT", "$5"]) == ["yín", "háng", "GPT", "$5"]
     speech.save(tmp_path / "a.wav")
     units = TimedUnit("银", 0.1, 0.5), TimedUnit(r"$\bad$", 0.5, 0.9)
     clip = Kept(
@@ -130,4 +130,4 @@ def test_without_a_chinese_font_a_plot_shows_pinyin(speech, tmp_path, monkeypatc
     )
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)  # matplotlib warns of each glyph that it lacks
-        assert plot.draw(clip, "银行.wav").startswith(b"\x89PNG")
+        assert clip_plot.draw(clip, "银行.wav").startswith(b"\x89PNG")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import tenuto
 from tenuto.analysis import textgrid
 from tenuto.analysis.aligners.fusion import fuse
-from tenuto.analysis.aligners.hearing import check
+from tenuto.analysis.aligners.transcript_check import check
 from tenuto.analysis.aligners.viterbi import best_spans
 from tenuto.analysis.silences import joined, settled, silences
 from tenuto.analysis.values import RATE, Alignment, Rejected

@@ -16,9 +16,9 @@ import pytest
 
 from tenuto import InputError, TenutoError, manifest
 from tenuto.analysis.corpus import jobs, journal, workers
-from tenuto.analysis.corpus.annotating import annotate
+from tenuto.analysis.corpus.annotation import annotate
 from tenuto.analysis.corpus.jobs import Outcome, Stretch
-from tenuto.analysis.prosody.measured import Measured, MeasuredUnit
+from tenuto.analysis.prosody.measurements import Measured, MeasuredUnit
 from tenuto.cli import main
 
 OLDER = '{"version": 1, "audio": "old.wav", "text": "Old", "marked": "Old", "rate": "normal", "units": []}\n'

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import tenuto
 from tenuto.analysis.prosody.labels import Spread, Thresholds, label
-from tenuto.analysis.prosody.measured import Measured, MeasuredUnit
+from tenuto.analysis.prosody.measurements import Measured, MeasuredUnit
 from tenuto.analysis.values import Rejected
 from tenuto.marks import markers
 

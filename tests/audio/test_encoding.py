@@ -183,7 +183,7 @@ import resource, sys, numpy, soundfile
 from pathlib import Path
 from tenuto.audio.encoding import encode
 from tenuto.errors import TenutoError
-from tenuto.files import replacing
+from tenuto.runtime.files import replacing
 resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))
 try:
     with replacing(Path("b"), Path("a")) as (_, draft):

@@ -12,12 +12,12 @@ import transformers
 from PIL import Image
 
 import tenuto
-from tenuto import hub
-from tenuto.analysis.corpus import annotating, workers
+from tenuto.analysis.corpus import annotation, workers
+from tenuto.runtime import hub
 
 from ..engines.cosyvoice2 import miniature
 from ..engines.magpie.conftest import archives, nemo_folder, recorded, tensors  # noqa: F401  (fixtures)
-from ..evaluation.test_measures import tiny_wavlm
+from ..evaluation.test_metrics import tiny_wavlm
 from .manual import ROOT
 
 LINE = "The old dog came back home."
@@ -105,10 +105,10 @@ def workplace(samples, models, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     # Worker processes would load the aligners afresh for each example.
-    monkeypatch.setattr(annotating, "started", lambda *_, **__: workers.started(here=True))
+    monkeypatch.setattr(annotation, "started", lambda *_, **__: workers.started(here=True))
     # A passage from a manifest is one sentence, in place of three minutes.
     monkeypatch.setattr("tenuto.evaluation.passages._SIZES", {"en": (1, 9), "zh": (1, 9)})
-    monkeypatch.setattr("tenuto.evaluation.takes.own_sentences", lambda: tenuto.parse(LINE))
+    monkeypatch.setattr("tenuto.evaluation.control_takes.own_sentences", lambda: tenuto.parse(LINE))
     return tmp_path
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tenuto.documents.ssml import MAX_DEPTH, read
 from tenuto.errors import InputError
 from tenuto.language import english
-from tenuto.marks.values import nested
+from tenuto.marks.attributes import nested
 from tenuto.script import Mark, Place
 
 DOCTYPE = '<!DOCTYPE speak PUBLIC "-//W3C//DTD SYNTHESIS 1.0//EN"\n "synthesis.dtd">'

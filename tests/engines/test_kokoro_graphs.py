@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import tenuto
-from tenuto.engines.kokoro import builder, graphs, published
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, WEIGHTS, Graphs, find_weights
+from tenuto.engines.kokoro import graph_builder, graph_conversion, published_model
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, WEIGHTS, Graphs, find_weights
+from tenuto.engines.kokoro.onnx_runtime import Runtime
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.planner import Planner, token_ids
-from tenuto.engines.kokoro.runtime import Runtime
 from tenuto.engines.kokoro.voices import SAMPLES, built_in
 
 TEXTS = {
@@ -22,7 +22,7 @@ TEXTS = {
 
 @pytest.fixture(scope="module")
 def whole():
-    return published.Published(find_weights(DEFAULT_MODEL))
+    return published_model.Published(find_weights(DEFAULT_MODEL))
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def model():
 
 
 def session(graph):
-    return Runtime().load(builder.as_model(graph).SerializeToString())
+    return Runtime().load(graph_builder.as_model(graph).SerializeToString())
 
 
 def decibels(reference, other):
@@ -40,11 +40,15 @@ def decibels(reference, other):
 
 @pytest.mark.parametrize("int8", [True, False], ids=["cpu", "the graphs for cuda"])
 def test_the_planner_keeps_the_published_plan(int8, whole, narrator):
-    inputs = [builder.port("input_ids", [1, "n"], np.int64), published.STYLE, builder.port("speed", [1])]
+    inputs = [
+        graph_builder.port("input_ids", [1, "n"], np.int64),
+        published_model.STYLE,
+        graph_builder.port("speed", [1]),
+    ]
     names = "Clip", "F0_proj/Conv"
     reference = session(whole.cut(inputs, [f"/encoder/{name}_output_0" for name in names]))
     with np.load(WEIGHTS / "statistics.npz") as statistics:
-        ours = {name: session(graph) for name, graph in graphs.build(whole, statistics, int8)}
+        ours = {name: session(graph) for name, graph in graph_conversion.build(whole, statistics, int8)}
     moved, semitones = [], []
     for voice in built_in().values():
         for sentence in narrator.read(TEXTS[voice.language]).sentences():
@@ -69,9 +73,9 @@ def test_the_decoders_first_stage_is_the_published_one(name, whole, model):
     voice = built_in()[name]
     frames = Planner(model).plan(SAMPLES[voice.language], voice.embedding[:256]).frames
     reference = session(
-        whole.cut(published.DECODER_INPUTS, ["/decoder/decoder/generator/LeakyRelu_output_0"])
+        whole.cut(published_model.DECODER_INPUTS, ["/decoder/decoder/generator/LeakyRelu_output_0"])
     )
-    theirs = reference(*published.decoder_inputs(frames, voice.embedding))[0][0].T[18:-18]
+    theirs = reference(*published_model.decoder_inputs(frames, voice.embedding))[0][0].T[18:-18]
     (ours,) = model.load("decoder")(frames.content, frames.pitch, frames.energy, voice.embedding[None])
     assert decibels(theirs, ours) > 20
 

@@ -14,7 +14,7 @@ from tenuto import engines
 from tenuto.audio.bands import band_powers, decibels
 from tenuto.engines.kokoro import renderer
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, STEP
-from tenuto.engines.kokoro.model import WEIGHTS
+from tenuto.engines.kokoro.graph_cache import WEIGHTS
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.voices import built_in
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from tenuto import InputError, hub
+from tenuto import InputError
 from tenuto.engines.kokoro.voices import built_in, find_voice
+from tenuto.runtime import hub
 
 
 def write_voice(path):

@@ -13,7 +13,7 @@ import pytest
 import tenuto
 from tenuto import engines
 from tenuto.audio.bands import band_powers, decibels
-from tenuto.engines.kokoro.runtime import Runtime
+from tenuto.engines.kokoro.onnx_runtime import Runtime
 
 from .cosyvoice2 import miniature
 

@@ -5,9 +5,9 @@ import pytest
 
 import tenuto
 from tenuto.evaluation.check import Checker, check
-from tenuto.evaluation.panel import Panel
-from tenuto.evaluation.sounds import changes
-from tenuto.evaluation.wording import meant
+from tenuto.evaluation.metrics.homophones import changes
+from tenuto.evaluation.metrics.panel import Panel
+from tenuto.evaluation.metrics.wer import meant
 from tenuto.narration.timeline import Piece
 from tenuto.timings import WordTiming
 

@@ -9,9 +9,9 @@ import pytest
 import tenuto
 from tenuto.analysis.aligners.sphinx import Sphinx
 from tenuto.engines.kokoro.engine import KokoroEngine
-from tenuto.evaluation import control_report, takes
+from tenuto.evaluation import control_report, control_takes
 from tenuto.evaluation.control import KINDS, Examiner, Findings, Trial
-from tenuto.evaluation.effects import Heard, relative
+from tenuto.evaluation.control_effects import Heard, relative
 
 TEXT = "Seven young men ran down narrow lanes."
 
@@ -83,10 +83,10 @@ def test_noise_in_lengths_averages_to_nothing_and_shows_in_the_standard_error():
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_each_of_our_sentences_takes_every_marker_well_apart(language):
-    sentences = takes.choose(tenuto.Narrator(), [takes.own_sentences()], language, 100)
+    sentences = control_takes.choose(tenuto.Narrator(), [control_takes.own_sentences()], language, 100)
     assert len(sentences) == 20
     for sentence in sentences:
-        groups = takes.spread(sentence, KINDS, random.Random(0))
+        groups = control_takes.spread(sentence, KINDS, random.Random(0))
         assert sorted(symbol for group in groups for symbol in group.values()) == sorted(KINDS)
         assert len(groups) <= 5
         assert all((np.diff(sorted(group)) >= 3).all() for group in groups)

@@ -6,9 +6,9 @@ import soundfile
 
 import tenuto
 from tenuto.evaluation import longform, passages
-from tenuto.evaluation.panel import Panel
+from tenuto.evaluation.metrics.panel import Panel
+from tenuto.evaluation.result_cache import Work
 from tenuto.evaluation.systems import Folder, Narrated
-from tenuto.evaluation.work import Work
 
 TEXT = (
     "The tide was out. We walked to the old pier. Seven boats lay on the mud. "
@@ -100,7 +100,7 @@ def test_a_stopped_run_resumes_without_speaking_again(command, narrator, monkeyp
 def test_audio_is_spoken_again_once_tenuto_or_a_bundled_model_has_changed(narrator, monkeypatch, tmp_path):
     (tmp_path / "a.txt").write_text("Yes.")
     (passage,) = passages.read([tmp_path / "a.txt"])
-    monkeypatch.setattr("tenuto.edition._ROOT", tmp_path / "package")
+    monkeypatch.setattr("tenuto.runtime.code_version._ROOT", tmp_path / "package")
 
     def audio_after_changing(name):
         file = tmp_path / "package" / name

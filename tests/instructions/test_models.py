@@ -10,7 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tenuto.errors import InputError, TenutoError
-from tenuto.instructions import direct, endpoint
+from tenuto.instructions import direct
+from tenuto.instructions.llm import endpoint
 
 TEXT = "I never said that."
 KEY = "sk-made-up-for-this-test"

@@ -8,7 +8,7 @@ from tenuto import documents, language
 from tenuto.editing import Edit, Text
 from tenuto.errors import InputError
 from tenuto.instructions import direct, understand
-from tenuto.marks.values import written
+from tenuto.marks.attributes import written
 from tenuto.script import Mark
 
 ENGLISH = "I never said the long road was closed. Tom took the train, and it was not very fast."

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenuto.errors import InputError
-from tenuto.language.mandarin import from_pinyin, lexicon, read
+from tenuto.language.mandarin import dictionary, from_pinyin, read
 
 
 def pinyin(text):
@@ -122,10 +122,10 @@ def test_no_digit_or_character_is_lost(text):
 
 
 def test_every_table_entry_is_well_formed():
-    for entry in (entry for row in lexicon.rows("lexicon.txt") for entry in row.split(",")):
+    for entry in (entry for row in dictionary.rows("dictionary.txt") for entry in row.split(",")):
         word, *syllables = entry.split()
         assert len(word) == len(syllables) and from_pinyin(" ".join(syllables)), entry
-    for row in lexicon.rows("polyphones.txt"):
+    for row in dictionary.rows("polyphones.txt"):
         letter, syllable, _ = row.split(maxsplit=2)
         assert from_pinyin(syllable.rstrip("!?")) and len(read(letter)) == 1, row
 

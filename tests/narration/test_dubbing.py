@@ -15,10 +15,10 @@ from tenuto.audio.levels import silent_hops
 from tenuto.documents import subtitles
 from tenuto.errors import InputError
 from tenuto.language import pronounce
-from tenuto.narration.dubbing import Dub
+from tenuto.narration.dubbing.dub import Dub
+from tenuto.narration.dubbing.fitting import FASTEST
 from tenuto.narration.engine import ALONE, Take
-from tenuto.narration.fitting import FASTEST
-from tenuto.narration.recorder import Recorder
+from tenuto.narration.scheduler import Recorder
 from tenuto.narration.store import Store
 
 RATE, WORD = 8000, 0.3

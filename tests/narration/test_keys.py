@@ -5,7 +5,7 @@ import pytest
 from tenuto.documents import parse
 from tenuto.language import pronounce
 from tenuto.narration import chunks
-from tenuto.narration.carrying import linked
+from tenuto.narration.context import linked
 from tenuto.script import ATTRIBUTES
 
 

@@ -14,7 +14,7 @@ from tenuto.narration.chunks import Break, size, steps
 from tenuto.narration.engine import Continuity, Take
 from tenuto.narration.levelling import TARGET_DB, level
 from tenuto.narration.loop import Stream
-from tenuto.narration.recorder import Recorder
+from tenuto.narration.scheduler import Recorder
 from tenuto.script import Mark
 
 RATE = 8000

@@ -183,7 +183,7 @@ import pickle, sys, zlib
 from conftest import Echoing
 from tenuto.narration.engine import Continuity
 from tenuto.narration.loop import Stream
-from tenuto.narration.recorder import Recorder
+from tenuto.narration.scheduler import Recorder
 from tenuto.narration.store import Store
 engine, total = Echoing(reach=2, batch=3), 0
 for piece in Stream(pickle.load(sys.stdin.buffer), Recorder(engine, Continuity(), 1.0, Store())):

@@ -11,7 +11,7 @@ import tenuto
 from tenuto.language import pronounce
 from tenuto.narration.engine import Continuity, Take
 from tenuto.narration.loop import Stream
-from tenuto.narration.recorder import Recorder
+from tenuto.narration.scheduler import Recorder
 
 RATE = 24_000
 WORD = RATE // 4

@@ -15,7 +15,7 @@ from tinytag import TinyTag
 import tenuto
 from tenuto.errors import InputError
 from tenuto.publishing import Output, publish
-from tenuto.publishing.folder import Folder
+from tenuto.publishing.chapter_folder import Folder
 from tenuto.script import About, Chapter, Script
 
 NAMES = ["01 One", "02 第二章", "03 Three"]
@@ -118,7 +118,7 @@ def test_a_rerun_after_a_kill_leaves_no_litter(hummed, book, tmp_path):
     code = """
 import os, signal
 from pathlib import Path
-from tenuto.files import replacing
+from tenuto.runtime.files import replacing
 with replacing(*map(Path, ["out/01 One.mp3", "out/07 Gone.wav", "t.json", "a.m4b", "other.wav"])):
     os.kill(os.getpid(), signal.SIGKILL)
 """

@@ -159,7 +159,7 @@ def test_an_empty_file_has_nothing_to_lose(speak):
 
 @pytest.fixture
 def windows(monkeypatch):
-    for module in ("tenuto.files", "tenuto.publishing.litter"):
+    for module in ("tenuto.runtime.files", "tenuto.publishing.litter"):
         monkeypatch.setattr(f"{module}.sys", SimpleNamespace(platform="win32"))
 
 
@@ -208,7 +208,7 @@ def test_on_windows_an_output_that_is_open_is_refused_at_once(windows, speak, re
 def test_an_output_that_is_opened_meanwhile_stays_and_leaves_no_litter(
     hummed, hold, tmp_path, monkeypatch, platform
 ):
-    monkeypatch.setattr("tenuto.files.sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr("tenuto.runtime.files.sys", SimpleNamespace(platform=platform))
     (path := tmp_path / "a.wav").write_text("old")
     with pytest.raises(tenuto.InputError, match="close the program that has it open"):
         publish(hummed("Yes."), path, lambda _: hold("a.wav"))

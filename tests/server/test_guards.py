@@ -18,8 +18,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import tenuto
-from tenuto import hub
 from tenuto.errors import InputError
+from tenuto.runtime import hub
 from tenuto.server.guard import Access
 from tenuto.server.limits import Limits
 from tenuto.server.narrators import Narrators

@@ -14,8 +14,8 @@ import openai
 import pytest
 import soundfile
 
+from tenuto.server.audio_formats import MEDIA_TYPES
 from tenuto.server.narrators import OPENAI, Narrators
-from tenuto.server.sound import MEDIA_TYPES
 
 TEXT = "Good day. Come in."
 ASK = {"model": "gpt-4o-mini-tts", "voice": "alloy"}

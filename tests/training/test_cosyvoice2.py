@@ -13,7 +13,7 @@ import torch
 from tenuto import engines, manifest
 from tenuto.cli import main
 from tenuto.engines.cosyvoice2 import folder
-from tenuto.engines.cosyvoice2.tokenizer import SpeechTokenizer
+from tenuto.engines.cosyvoice2.speech_tokenizer import SpeechTokenizer
 from tenuto.narration.engine import ALONE
 from tenuto.training.cosyvoice2 import CosyVoice2Recipe
 from tenuto.training.texts import chunk_of

@@ -23,7 +23,7 @@ from tenuto.engines.magpie import folder
 from tenuto.engines.magpie.config import Decoding, Stack
 from tenuto.engines.magpie.mini import tokens
 from tenuto.engines.magpie.network import Network
-from tenuto.training import lessons
+from tenuto.training import dataset
 from tenuto.training.checkpoints import Checkpoints, Progress
 from tenuto.training.magpie import SCRATCH
 from tenuto.training.recipe import Lesson
@@ -97,7 +97,7 @@ def test_a_killed_run_resumes_and_ends_where_an_unbroken_one_does(corpus, comman
 
 def test_a_run_is_known_by_its_lines_and_clips_wherever_they_are(corpus, tmp_path):
     def key(root):
-        return lessons.contents_of(lessons.read_lessons([root / "clips.jsonl"]))
+        return dataset.contents_of(dataset.read_lessons([root / "clips.jsonl"]))
 
     moved = shutil.copytree(corpus, tmp_path / "moved", copy_function=shutil.copyfile)
     keys = [key(corpus), key(moved)]
@@ -111,7 +111,7 @@ def test_the_key_of_a_runs_data_never_changes():
     entry = manifest.Entry(audio=Path(__file__).parents[1] / "released/book.m4b", text="Cat.", marked="↗Cat.")
     entry = replace(entry, units=(manifest.TimedUnit("Cat", 0.1, 0.4),))
     assert (
-        lessons.contents_of([Lesson(entry, chunk_of(entry.marked), "")]) == "20fcbb2b0594121ae26b582f257a2492"
+        dataset.contents_of([Lesson(entry, chunk_of(entry.marked), "")]) == "20fcbb2b0594121ae26b582f257a2492"
     )
 
 
@@ -184,8 +184,8 @@ def test_no_output_can_harm_a_model_or_another_folder(corpus, command, tmp_path)
 
 
 def test_no_speaker_is_on_both_sides(corpus):
-    taught = lessons.read_lessons([corpus / "clips.jsonl"])
-    sides = {(each.entry.speaker, held) for each, held in zip(taught, lessons.held_back(taught), strict=True)}
+    taught = dataset.read_lessons([corpus / "clips.jsonl"])
+    sides = {(each.entry.speaker, held) for each, held in zip(taught, dataset.held_back(taught), strict=True)}
     assert (len(sides), sum(held for _, held in sides)) == (10, 1)
 
 
@@ -201,7 +201,7 @@ def test_the_three_best_checkpoints_are_averaged(tmp_path):
 
 @given(st.lists(st.integers(1, 50), min_size=1).map(sorted), st.integers(1, 200))
 def test_batches_hold_every_example_within_the_limit(sizes, most):
-    cuts = lessons.batches(sizes, most)
+    cuts = dataset.batches(sizes, most)
     groups = np.split(sizes, cuts[1:-1])
     assert (cuts[0], cuts[-1]) == (0, len(sizes))
     assert all(len(group) == 1 or len(group) * group.max() <= most for group in groups)

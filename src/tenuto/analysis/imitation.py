@@ -10,20 +10,20 @@ from numpy.typing import NDArray
 
 from tenuto import language
 from tenuto.analysis.aligners.pair import Aligners
-from tenuto.analysis.cutting.pieces import pieces
-from tenuto.analysis.prosody.departures import Departures, Prosody, Values, median
+from tenuto.analysis.prosody.deviations import Departures, Prosody, Values, median
+from tenuto.analysis.prosody.dtw_aligner import Warping
 from tenuto.analysis.prosody.reference import with_units
-from tenuto.analysis.prosody.warping import Warping
+from tenuto.analysis.segmentation.segmenter import pieces
 from tenuto.analysis.values import LONGEST, RATE, Alignment, Clip, Piece, Rejected
 from tenuto.audio.bands import STEPS_A_SECOND
 from tenuto.audio.decoding import decode
 from tenuto.audio.levels import eased_steps
-from tenuto.engines.kokoro.directing import direct
+from tenuto.engines.kokoro.prosody import direct
 from tenuto.engines.kokoro.voices import default_voice
 from tenuto.errors import InputError
-from tenuto.marks import values
+from tenuto.marks import attributes
 from tenuto.narrator import Narrator
-from tenuto.progress import bar
+from tenuto.runtime.progress import bar
 from tenuto.script import Mark, Script
 
 # The limits of each mark.
@@ -176,7 +176,7 @@ def _with_marks(script: Script, marks: Sequence[Mark]) -> Script:
     return with_units(
         script,
         (
-            replace(unit, mark=values.nested(replace(mark, pitch=_within(own, _PITCH)), unit.mark))
+            replace(unit, mark=attributes.nested(replace(mark, pitch=_within(own, _PITCH)), unit.mark))
             for unit, mark, own in zip(units, marks, pitch, strict=True)
         ),
     )

@@ -1,8 +1,8 @@
 """What is said in a recording, as a Script."""
 
-from tenuto.documents import plain
-from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Source
+from tenuto.documents.text import paragraphs
+from tenuto.documents.text_runs import Piece
 from tenuto.script import Chapter, Script
 
 
@@ -10,5 +10,5 @@ def parse(text: str, name: str = "the transcript", *, spans: bool = False, marke
     """Every word was said, so none is passed over as a book's notes and page numbers are, and nothing is SSML."""
     source = Source(text.strip(), name, spans=spans, markers=markers)
     if "\n" in source.text:
-        return Script(plain.read(source), name)
+        return Script(paragraphs.read(source), name)
     return Script((Chapter("", (source.paragraph([Piece(source.text, 0)]),)),), name)

@@ -16,7 +16,7 @@ from tenuto.audio.samples import Floats
 from tenuto.audio.sinks import Journal, Sink, opened
 from tenuto.audio.tags import Tags, id3, riff_info
 from tenuto.errors import InputError, TenutoError
-from tenuto.extras import needing
+from tenuto.runtime.extras import needing
 from tenuto.timings import ChapterTiming
 
 Format = Literal["wav", "flac", "mp3", "opus", "aac", "pcm", "m4a", "m4b"]

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from tenuto.files import blaming
+from tenuto.runtime.files import blaming
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -5,14 +5,14 @@ import sys
 from argparse import Namespace
 from datetime import timedelta
 
-from tenuto.extras import needing
+from tenuto.runtime.extras import needing
 
 
 def run(options: Namespace) -> None:
     arguments = {name: value for name, value in vars(options).items() if name != "command"}
     logging.getLogger("distributed.client").disabled = True  # its tracebacks would bury our one line
     with needing("annotate"):
-        from tenuto.analysis.corpus.annotating import annotate
+        from tenuto.analysis.corpus.annotation import annotate
 
         summary = annotate(**arguments, progress=True)
     lines = [f"dropped {clip}" for clip in summary.examples]

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tenuto import hub
-from tenuto.cache import cache_folder, takes_folder
 from tenuto.errors import TenutoError
+from tenuto.runtime import hub
+from tenuto.runtime.cache import cache_folder, takes_folder
 
 _DIGEST = "[0-9a-f]{32}"
 _DRAFT = r"\.[0-9a-f]{24}\.[0-9a-f]{12}\.part(\.npz)?(\.old)?"

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from tenuto.cli.source import directed_text
+from tenuto.cli.input_text import directed_text
 
 
 def run(options: Namespace) -> None:

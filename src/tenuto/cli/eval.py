@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from tenuto.errors import InputError
-from tenuto.extras import needing
-from tenuto.files import existing
+from tenuto.runtime.extras import needing
+from tenuto.runtime.files import existing
 
 
 def run(options: Namespace) -> None:

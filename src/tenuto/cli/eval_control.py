@@ -5,9 +5,9 @@ from argparse import Namespace
 
 from tenuto.cli.eval_options import narration_of
 from tenuto.errors import InputError
-from tenuto.evaluation import control, control_report, passages, takes
+from tenuto.evaluation import control, control_report, control_takes, passages
 from tenuto.evaluation.report import LANGUAGES, paths, writing
-from tenuto.progress import bar
+from tenuto.runtime.progress import bar
 
 
 def run(options: Namespace) -> None:
@@ -15,12 +15,12 @@ def run(options: Namespace) -> None:
     if settings.get("rate", 1) != 1:
         raise InputError("--rate is one of the things measured; leave it out")
     examiner = control.Examiner(**settings, device=options.device)
-    texts = [each.script() for each in passages.read(options.texts)] or [takes.own_sentences()]
+    texts = [each.script() for each in passages.read(options.texts)] or [control_takes.own_sentences()]
     languages = [options.language] if options.language else LANGUAGES
     sentences = [
         each
         for language in languages
-        for each in takes.choose(examiner.narrator, texts, language, options.sentences)
+        for each in control_takes.choose(examiner.narrator, texts, language, options.sentences)
     ]
     if not sentences:
         kind = LANGUAGES[options.language] + " " if options.language else ""

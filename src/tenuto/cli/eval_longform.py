@@ -11,12 +11,12 @@ from typing import NoReturn
 from tenuto.cli.eval_options import add_narration, narration_of
 from tenuto.errors import InputError
 from tenuto.evaluation import longform, longform_report, passages
-from tenuto.evaluation.panel import Panel
+from tenuto.evaluation.metrics.panel import Panel
 from tenuto.evaluation.passages import Passage
 from tenuto.evaluation.report import paths, writing
 from tenuto.evaluation.systems import Folder, Narrated, System
-from tenuto.files import replacing
-from tenuto.progress import bar
+from tenuto.runtime.files import replacing
+from tenuto.runtime.progress import bar
 
 
 def run(options: Namespace) -> None:

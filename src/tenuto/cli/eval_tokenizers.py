@@ -9,13 +9,13 @@ import numpy as np
 from tenuto.analysis.corpus import sources
 from tenuto.audio.decoding import decode
 from tenuto.audio.samples import Floats
-from tenuto.cache import digest
 from tenuto.errors import InputError
 from tenuto.evaluation import tokenizers_report
 from tenuto.evaluation.report import Clip, paths, writing
 from tenuto.evaluation.tokenizers import CHANGES, RATE, changed, distances
 from tenuto.evaluation.tokenizers_models import load
-from tenuto.progress import bar
+from tenuto.runtime.cache import digest
+from tenuto.runtime.progress import bar
 
 _SECONDS = (0.5, 30)  # CosyVoice2 takes no more
 _SILENT = 1e-4  # of full scale

@@ -5,8 +5,8 @@ import unicodedata
 from argparse import Namespace
 from collections.abc import Iterator
 
+from tenuto.cli.input_text import numbered_script_from, report_unspoken
 from tenuto.cli.read_summary import guesses, seconds
-from tenuto.cli.source import numbered_script_from, report_unspoken
 from tenuto.narrator import Narrator
 from tenuto.script import KEPT_AS_NOTES, Chapter, LeftOut, Script, Sentence
 

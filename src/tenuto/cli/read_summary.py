@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tenuto.marks.values import written
+from tenuto.marks.attributes import written
 from tenuto.script import Chapter, Mark, Place, Script, Sentence, Unit
 
 # Fitted to the built-in Kokoro voices.

@@ -6,16 +6,16 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
-from tenuto import heap
 from tenuto.errors import InputError
-from tenuto.extras import needing
+from tenuto.runtime import heap
+from tenuto.runtime.extras import needing
 
 _KEY = "TENUTO_API_KEY"  # not an option, which every user of the machine could read
 
 
 def run(options: Namespace) -> None:
     with needing("serve"):
-        from tenuto.server import hosting, sound
+        from tenuto.server import audio_formats, hosting
         from tenuto.server.app import create_app
         from tenuto.server.guard import Access, is_loopback
         from tenuto.server.narrators import Narrators
@@ -42,7 +42,7 @@ def run(options: Namespace) -> None:
     )
     with hosting.listen(host, options.port) as listener:
         narrators.warm()
-        sound.warm()
+        audio_formats.warm()
         server = hosting.server_for(create_app(narrators, Access(key, frozenset(names))))
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"

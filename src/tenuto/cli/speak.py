@@ -4,16 +4,17 @@ import sys
 from argparse import Namespace
 from contextlib import closing, suppress
 
-from tenuto import engines, heap
-from tenuto.cli.source import report_unspoken, script_from
+from tenuto import engines
+from tenuto.cli.input_text import report_unspoken, script_from
 from tenuto.cli.speak_check import Check
 from tenuto.errors import InputError
-from tenuto.extras import needing
 from tenuto.narration.loop import Stream
 from tenuto.narration.timeline import Piece
 from tenuto.narrator import Narrator
-from tenuto.progress import bar
 from tenuto.publishing import Output, Published, publish
+from tenuto.runtime import heap
+from tenuto.runtime.extras import needing
+from tenuto.runtime.progress import bar
 from tenuto.script import Script
 
 

@@ -4,11 +4,11 @@ import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, TextIO
 
-from tenuto.extras import needing
 from tenuto.narration.loop import Stream
 from tenuto.narration.timeline import Piece
 from tenuto.publishing import Published
-from tenuto.publishing.parts import spoken_chapters
+from tenuto.publishing.chapter_audio import spoken_chapters
+from tenuto.runtime.extras import needing
 from tenuto.script import Script
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import asdict, fields
 
 from tenuto.errors import InputError
-from tenuto.extras import needing
+from tenuto.runtime.extras import needing
 
 
 def run(options: Namespace) -> None:

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from tenuto.documents.chapter_selection import Choice, select
 from tenuto.documents.export import as_markdown
 from tenuto.documents.formats import BOOKS, SUBTITLES, refuse_unread, suffix_of_bytes, suffix_of_text
-from tenuto.documents.selection import Choice, select
 from tenuto.documents.source import Source
 from tenuto.errors import InputError
+from tenuto.runtime.text_files import MAX_BYTES, check_text, decode, opened, read_text
 from tenuto.script import Script
-from tenuto.text_files import MAX_BYTES, check_text, decode, opened, read_text
 
 __all__ = [
     "BOOKS",
@@ -145,9 +145,9 @@ def parse(
 
         return ssml.read(text, source)
     if markdown:
-        from tenuto.documents.markdown import read
+        from tenuto.documents.markdown.reader import read
     else:
-        from tenuto.documents.novel import read
+        from tenuto.documents.text.reader import read
     return _with_text(read(Source(text, source, spans=True, markers=markers), notes))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from tenuto.documents import front_matter
+from tenuto.documents.markdown import front_matter
 from tenuto.script import Mark, Paragraph, Place, Script, Span
 
 _MARKUP = re.compile(r"[\\`*_\[\]{<|~]|&(?=#?\w+;)|#$|｛")

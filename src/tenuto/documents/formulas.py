@@ -97,7 +97,7 @@ def of_text(text: str) -> Formula:
 
 
 def _symbol(text: str) -> Formula:
-    from tenuto.language.english.numbers import decimal
+    from tenuto.language.english.normalise.numbers import decimal
     from tenuto.language.mandarin.numerals import cardinal
 
     words = _SIGNS.get(text) or _ENDINGS.get(text) or _NAMES.get(text)
@@ -185,7 +185,7 @@ def _built(written: str, english: str, chinese: str, *parts: Formula, is_loose: 
 
 
 def fraction(top: Formula, bottom: Formula) -> Formula:
-    from tenuto.language.english import numbers
+    from tenuto.language.english.normalise import numbers
 
     written = f"{top.written}⁄{bottom.written}"
     if re.fullmatch("[0-9]{1,4}⁄[0-9]{1,4}", written):
@@ -197,7 +197,7 @@ def fraction(top: Formula, bottom: Formula) -> Formula:
 
 def power(base: Formula, exponent: Formula) -> Formula:
     """`base` is NOTHING where it stands in the text before."""
-    from tenuto.language.english import numbers
+    from tenuto.language.english.normalise import numbers
 
     if not exponent.written:
         return base
@@ -231,7 +231,7 @@ def index(base: Formula, subscript: Formula) -> Formula:
 
 
 def root(value: Formula, degree: Formula = NOTHING) -> Formula:
-    from tenuto.language.english import numbers
+    from tenuto.language.english.normalise import numbers
 
     if degree.written in ("", "2"):
         return _built("√{}", "the square root of {}", "根号{}", value)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from tenuto.documents import italics
+from tenuto.documents import italic_emphasis
 from tenuto.documents.headings import is_label, with_subtitle
-from tenuto.documents.marking import Found, Unmarked, take_marks
-from tenuto.documents.pieces import GAP, INVISIBLE, Piece, is_wide
+from tenuto.documents.mark_extraction import Found, Unmarked, take_marks
+from tenuto.documents.text_runs import GAP, INVISIBLE, Piece, is_wide
 from tenuto.errors import InputError
 from tenuto.marks.implied import ITALICS
 from tenuto.marks.spans import MarkError
@@ -135,10 +135,10 @@ class Source:
                 spans.append(Span(start, end, found.mark, self.place(found.at)))
         slanted = (
             Span(*_trimmed(line, position(start), position(end)), ITALICS, self.place(start))
-            for start, end in italics.stretches(pieces)
+            for start, end in italic_emphasis.stretches(pieces)
         )
         origin = Origin(tuple(offsets), tuple(map(self.place, sources)))
-        return Paragraph(line, origin, spans=italics.among(spans, slanted, line))
+        return Paragraph(line, origin, spans=italic_emphasis.among(spans, slanted, line))
 
     def _rates(self, prompts: list[Found]) -> list[Found]:
         """The stretch of this paragraph over which each prompt lasts."""

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from tenuto.editing.edits import Edit
+from tenuto.marks.attributes import written
 from tenuto.marks.spans import Written
-from tenuto.marks.values import written
 from tenuto.script import NO_MARK, RESPELLINGS, Mark
 
 _Cut = tuple[int, int, str]  # a stretch of text, and what takes its place

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from tenuto.errors import InputError
 from tenuto.language.detection import HAN
-from tenuto.marks.values import nested
+from tenuto.marks.attributes import nested
 from tenuto.script import Mark, Script, Unit
 
 Level = Literal["character", "word", "comma", "sentence", "paragraph"]

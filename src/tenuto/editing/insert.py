@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from tenuto.editing.brackets import insert_spans, nest, outermost_first
-from tenuto.editing.check import check
 from tenuto.editing.edits import Edit, Read, Text
 from tenuto.editing.positions import Layout, Lines
-from tenuto.marks.values import nested, written
+from tenuto.editing.verification import check
+from tenuto.marks.attributes import nested, written
 from tenuto.script import ATTRIBUTES, NO_MARK, Mark, Paragraph
 
 

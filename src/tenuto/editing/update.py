@@ -9,12 +9,12 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from tenuto.editing.brackets import insert_spans, replace_spans
-from tenuto.editing.check import check
 from tenuto.editing.edits import Edit, Read, Text
 from tenuto.editing.insert import add_marks
 from tenuto.editing.positions import Layout, Lines
+from tenuto.editing.verification import check
 from tenuto.errors import InputError
-from tenuto.marks import spans, values
+from tenuto.marks import attributes, spans
 from tenuto.script import AT_END, ATTRIBUTES, NO_MARK, RESPELLINGS, Mark, Paragraph
 
 _BRACKETS = set("[]{}［］｛｝【】")
@@ -76,7 +76,7 @@ def _spans(source: str, text: Text) -> dict[spans.Written, range]:
 def _rewrite(source: str, read: Read, text: Text, wanted: Sequence[Mark]) -> str:
     for unit, mark in zip(text.units, wanted, strict=True):
         try:
-            values.checked(mark)
+            attributes.checked(mark)
         except InputError as error:
             raise InputError(f'"{unit.text}": {error}') from None
     changed = {
@@ -164,7 +164,10 @@ def _join_spans(source: str, read: Read) -> str:
     for outer, inner in pairwise(found):
         if (outer.opening + 1, outer.closing) == (inner.opening, inner.end):
             sounds = {name: getattr(marks[outer], name) or getattr(inner.mark, name) for name in RESPELLINGS}
-            marks[inner], marks[outer] = replace(values.nested(marks[outer], inner.mark), **sounds), NO_MARK
+            marks[inner], marks[outer] = (
+                replace(attributes.nested(marks[outer], inner.mark), **sounds),
+                NO_MARK,
+            )
     return replace_spans(source, marks)
 
 

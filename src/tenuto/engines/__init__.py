@@ -8,8 +8,8 @@ from weakref import WeakValueDictionary
 
 from tenuto.engines.info import EngineInfo, VoiceInfo
 from tenuto.errors import InputError
-from tenuto.extras import needing
 from tenuto.narration.engine import Continuity, Engine
+from tenuto.runtime.extras import needing
 from tenuto.script import Language
 
 NAMES = ("kokoro", "magpie", "cosyvoice2")

@@ -8,10 +8,10 @@ import numpy as np
 
 from tenuto.analysis.values import RATE
 from tenuto.audio.samples import Floats
-from tenuto.evaluation.comparison import compare
-from tenuto.evaluation.panel import WINDOW_SECONDS, Panel, at_judges_rate
-from tenuto.evaluation.sounds import changes
-from tenuto.evaluation.wording import meant
+from tenuto.evaluation.metrics.homophones import changes
+from tenuto.evaluation.metrics.panel import WINDOW_SECONDS, Panel, at_judges_rate
+from tenuto.evaluation.metrics.transcript_diff import compare
+from tenuto.evaluation.metrics.wer import meant
 from tenuto.narration.loop import Stream
 from tenuto.narration.timeline import Piece
 from tenuto.narrator import Speech

@@ -9,9 +9,9 @@ import numpy as np
 
 from tenuto import engines
 from tenuto.analysis.aligners.sphinx import Sphinx
-from tenuto.evaluation.effects import Heard, measured, relative, side_effects
+from tenuto.evaluation.control_effects import Heard, measured, relative, side_effects
+from tenuto.evaluation.control_takes import apart, spread, targets, with_marks, with_words
 from tenuto.evaluation.report import Clip
-from tenuto.evaluation.takes import apart, spread, targets, with_marks, with_words
 from tenuto.marks import markers
 from tenuto.narrator import Narrator
 from tenuto.script import Chapter, Language, Mark, Paragraph, Script, Sentence

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from tenuto.evaluation.control import AMOUNTS, BASELINE, KINDS, MARKERS, Findings, Trial, refuses
+from tenuto.evaluation.metrics.boundaries import mean, standard_error
 from tenuto.evaluation.report import LANGUAGES, Plot, Report, Section, Series, Table
-from tenuto.evaluation.steadiness import mean, standard_error
 from tenuto.marks.markers import PAUSES, RATES
 from tenuto.script import Language
 

@@ -11,15 +11,15 @@ from rapidfuzz.distance import Levenshtein
 
 from tenuto.analysis.values import RATE
 from tenuto.errors import InputError
-from tenuto.evaluation.comparison import Compared, compare
-from tenuto.evaluation.judged import Judged, Stretch
-from tenuto.evaluation.locating import locate
-from tenuto.evaluation.panel import Panel, likeness
+from tenuto.evaluation.metrics.boundaries import Boundary, Span, composite, mean, steadiness
+from tenuto.evaluation.metrics.panel import Panel, likeness
+from tenuto.evaluation.metrics.scored_audio import Judged, Stretch
+from tenuto.evaluation.metrics.transcript_diff import Compared, compare
+from tenuto.evaluation.metrics.wer import Token, meant
 from tenuto.evaluation.passages import Passage
-from tenuto.evaluation.steadiness import Boundary, Span, composite, mean, steadiness
+from tenuto.evaluation.result_cache import Work
+from tenuto.evaluation.sentence_search import locate
 from tenuto.evaluation.systems import Recording, System
-from tenuto.evaluation.wording import Token, meant
-from tenuto.evaluation.work import Work
 from tenuto.language import detect
 from tenuto.script import Language, Script
 

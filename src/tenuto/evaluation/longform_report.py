@@ -7,8 +7,8 @@ import numpy as np
 
 from tenuto.audio.decoding import decode
 from tenuto.evaluation.longform import Result
+from tenuto.evaluation.metrics.boundaries import mean, standard_error
 from tenuto.evaluation.report import LANGUAGES, MOST_CLIP_SECONDS, Clip, Plot, Report, Section, Series, Table
-from tenuto.evaluation.steadiness import mean, standard_error
 from tenuto.script import Language
 
 Columns = Mapping[str, tuple[str, str]]  # each figure's heading and format

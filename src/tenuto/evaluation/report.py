@@ -17,7 +17,7 @@ import soundfile
 from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
 from tenuto.evaluation.plots import COLOURS, Plot, Series, svg
-from tenuto.files import replacing
+from tenuto.runtime.files import replacing
 from tenuto.script import Language
 
 __all__ = ["Clip", "Plot", "Report", "Section", "Series", "Table", "paths", "writing"]

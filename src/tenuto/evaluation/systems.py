@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, Protocol
 
 from tenuto.audio import encoding
 from tenuto.audio.decoding import SUFFIXES
-from tenuto.edition import edition
 from tenuto.errors import InputError
+from tenuto.evaluation.metrics.boundaries import Span
 from tenuto.evaluation.passages import Passage, visible
-from tenuto.evaluation.steadiness import Span
-from tenuto.evaluation.work import Work, dated
-from tenuto.files import replacing
+from tenuto.evaluation.result_cache import Work, dated
 from tenuto.narrator import Narrator
+from tenuto.runtime.code_version import edition
+from tenuto.runtime.files import replacing
 from tenuto.script import Script
 
 

@@ -4,12 +4,12 @@ import inspect
 from pathlib import Path
 from typing import Any
 
-from tenuto import hub
 from tenuto.audio.samples import Floats
 from tenuto.engines.cosyvoice2.features import LISTENING_RATE
-from tenuto.engines.cosyvoice2.tokenizer import SpeechTokenizer
+from tenuto.engines.cosyvoice2.speech_tokenizer import SpeechTokenizer
 from tenuto.errors import InputError
 from tenuto.evaluation.tokenizers import Tokenizer, Tokens
+from tenuto.runtime import hub
 
 _COSYVOICE = "speech_tokenizer_v2.onnx"
 _ROLE = "the tokenizer"
@@ -36,8 +36,8 @@ def _transformers(name: str, device: str) -> Tokenizer:
     import torch
     import transformers
 
-    from tenuto.devices import open_device
-    from tenuto.pretrained import pretrained
+    from tenuto.runtime.devices import open_device
+    from tenuto.runtime.pretrained import pretrained
 
     place, config = open_device(device), pretrained(transformers.AutoConfig, name, _ROLE)
     recognises = any(each.endswith("ForCTC") for each in config.architectures or ())

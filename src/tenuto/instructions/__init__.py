@@ -7,7 +7,7 @@ from tenuto import documents, language
 from tenuto.editing import Text, add_marks
 from tenuto.errors import InputError
 from tenuto.instructions.clauses import Clause, understand
-from tenuto.instructions.proposals import Model, proposed
+from tenuto.instructions.llm.proposals import Model, proposed
 
 __all__ = ["Clause", "direct", "direct_partly", "understand"]
 
@@ -81,9 +81,9 @@ def _read(text: str, *, source: str, markdown: bool = False, markers: bool = Fal
 
 def _model(llm: str, name: str | None) -> Model:
     if _URL.match(llm):
-        from tenuto.instructions.endpoint import Endpoint
+        from tenuto.instructions.llm.endpoint import Endpoint
 
         return Endpoint(llm, name)
-    from tenuto.instructions.local import Local
+    from tenuto.instructions.llm.local import Local
 
     return Local(llm)

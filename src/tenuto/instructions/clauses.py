@@ -12,7 +12,7 @@ from tenuto.instructions.grammar import Reading
 from tenuto.instructions.targets import FIRST_QUOTE, QUOTE, Target, Targets
 from tenuto.instructions.vocabulary import NEGATION
 from tenuto.language.detection import HAN
-from tenuto.marks.values import checked
+from tenuto.marks.attributes import checked
 
 _LONGEST = 4096
 _MOST_PIECES = 24  # in one clause, as in a list of words

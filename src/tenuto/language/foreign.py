@@ -104,7 +104,7 @@ def _is_list(script: Script) -> bool:
 
 
 def _is_english(words: list[str]) -> bool:
-    from tenuto.language.english.lexicon import lexicon_for
+    from tenuto.language.english.dictionary import lexicon_for
 
     stems = [re.split("['’]", word.lower())[0] for word in words]
     return not _ONLY_ENGLISH.isdisjoint(stems) or (

@@ -8,8 +8,8 @@ from tenuto.errors import InputError
 from tenuto.language import respelling
 from tenuto.marks import spans
 from tenuto.marks.lexicon import Entry, Lexicon
+from tenuto.runtime.text_files import read_text
 from tenuto.script import Mark, Place
-from tenuto.text_files import read_text
 
 VERSION = 1
 _LONGEST = 100  # characters of a name; a bound keeps the search linear

@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 from tenuto.errors import InputError
 from tenuto.language import punctuation, respelling, routing, sentences
 from tenuto.language.detection import detect, language_of
-from tenuto.language.marking import Marking
+from tenuto.language.mark_attachment import Marking
 from tenuto.language.reading import Reading
 from tenuto.marks.lexicon import Lexicon
 from tenuto.script import Language, Mark, Paragraph, Script, Sentence, Unit, Unspoken

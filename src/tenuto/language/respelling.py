@@ -11,9 +11,9 @@ from tenuto.errors import InputError
 from tenuto.language import punctuation, routing
 from tenuto.language.detection import HAN, language_of
 from tenuto.language.reading import Reading
+from tenuto.marks.attributes import respells
 from tenuto.marks.implied import is_implied
 from tenuto.marks.lexicon import Lexicon
-from tenuto.marks.values import respells
 from tenuto.script import Language, Mark, Paragraph
 
 _HAN = re.compile(f"[{HAN}々]")

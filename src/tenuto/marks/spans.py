@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tenuto.errors import InputError
-from tenuto.marks import values
+from tenuto.marks import attributes
 from tenuto.script import Mark
 
 DEEPEST = 16
@@ -23,14 +23,14 @@ _QUOTED = (
 )
 _BRACES = rf"[{{｛](?:[=＝]\s*+(?:{_QUOTED})|[^{{}}｛｝])*+[}}｝]"
 # Full-width brackets are common in Chinese prose, so with them it must plainly be a mark.
-_NAMED = rf"[{{｛]\s*+(?ai:(?:{'|'.join(values.NAMES)})\b|[a-z]{{3,20}} ?[=＝])"
+_NAMED = rf"[{{｛]\s*+(?ai:(?:{'|'.join(attributes.NAMES)})\b|[a-z]{{3,20}} ?[=＝])"
 _STARTS = rf"(?:(?<=\])(?=\{{)|(?<=[\]］】])(?={_NAMED}))"
 ATTRIBUTES = re.compile(_STARTS + _BRACES)  # readers pass these on untouched
 
 # In a book that was not written for Tenuto, "\sqrt[3]{x}" is likelier than a misspelt mark.
-CERTAIN = re.compile(rf"[\]］】][{{｛]\s*+(?ai:(?:{'|'.join(values.NAMES)}) ?[=＝]|emphasis\b)")
+CERTAIN = re.compile(rf"[\]］】][{{｛]\s*+(?ai:(?:{'|'.join(attributes.NAMES)}) ?[=＝]|emphasis\b)")
 _START = re.compile(_STARTS)
-_STRAY = rf"\{{(?=(?:{'|'.join(values.NAMES)})=|emphasis\}})"  # plainly a mark, but not after a bracket
+_STRAY = rf"\{{(?=(?:{'|'.join(attributes.NAMES)})=|emphasis\}})"  # plainly a mark, but not after a bracket
 _ANY_MARK = re.compile(rf"[\]］】][{{｛]|{_STRAY}")
 _BRACKET = re.compile(rf"[\[\]［］【】\x01\x02]|{_STRAY}")
 _ATTRIBUTE = re.compile(
@@ -91,7 +91,7 @@ def find(text: str) -> list[Written]:
             while stack and stack[-1] >= opening:
                 stack.pop()
         try:
-            mark = values.mark_from(_attributes(braces[0][1:-1]))
+            mark = attributes.mark_from(_attributes(braces[0][1:-1]))
         except InputError as error:
             raise MarkError(at, str(error)) from None
         found.append(Written(opening, bracket.start(), braces.end(), mark))
@@ -121,7 +121,7 @@ def _check_nesting(found: list[Written]) -> None:
         if len(around) == DEEPEST:
             raise MarkError(span.closing + 1, f"marks are nested too deeply; use at most {DEEPEST} levels")
         try:
-            total = values.checked(values.nested(around[-1][1], span.mark)) if around else span.mark
+            total = attributes.checked(attributes.nested(around[-1][1], span.mark)) if around else span.mark
         except InputError as error:
             raise MarkError(span.closing + 1, f"with the marks around it, {error}") from None
         around.append((span.closing, total))

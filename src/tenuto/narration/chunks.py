@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import accumulate, groupby
 
-from tenuto.language.english.strong import stressed
+from tenuto.language.english.strong_forms import stressed
 from tenuto.narration.engine import Cues
 from tenuto.script import Paragraph, Script, Sentence, Unit
 

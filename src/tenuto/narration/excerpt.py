@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tenuto.errors import InputError
-from tenuto.narration.carrying import linked
 from tenuto.narration.chunks import Step
+from tenuto.narration.context import linked
 from tenuto.narration.loop import Stream, work
-from tenuto.narration.recorder import Recorder
+from tenuto.narration.scheduler import Recorder
 from tenuto.script import Script, Sentence
 
 

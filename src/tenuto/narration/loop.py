@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from tenuto.narration.chunks import Step
 from tenuto.narration.engine import Take
-from tenuto.narration.finishing import finished
-from tenuto.narration.recorder import Recorder
+from tenuto.narration.postprocess import finished
+from tenuto.narration.scheduler import Recorder
 from tenuto.narration.timeline import Piece, Timeline
 from tenuto.script import LeftOut, Mark, Script, Sentence
 from tenuto.timings import Timings

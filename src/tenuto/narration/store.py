@@ -14,9 +14,9 @@ from itertools import count
 
 import numpy as np
 
-from tenuto.cache import takes_folder
 from tenuto.errors import InputError
 from tenuto.narration.engine import Take
+from tenuto.runtime.cache import takes_folder
 
 DEFAULT_MEGABYTES = 4000  # over 20 hours of speech
 _FILE = "takes-1.sqlite"  # the number is the format's version

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from tenuto.cache import digest
+from tenuto.runtime.cache import digest
 from tenuto.script import Script
 
 _VERSION = 1

@@ -7,8 +7,8 @@ from typing import BinaryIO, Literal
 
 from tenuto.audio import encoding, subtitles
 from tenuto.errors import InputError
-from tenuto.extras import needing
 from tenuto.publishing import covers
+from tenuto.runtime.extras import needing
 
 Format = encoding.Format | Literal["epub"]
 Name = str | os.PathLike[str]

@@ -14,10 +14,10 @@ from tenuto import language
 from tenuto.audio import encoding
 from tenuto.audio.tags import Tags
 from tenuto.narration.timeline import Piece
-from tenuto.publishing import pages
-from tenuto.publishing.parts import parts
+from tenuto.publishing import readalong_xml
+from tenuto.publishing.chapter_audio import parts
+from tenuto.publishing.results import Narration
 from tenuto.publishing.titles import chapter_title
-from tenuto.publishing.values import Narration
 
 
 def write(narration: Narration, pieces: Iterable[Piece], draft: Path, tags: Tags) -> None:
@@ -31,7 +31,7 @@ def write(narration: Narration, pieces: Iterable[Piece], draft: Path, tags: Tags
             # The encoder goes back to write the header that keeps the MP3 in step, which a zip entry cannot.
             with TemporaryFile(dir=draft.parent) as audio:
                 encoding.encode(part.blocks, rate, audio, "mp3", own)
-                entry = _entry(f"EPUB/{pages.name(part.chapter, 'mp3')}", zipfile.ZIP_STORED)
+                entry = _entry(f"EPUB/{readalong_xml.name(part.chapter, 'mp3')}", zipfile.ZIP_STORED)
                 entry.file_size = audio.tell()
                 audio.seek(0)
                 with book.open(entry, "w") as member:
@@ -42,17 +42,19 @@ def write(narration: Narration, pieces: Iterable[Piece], draft: Path, tags: Tags
         heard = {id(each.sentence): each for each in timings.sentences}
         durations, text = {}, hashlib.sha256()
         for index, chapter in enumerate(script.chapters):
-            page = pages.page(chapter, main)
+            page = readalong_xml.page(chapter, main)
             text.update(page.encode())
-            book.writestr(_entry(f"EPUB/{pages.name(index, 'xhtml')}"), page)
+            book.writestr(_entry(f"EPUB/{readalong_xml.name(index, 'xhtml')}"), page)
             if index in spans:
                 start, end = spans[index]
                 timed = [heard[id(each)] for paragraph in chapter.paragraphs for each in paragraph.sentences]
                 edges = _edges([(each.start - start, each.end - start) for each in timed], end - start)
-                book.writestr(_entry(f"EPUB/{pages.name(index, 'smil')}"), pages.overlay(index, edges))
+                book.writestr(
+                    _entry(f"EPUB/{readalong_xml.name(index, 'smil')}"), readalong_xml.overlay(index, edges)
+                )
                 durations[index] = edges[-1]
         identifier = uuid.uuid5(uuid.NAMESPACE_OID, f"{tags.title}\n{tags.author}\n{text.hexdigest()}")
-        for name, content in pages.frame(script, main, tags, identifier.urn, durations).items():
+        for name, content in readalong_xml.frame(script, main, tags, identifier.urn, durations).items():
             book.writestr(_entry(name), content)
 
 

@@ -6,12 +6,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tenuto.server import live, speech
+from tenuto.server import speech, websocket
+from tenuto.server.api_errors import refusal_of
 from tenuto.server.guard import Access, Guard
 from tenuto.server.limits import Limits
 from tenuto.server.narrators import Narrators
 from tenuto.server.queue import Queue
-from tenuto.server.refusals import refusal_of
 from tenuto.server.service import Service
 from tenuto.server.studio import routes as studio
 
@@ -27,7 +27,7 @@ def create_app(
     app.add_middleware(Guard, access=access or Access(), limits=limits)
     for kind in (HTTPException, RequestValidationError):  # the guard answers for all others
         app.add_exception_handler(kind, _refuse)
-    for routes in (speech, live, studio):
+    for routes in (speech, websocket, studio):
         app.include_router(routes.router)
     return app
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tenuto.server.api_errors import Refusal, refusal_of
 from tenuto.server.limits import Limits
-from tenuto.server.refusals import Refusal, refusal_of
 
 # A route may set its own.
 _HEADERS = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tenuto.narration.chunks import Break, size
 from tenuto.script import Script, Unit
-from tenuto.server.refusals import Refusal
+from tenuto.server.api_errors import Refusal
 
 _PHONEME_SECONDS = 0.06
 _CHUNK_PHONEMES = 400  # no engine makes more at once

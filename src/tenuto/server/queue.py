@@ -7,11 +7,11 @@ from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TypeVar
 
-from tenuto import heap
 from tenuto.narration.engine import UNWANTED
 from tenuto.narration.loop import AMPLE_LEAD, Stream
 from tenuto.narration.timeline import Piece
-from tenuto.server.refusals import Refusal
+from tenuto.runtime import heap
+from tenuto.server.api_errors import Refusal
 
 T = TypeVar("T")
 

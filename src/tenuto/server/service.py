@@ -13,10 +13,10 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from tenuto.server.api_errors import Refusal, refusal_of
 from tenuto.server.limits import Limits
 from tenuto.server.narrators import Narrators
 from tenuto.server.queue import Job, Queue
-from tenuto.server.refusals import Refusal, refusal_of
 
 Write = Callable[[bytes], None]
 

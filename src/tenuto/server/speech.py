@@ -11,11 +11,11 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 
-from tenuto.server import sound
+from tenuto.server import audio_formats
+from tenuto.server.api_errors import Refusal
 from tenuto.server.narrators import OPENAI
-from tenuto.server.orders import MODELS, Narration, Order, check_model, prepare
 from tenuto.server.queue import Job
-from tenuto.server.refusals import Refusal
+from tenuto.server.schemas import MODELS, Narration, Order, check_model, prepare
 from tenuto.server.service import Streamed, Write, service_of
 
 router = APIRouter()
@@ -33,7 +33,7 @@ async def speech(request: Request) -> Response:
     if order.stream_format == "sse":
         return _response(request, order, _as_events, "text/event-stream")
     deliver = _whole if _is_wanted_whole(order, request) else _as_made
-    return _response(request, order, deliver, sound.MEDIA_TYPES[order.response_format])
+    return _response(request, order, deliver, audio_formats.MEDIA_TYPES[order.response_format])
 
 
 @router.post("/v1/audio/speech/timings")
@@ -87,12 +87,12 @@ def _listed(texts: Iterable[str]) -> str:
 
 def _as_made(order: Order, narration: Narration, job: Job, write: Write) -> None:
     with closing(job.pieces(narration.stream)) as pieces:
-        sound.stream(pieces, write, order.response_format)
+        audio_formats.stream(pieces, write, order.response_format)
 
 
 def _whole(order: Order, narration: Narration, job: Job, write: Write) -> None:
     with tempfile.TemporaryFile() as file, closing(job.pieces(narration.stream)) as pieces:
-        sound.save(pieces, file, order.response_format)
+        audio_formats.save(pieces, file, order.response_format)
         file.seek(0)
         for block in iter(partial(file.read, 10 * _BLOCK_BYTES), b""):
             write(block)

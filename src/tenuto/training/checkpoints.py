@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from tenuto.errors import InputError
-from tenuto.files import replacing
+from tenuto.runtime.files import replacing
 
 _VERSION = 2
 _UNCHECKED_VERSION = 1  # its `run` also stood for the code that wrote it, so no other code can match it

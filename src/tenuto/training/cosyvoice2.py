@@ -9,15 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from tenuto.audio.decoding import decode
-from tenuto.cache import checksum, digest
 from tenuto.engines.cosyvoice2 import folder as folders
 from tenuto.engines.cosyvoice2.features import LISTENING_RATE
 from tenuto.engines.cosyvoice2.language_model import LanguageModel, to_upstream
-from tenuto.engines.cosyvoice2.tokenizer import MOST_SECONDS, SpeechTokenizer
-from tenuto.engines.cosyvoice2.wording import TextTokenizer
+from tenuto.engines.cosyvoice2.speech_tokenizer import MOST_SECONDS, SpeechTokenizer
+from tenuto.engines.cosyvoice2.text_tokenizer import TextTokenizer
 from tenuto.errors import InputError
 from tenuto.marks.markers import ALPHABET
-from tenuto.narration.cues import main_language
+from tenuto.narration.chunk_markers import main_language
+from tenuto.runtime.cache import checksum, digest
 from tenuto.training.recipe import Example, Lesson, Request, Schedule
 
 _PREPARATION = 1  # raise it when `prepare` or the wording changes

@@ -14,10 +14,10 @@ from accelerate.utils import gather_object, send_to_device
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from tenuto.devices import fast_precision
 from tenuto.errors import InputError, TenutoError
-from tenuto.progress import bar
-from tenuto.training import lessons
+from tenuto.runtime.devices import fast_precision
+from tenuto.runtime.progress import bar
+from tenuto.training import dataset
 from tenuto.training.checkpoints import Checkpoints, Progress
 from tenuto.training.recipe import Example, Recipe, Schedule
 
@@ -132,7 +132,7 @@ class Loop:
         """Of examples of about one size. There are as many with `rng` as without, but the companions differ."""
         sizes = np.array([self._recipe.size(each) for each in examples])
         order = np.argsort(sizes * (rng.uniform(0.95, 1.05, len(sizes)) if rng else 1), kind="stable")
-        cuts = lessons.batches(sorted(sizes), self._schedule.batch)
+        cuts = dataset.batches(sorted(sizes), self._schedule.batch)
         return [[examples[index] for index in order[start:end]] for start, end in pairwise(cuts)]
 
     def _shuffled(self, examples: Sequence[Example]) -> Iterator[list[Example]]:

@@ -9,20 +9,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from tenuto.cache import digest
-from tenuto.edition import edition
 from tenuto.engines.magpie import folder, mini, network
 from tenuto.engines.magpie.config import Config, Decoding, Stack
-from tenuto.engines.magpie.loading import open_checkpoint, open_parts
+from tenuto.engines.magpie.loader import open_checkpoint, open_parts
 from tenuto.engines.magpie.mini import frames, tokens
 from tenuto.engines.magpie.mini.codec import KokoroCodec
 from tenuto.engines.magpie.nanocodec import NanoCodec
-from tenuto.engines.magpie.parts import Codes
+from tenuto.engines.magpie.protocols import Codes
 from tenuto.errors import InputError
 from tenuto.marks.markers import ALPHABET
-from tenuto.narration.cues import main_language
-from tenuto.training.lessons import alphabet_of
-from tenuto.training.noticing import Noticing, cover
+from tenuto.narration.chunk_markers import main_language
+from tenuto.runtime.cache import digest
+from tenuto.runtime.code_version import edition
+from tenuto.training.dataset import alphabet_of
+from tenuto.training.marker_losses import Noticing, cover
 from tenuto.training.recipe import Example, Lesson, Request, Schedule
 
 _WIDTH = 192

@@ -3,8 +3,8 @@
 from tenuto import language
 from tenuto.analysis import transcripts
 from tenuto.marks import markers
+from tenuto.narration.chunk_markers import cued
 from tenuto.narration.chunks import Break, Step, closed_off
-from tenuto.narration.cues import cued
 from tenuto.narration.engine import Chunk
 
 

@@ -12,12 +12,12 @@ from accelerate import Accelerator
 from accelerate.utils import InitProcessGroupKwargs
 from filelock import FileLock, Timeout
 
-from tenuto.cache import digest
-from tenuto.devices import open_device
 from tenuto.errors import InputError, TenutoError
-from tenuto.files import write_error
-from tenuto.progress import bar
-from tenuto.training import lessons
+from tenuto.runtime.cache import digest
+from tenuto.runtime.devices import open_device
+from tenuto.runtime.files import write_error
+from tenuto.runtime.progress import bar
+from tenuto.training import dataset
 from tenuto.training.checkpoints import Checkpoints, assign
 from tenuto.training.loop import DivergedError, Loop, together
 from tenuto.training.recipe import Example, Lesson, Recipe, Request
@@ -61,7 +61,7 @@ def _train(request: Request, accelerator: Accelerator, shown: bool) -> Outcome |
         with together():
             if accelerator.is_local_main_process == first:
                 taught, recipe, examples = _prepare(request, shown)
-    held = lessons.held_back(taught)
+    held = dataset.held_back(taught)
     learned, checked = (
         [x for x, h in zip(examples, held, strict=True) if h == side] for side in (False, True)
     )
@@ -69,7 +69,7 @@ def _train(request: Request, accelerator: Accelerator, shown: bool) -> Outcome |
     schedule = replace(recipe.schedule, **{name: value for name, value in asked.items() if value is not None})
     settings = (request.engine, request.model, request.lora, request.seed, accelerator.num_processes)
     run = digest(
-        lessons.contents_of(taught), schedule.epochs, schedule.learning_rate, schedule.batch, *settings
+        dataset.contents_of(taught), schedule.epochs, schedule.learning_rate, schedule.batch, *settings
     )
 
     output = request.output.resolve()
@@ -86,7 +86,7 @@ def _train(request: Request, accelerator: Accelerator, shown: bool) -> Outcome |
             if accelerator.is_main_process:  # resumed, it would only diverge again
                 shutil.rmtree(checkpoints.folder)
             raise
-        alphabet = lessons.alphabet_of(taught)
+        alphabet = dataset.alphabet_of(taught)
         with together():
             if accelerator.is_main_process:
                 assign(loop.weights, checkpoints.average(progress))
@@ -106,7 +106,7 @@ def _prepare(request: Request, shown: bool) -> tuple[list[Lesson], Recipe, list[
         raise InputError(f"{request.output} already exists; choose a new or empty folder for the model")
     if request.device:
         open_device(request.device)
-    taught = lessons.read_lessons(request.manifests)
+    taught = dataset.read_lessons(request.manifests)
     torch.manual_seed(request.seed)
     recipe: Recipe = importlib.import_module(f"tenuto.training.{request.engine}").recipe(request, taught)
     if recipe.source and request.output.resolve().is_relative_to(recipe.source.resolve()):
@@ -116,7 +116,7 @@ def _prepare(request: Request, shown: bool) -> tuple[list[Lesson], Recipe, list[
     examples = []
     with bar("Preparing clips", len(taught), shown) as drawn:
         for lesson in taught:
-            examples.append(lessons.prepared(lesson, recipe))
+            examples.append(dataset.prepared(lesson, recipe))
             drawn.update()
     return taught, recipe, examples
 

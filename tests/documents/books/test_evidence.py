@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import tenuto
-from tenuto.documents.html.styles import MAX_STYLES
+from tenuto.documents.html.css import MAX_STYLES
 from tenuto.language import pronounce
 
 FAULTS = Path(__file__).parents[2] / "faults"

@@ -11,10 +11,11 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tenuto import InputError, Narrator, engines, hub
-from tenuto.engines.cosyvoice2 import engine, folder, timing
-from tenuto.engines.cosyvoice2.speaking import likely_seconds
-from tenuto.engines.cosyvoice2.wording import words
+from tenuto import InputError, Narrator, engines
+from tenuto.engines.cosyvoice2 import engine, folder, word_timing
+from tenuto.engines.cosyvoice2.generation import likely_seconds
+from tenuto.engines.cosyvoice2.text_tokenizer import words
+from tenuto.runtime import hub
 from tenuto.training.texts import chunk_of
 
 from . import miniature
@@ -201,16 +202,16 @@ def test_times_follow_the_head_that_moves_along_the_text():
     owners = np.repeat([0, 1, 2, 3], [3, 12, 5, 8])
     attention = np.random.default_rng(0).dirichlet(np.ones(4), (len(owners), 20)).astype(np.float32) / 4
     attention[:, 0] = [0, 0, 1, 0]  # rests on one word
-    assert timing.follow(attention) is None
+    assert word_timing.follow(attention) is None
     attention[:, 7] += 0.7 * np.eye(4)[owners]
-    path = timing.follow(attention)
+    path = word_timing.follow(attention)
     assert (path.starts.tolist(), path.reached) == ([0, 3, 15, 20], 4)
 
 
 def test_without_attention_a_boundary_moves_to_the_nearest_silence():
     samples = np.repeat(np.float32([0, 1, 0, 1, 0]), [2400, 9600, 4800, 14_400, 2400])
     units = chunk_of("cat, dog fish").units
-    spans = timing.spans(samples, None, likely_seconds(units, [""] * 3, 1))
+    spans = word_timing.spans(samples, None, likely_seconds(units, [""] * 3, 1))
     assert (spans[0].tolist(), spans[1, 0], spans[2, 1]) == ([2400, 12_000], 16_800, 31_200)
 
 
@@ -221,8 +222,8 @@ def test_without_attention_a_boundary_moves_to_the_nearest_silence():
 )
 def test_spans_are_in_order_and_inside_the_sound(runs, starts, attended):
     samples = np.concatenate([np.full(length, loud, np.float32) for loud, length in runs])
-    path = timing.Path(np.sort(starts), len(starts)) if attended else None
-    spans = timing.spans(samples, path, np.array(starts) + 1.0)
+    path = word_timing.Path(np.sort(starts), len(starts)) if attended else None
+    spans = word_timing.spans(samples, path, np.array(starts) + 1.0)
     assert all(0 <= start < end <= len(samples) for start, end in spans)
     assert all(last[1] <= following[0] for last, following in pairwise(spans))
 

@@ -9,8 +9,8 @@ import pytest
 import torch
 
 from tenuto.engines.cosyvoice2 import features, folder, language_model
-from tenuto.engines.cosyvoice2.flow import Timbre
-from tenuto.engines.cosyvoice2.wording import TextTokenizer
+from tenuto.engines.cosyvoice2.flow_matching import Timbre
+from tenuto.engines.cosyvoice2.text_tokenizer import TextTokenizer
 
 from . import miniature
 

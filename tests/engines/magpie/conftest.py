@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tenuto.engines.magpie.loading import open_checkpoint
+from tenuto.engines.magpie.loader import open_checkpoint
 
 
 @pytest.fixture(scope="session")

@@ -10,13 +10,13 @@ import pytest
 import torch
 
 import tenuto
-from tenuto import hub
-from tenuto.devices import open_device
 from tenuto.engines import layers
 from tenuto.engines.magpie import folder, nanocodec, nemo
-from tenuto.engines.magpie.loading import DEFAULT_MODEL, open_checkpoint, open_parts
+from tenuto.engines.magpie.loader import DEFAULT_MODEL, open_checkpoint, open_parts
 from tenuto.errors import InputError, TenutoError
 from tenuto.marks import markers
+from tenuto.runtime import hub
+from tenuto.runtime.devices import open_device
 
 
 @pytest.fixture

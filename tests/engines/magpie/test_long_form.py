@@ -11,11 +11,11 @@ import torch
 from tenuto.engines import SynthesisConfig
 from tenuto.engines.info import VoiceInfo
 from tenuto.engines.magpie.config import Config, Decoding, Stack
-from tenuto.engines.magpie.decoding import STATIC_ROWS, Ending, decode
+from tenuto.engines.magpie.decode_step import Rules, Stepper
 from tenuto.engines.magpie.engine import Magpie
+from tenuto.engines.magpie.generation import STATIC_ROWS, Ending, decode
 from tenuto.engines.magpie.network import Batch, Example, Network
-from tenuto.engines.magpie.parts import Tokens
-from tenuto.engines.magpie.stepping import Rules, Stepper
+from tenuto.engines.magpie.protocols import Tokens
 from tenuto.engines.retries import Try, best_tries
 from tenuto.errors import InputError
 from tenuto.narration.engine import ALONE, HARD_MASK, Chunk, Continuity, Prior
@@ -197,7 +197,8 @@ def test_fixed_shapes_do_not_follow_the_number_of_chunks(network, monkeypatch):
     weights, prompts = engine.magpie.weights, [plan.prompt for plan in planned(engine)]
     rules = Rules(engine.decoding, Prior(), 0.025)
     monkeypatch.setattr(
-        "tenuto.engines.magpie.decoding.Stepper", lambda *given: rows.append(len(given[1])) or Stepper(*given)
+        "tenuto.engines.magpie.generation.Stepper",
+        lambda *given: rows.append(len(given[1])) or Stepper(*given),
     )
     among = decode(weights, prompts, range(5), rules, True)[3]
     (alone,) = decode(weights, prompts[3:4], [3], rules, True)

@@ -7,15 +7,15 @@ import pytest
 import torch
 
 import tenuto
-from tenuto.devices import fast_precision
 from tenuto.engines.magpie import nanocodec
-from tenuto.engines.magpie.cached import Weights
-from tenuto.engines.magpie.decoding import decode
+from tenuto.engines.magpie.decode_step import Prompt, Rules, Stepper
+from tenuto.engines.magpie.generation import decode
+from tenuto.engines.magpie.kv_cache import Weights
 from tenuto.engines.magpie.network import Batch, Example
-from tenuto.engines.magpie.stepping import Prompt, Rules, Stepper
-from tenuto.engines.magpie.tokenizer import NemoTokenizer
+from tenuto.engines.magpie.text_tokenizer import NemoTokenizer
 from tenuto.engines.magpie.transformer import Text
 from tenuto.narration.engine import Chunk, Prior
+from tenuto.runtime.devices import fast_precision
 
 CPU, VOICE = torch.device("cpu"), 3
 
@@ -80,7 +80,7 @@ def test_cached_logits_when_each_row_keeps_its_own_prior(case, static, guidance,
         torch.float32,
         fast_precision(CPU),
     ):  # packed weights need the hardware; plain ones do not
-        monkeypatch.setattr("tenuto.engines.magpie.cached.ONEDNN", False)
+        monkeypatch.setattr("tenuto.engines.magpie.kv_cache.ONEDNN", False)
     network, nemo = case
     rules = Rules(replace(network.config.decoding, guidance=guidance), Prior(), 0.05)
     weights = Weights(network, CPU, dtype)
@@ -99,7 +99,7 @@ def test_cached_logits_when_each_row_keeps_its_own_prior(case, static, guidance,
 @pytest.mark.parametrize("packed", [True, False])
 def test_greedy_guided_decoding_gives_the_same_codes(case, packed, monkeypatch):
     if not packed:  # as on CUDA and macOS
-        monkeypatch.setattr("tenuto.engines.magpie.cached.ONEDNN", False)
+        monkeypatch.setattr("tenuto.engines.magpie.kv_cache.ONEDNN", False)
     network, nemo = case
     rules = Rules(replace(network.config.decoding, temperature=0, most_frames=12), None, 0.05)
     (made,) = decode(Weights(network, CPU, torch.float32), [prompt(nemo)], [0], rules)

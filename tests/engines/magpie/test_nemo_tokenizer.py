@@ -2,7 +2,7 @@ import pytest
 
 import tenuto
 from tenuto.engines.magpie.english import ipa
-from tenuto.engines.magpie.tokenizer import NemoTokenizer
+from tenuto.engines.magpie.text_tokenizer import NemoTokenizer
 from tenuto.errors import InputError
 from tenuto.marks import markers
 from tenuto.narration.chunks import steps

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenuto.engines.magpie import alignment
-from tenuto.engines.magpie.decoding import Decoded, Ending
+from tenuto.engines.magpie.generation import Decoded, Ending
 from tenuto.engines.magpie.prior import Cursor, Pace
 from tenuto.errors import InputError
 from tenuto.narration.engine import HARD_MASK, Prior

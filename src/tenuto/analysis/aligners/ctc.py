@@ -10,7 +10,7 @@ from scipy.ndimage import median_filter
 from transformers import AutoModelForCTC
 
 from tenuto.analysis.aligners import networks
-from tenuto.analysis.aligners.hearing import STEP
+from tenuto.analysis.aligners.transcript_check import STEP
 from tenuto.analysis.aligners.viterbi import best_spans
 from tenuto.analysis.silences import HOP, levels_db, silences
 from tenuto.analysis.values import RATE, Alignment, Rejected, Times

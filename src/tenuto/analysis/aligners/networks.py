@@ -5,9 +5,9 @@ from typing import Any
 import torch
 from transformers import AutoFeatureExtractor, AutoTokenizer
 
-from tenuto.devices import fast_precision
 from tenuto.errors import InputError
-from tenuto.pretrained import pretrained
+from tenuto.runtime.devices import fast_precision
+from tenuto.runtime.pretrained import pretrained
 
 _ROLE = "the aligner"
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from tenuto.analysis import textgrid
 from tenuto.analysis.aligners.fusion import fuse
-from tenuto.analysis.aligners.hearing import Listener, check, hear
 from tenuto.analysis.aligners.sphinx import Sphinx
 from tenuto.analysis.aligners.standins import grids_for, names_grids
-from tenuto.analysis.prosody.warping import Warping
+from tenuto.analysis.aligners.transcript_check import Listener, check, hear
+from tenuto.analysis.prosody.dtw_aligner import Warping
 from tenuto.analysis.silences import has_speech, settled, silences
 from tenuto.analysis.values import LONGEST, RATE, Alignment, Clip, Piece, Rejected
 from tenuto.errors import InputError

@@ -9,7 +9,7 @@ from torch.nn.functional import gelu
 from transformers import DynamicCache, EncoderDecoderCache, WhisperForConditionalGeneration
 
 from tenuto.analysis.aligners import networks
-from tenuto.analysis.aligners.hearing import STEP
+from tenuto.analysis.aligners.transcript_check import STEP
 from tenuto.analysis.aligners.viterbi import best_spans
 from tenuto.analysis.silences import HOP, soft_hops
 from tenuto.analysis.values import RATE, Alignment, Rejected

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tenuto import language
 from tenuto.analysis import transcripts
-from tenuto.analysis.prosody.measured import Measured
+from tenuto.analysis.prosody.measurements import Measured
 from tenuto.analysis.values import LONGEST, RATE, Clip, Cursor, Piece, Rejected
 from tenuto.audio.decoding import decode
 from tenuto.errors import InputError, TenutoError
@@ -20,7 +20,7 @@ from tenuto.script import Language, Script
 
 if TYPE_CHECKING:  # imported where they are used, so that the process that hands out jobs starts quickly
     from tenuto.analysis.aligners.pair import Aligners
-    from tenuto.analysis.prosody.departures import Prosody
+    from tenuto.analysis.prosody.deviations import Prosody
 
 T = TypeVar("T")
 _held = threading.local()  # a worker's models, which threads cannot share
@@ -91,7 +91,7 @@ def cut(
     """Up to `count` pieces. An Outcome is the reason why the rest of the recording cannot be cut."""
 
     def work() -> Stretch:
-        from tenuto.analysis.cutting.pieces import pieces
+        from tenuto.analysis.segmentation.segmenter import pieces
 
         start = Cursor(*cursor or ())
         script, some = _script(text, settings.lexicon), list[Piece]()
@@ -151,8 +151,8 @@ def _script(text: str, lexicon: str | None) -> Script:
 
 def _models(settings: Settings) -> tuple["Aligners", "Prosody"]:
     from tenuto.analysis.aligners import pair
-    from tenuto.analysis.prosody.departures import Prosody
-    from tenuto.analysis.prosody.warping import Warping
+    from tenuto.analysis.prosody.deviations import Prosody
+    from tenuto.analysis.prosody.dtw_aligner import Warping
 
     if getattr(_held, "settings", None) != settings:
         aligners = pair.Aligners(pair.Settings(settings.first, settings.second))

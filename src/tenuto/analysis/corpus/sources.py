@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tenuto import documents
-from tenuto.analysis.corpus import tables
+from tenuto.analysis.corpus import transcript_tables
 from tenuto.audio.decoding import SUFFIXES
 from tenuto.errors import InputError
 
@@ -106,7 +106,7 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, st
 
 def _listed(table: Path, encoding: str | None) -> Iterator[Recording]:
     folder = table.parent.resolve()
-    for row in tables.rows(table, encoding):
+    for row in transcript_tables.rows(table, encoding):
         audio = _located(folder, row.name.replace("\\", "/"))
         inside = audio.is_relative_to(folder) and ".." not in audio.parts
         parts = audio.relative_to(folder).parts if inside else audio.parts[1:]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from tenuto.analysis.prosody.measured import Measured, MeasuredUnit
+from tenuto.analysis.prosody.measurements import Measured, MeasuredUnit
 from tenuto.analysis.values import Rejected
 from tenuto.marks import markers
 from tenuto.script import Mark

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from tenuto import language
 from tenuto.analysis.contours import Contours
-from tenuto.analysis.prosody.timewarp import closed
+from tenuto.analysis.prosody.dtw import closed
 from tenuto.audio.bands import STEPS_A_SECOND
 from tenuto.audio.samples import Floats
-from tenuto.engines.kokoro.directing import direct
 from tenuto.engines.kokoro.engine import Kokoro, KokoroEngine, Planned
 from tenuto.engines.kokoro.frames import STEP
 from tenuto.engines.kokoro.phrase import Phrase
+from tenuto.engines.kokoro.prosody import direct
 from tenuto.engines.kokoro.sketch import Sketcher
-from tenuto.engines.kokoro.spans import heard_spans, without_breaths
 from tenuto.engines.kokoro.voices import Voice
+from tenuto.engines.kokoro.word_timing import heard_spans, without_breaths
 from tenuto.errors import InputError
 from tenuto.narration.chunks import Step, steps
 from tenuto.narration.engine import Chunk, Continuity

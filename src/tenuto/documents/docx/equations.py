@@ -4,7 +4,7 @@ import html
 import re
 from xml.etree.ElementTree import Element
 
-from tenuto.documents.docx.parts import is_on, value
+from tenuto.documents.docx.xml_parts import is_on, value
 
 _LAYOUTS = {
     "f": ("mfrac", "num", "den"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from xml.etree.ElementTree import Element
 
-from tenuto.documents.docx.parts import value
+from tenuto.documents.docx.xml_parts import value
 from tenuto.documents.html.lists import numeral, whole
 
 _LONGEST_CHAIN = 32  # styles based on one another

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tenuto.documents import archive
+from tenuto.documents import zip_archive
 from tenuto.documents.epub.package import COVER, MISSING, NO_TEXT, Package
 from tenuto.documents.headings import title_key
-from tenuto.documents.html import voicing
+from tenuto.documents.html import pronunciations
 from tenuto.documents.html.book import Book
+from tenuto.documents.html.css import Sheets
 from tenuto.documents.html.flow import unsaid_text
 from tenuto.documents.html.page import Page, is_for_reading, within
-from tenuto.documents.html.styles import Sheets
 from tenuto.documents.html.tree import HEADINGS, Node
 from tenuto.script import LeftOut, Place, Script
 
@@ -20,7 +20,7 @@ _MOST_SHEETS = 32  # for one page
 
 
 def read(path: Path, *, notes: bool = False) -> Script:
-    with archive.opened(path) as files:
+    with zip_archive.opened(path) as files:
         return _Reader(Package(files)).script(notes)
 
 
@@ -46,14 +46,14 @@ class _Reader:
         names = dict.fromkeys(
             item.name for item in package.items.values() if item.name and "pls" in item.kind
         )
-        lexicon, unusable = voicing.lexicon_of(map(package.xml, names)) if names else (None, [])
+        lexicon, unusable = pronunciations.lexicon_of(map(package.xml, names)) if names else (None, [])
         pages = list(self._pages.values())
         book = Book(self._files.source, pages, package.about(), self._titles, self._follow, lexicon)
         script = book.script(with_notes)
         unread = [
             *(_listed(link, reason, package.name) for link, reason in dict.fromkeys(self._unread)),
             *self._pictures(),
-            *(_listed(word, voicing.UNUSABLE, " or ".join(names)) for word in unusable),
+            *(_listed(word, pronunciations.UNUSABLE, " or ".join(names)) for word in unusable),
         ]
         return replace(script, left_out=(*script.left_out, *unread))
 

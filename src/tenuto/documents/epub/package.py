@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tenuto.documents.archive import Archive, broken
 from tenuto.documents.html import tree
 from tenuto.documents.html.page import decoded
 from tenuto.documents.html.tree import Node
 from tenuto.documents.source import Source
+from tenuto.documents.zip_archive import Archive, broken
 from tenuto.errors import InputError
 from tenuto.script import About
 

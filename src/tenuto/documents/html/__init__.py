@@ -3,10 +3,10 @@
 import html
 from pathlib import Path
 
-from tenuto.documents.archive import MAX_UNPACKED, Allowance
 from tenuto.documents.html.book import Book
+from tenuto.documents.html.css import Sheets
 from tenuto.documents.html.page import Page, decoded
-from tenuto.documents.html.styles import Sheets
+from tenuto.documents.zip_archive import MAX_UNPACKED, Allowance
 from tenuto.script import About, Script
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
-from tenuto.documents import drop_caps
+from tenuto.documents.cleanup import drop_caps
+from tenuto.documents.cleanup.lines import is_finished
 from tenuto.documents.formulas import Formula
-from tenuto.documents.html.notes import Note
+from tenuto.documents.html.linked_notes import Note
 from tenuto.documents.html.page import Page
 from tenuto.documents.html.tree import Node
-from tenuto.documents.lines import is_finished
-from tenuto.documents.pieces import INVISIBLE, Piece, is_wide
+from tenuto.documents.text_runs import INVISIBLE, Piece, is_wide
 
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BRACKETS = {"[": "]", "(": ")", "（": "）", "〔": "〕", "【": "】"}

@@ -5,23 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from tenuto.documents import formulas, gutenberg
+from tenuto.documents import formulas
+from tenuto.documents.cleanup import gutenberg
+from tenuto.documents.cleanup.footnotes import NOTE, REFERENCE
+from tenuto.documents.cleanup.running_heads import PAGE_NUMBER, RUNNING_HEAD
 from tenuto.documents.headings import title_key
-from tenuto.documents.html import chapters, matter, notes, voicing
+from tenuto.documents.html import boilerplate, chapters, linked_notes, pronunciations
 from tenuto.documents.html.blocks import Block, Omission
+from tenuto.documents.html.css import MAX_STYLES
 from tenuto.documents.html.flow import Flow
 from tenuto.documents.html.page import Page
-from tenuto.documents.html.styles import MAX_STYLES
 from tenuto.documents.html.tree import Node
-from tenuto.documents.marking import without_marks
-from tenuto.documents.notes import NOTE, REFERENCE
-from tenuto.documents.pieces import Piece
-from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD
+from tenuto.documents.mark_extraction import without_marks
 from tenuto.documents.source import Outline
+from tenuto.documents.text_runs import Piece
 from tenuto.errors import InputError
 from tenuto.marks.lexicon import Lexicon
+from tenuto.runtime.text_files import MAX_BYTES
 from tenuto.script import About, Language, LeftOut, Script
-from tenuto.text_files import MAX_BYTES
 
 _ASIDE = "outside the reading order"
 _UNSTYLED = f"style sheets over the limit of {MAX_STYLES:,} characters"
@@ -37,7 +38,7 @@ class Book:
     pages: Sequence[Page]  # in reading order
     about: About = field(default_factory=About)
     titles: Mapping[Node, str] = field(default_factory=dict)  # its contents list
-    follow: notes.Follow = _within_page
+    follow: linked_notes.Follow = _within_page
     lexicon: Lexicon | None = None
 
     def script(self, with_notes: bool) -> Script:
@@ -53,9 +54,9 @@ class Book:
 class _Assembly:
     def __init__(self, book: Book, with_notes: bool) -> None:
         self._book, self._with_notes = book, with_notes
-        self._notes = notes.find(book.pages, book.follow)
+        self._notes = linked_notes.find(book.pages, book.follow)
         self._omitted: list[Omission] = []
-        self._read: set[notes.Note] = set()
+        self._read: set[linked_notes.Note] = set()
         self._outline = Outline()
         self._blocks: list[Block] = []
         self._language = cache(self._main_language)
@@ -66,8 +67,8 @@ class _Assembly:
         for page in book.pages:
             flow.read(page, [page.root])
             self._omitted += [Omission(page, 0, "", _UNSTYLED)] * page.is_unstyled
-        self._blocks = matter.without_references(flow.blocks, self._omitted)
-        said = self._said(matter.sift(self._blocks, book.about))
+        self._blocks = boilerplate.without_references(flow.blocks, self._omitted)
+        said = self._said(boilerplate.sift(self._blocks, book.about))
         self._name_chapters(said)
         for block in said:
             if block.title is not None:
@@ -134,7 +135,7 @@ class _Assembly:
                         yield part
                 waiting += reversed([inner for part in parts for inner in part.notes])
 
-    def _note_blocks(self, note: notes.Note) -> list[Block]:
+    def _note_blocks(self, note: linked_notes.Note) -> list[Block]:
         flow = Flow(note.page, self._notes, {}, self._omitted)
         flow.read(note.page, note.nodes)
         blocks = flow.blocks
@@ -142,9 +143,9 @@ class _Assembly:
             block.opens_scene = False
         if blocks and note.referrer:
             self._drop_label(blocks[0], note)
-        return [block for block in matter.without_references(blocks, self._omitted) if block.text]
+        return [block for block in boilerplate.without_references(blocks, self._omitted) if block.text]
 
-    def _drop_label(self, block: Block, note: notes.Note) -> None:
+    def _drop_label(self, block: Block, note: linked_notes.Note) -> None:
         """Takes the "3." off the front of note 3, or the stop that is left where a link held the number."""
         label = re.escape(note.label.strip("[]()（）〔〕【】［］{} "))
         opening = note.nodes[0]
@@ -169,7 +170,7 @@ class _Assembly:
     def _add(self, block: Block) -> None:
         if block.opens_scene:
             self._outline.end_scene()
-        paragraph = voicing.paragraph(block, self._book.lexicon, self._omitted, self._language)
+        paragraph = pronunciations.paragraph(block, self._book.lexicon, self._omitted, self._language)
         self._outline.add(paragraph, heading=bool(block.heading))
 
     def _omit(self, block: Block, reason: str) -> None:

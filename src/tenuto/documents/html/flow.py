@@ -4,18 +4,19 @@ import html
 import re
 from collections.abc import Container, Iterable, Mapping
 
-from tenuto.documents import contents, formulas, symbol_font
+from tenuto.documents import formulas, symbol_font
+from tenuto.documents.cleanup import contents
+from tenuto.documents.cleanup.footnotes import REFERENCE
+from tenuto.documents.cleanup.running_heads import PAGE_NUMBER, RUNNING_HEAD
 from tenuto.documents.html import mathml, roles
 from tenuto.documents.html.blocks import Block, Gap, Gatherer, Omission, Setting
+from tenuto.documents.html.css import Style
+from tenuto.documents.html.linked_notes import Notes
 from tenuto.documents.html.lists import Counter
-from tenuto.documents.html.notes import Notes
 from tenuto.documents.html.page import Page
-from tenuto.documents.html.scripts import Scripts
-from tenuto.documents.html.styles import Style
+from tenuto.documents.html.superscripts import Scripts
 from tenuto.documents.html.tree import BLOCKS, HEADINGS, Node
-from tenuto.documents.notes import REFERENCE
-from tenuto.documents.pieces import Piece, is_wide
-from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD
+from tenuto.documents.text_runs import Piece, is_wide
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _INITIAL = re.compile(r"[“‘\"'(]?[^\W\d_]['’]?")

@@ -5,7 +5,7 @@ from itertools import groupby
 from tenuto.documents import formulas
 from tenuto.documents.formulas import Formula
 from tenuto.documents.html.tree import Node, names
-from tenuto.documents.pieces import Piece
+from tenuto.documents.text_runs import Piece
 
 _ROWS = names("math mrow mstyle mpadded semantics mtd mtr mtable mi mn mo mtext ms")
 _UNSEEN = names("annotation annotation-xml mphantom mspace")

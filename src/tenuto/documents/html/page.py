@@ -9,12 +9,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from tenuto.documents.html import tree
-from tenuto.documents.html.styles import Sheets, Styles
-from tenuto.documents.marking import Found, Unmarked, holds_mark
-from tenuto.documents.pieces import Piece
+from tenuto.documents.html.css import Sheets, Styles
+from tenuto.documents.mark_extraction import Found, Unmarked, holds_mark
 from tenuto.documents.source import Source
+from tenuto.documents.text_runs import Piece
+from tenuto.runtime.text_files import decode
 from tenuto.script import Origin, Paragraph, Place
-from tenuto.text_files import decode
 
 _DECLARED = re.compile(
     rb"""<(?:\?xml|meta)\b[^<>]*?(?:encoding|charset)\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE

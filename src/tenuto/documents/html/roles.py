@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-from tenuto.documents.contents import REASON as CONTENTS
-from tenuto.documents.html.styles import Style
+from tenuto.documents.cleanup.contents import REASON as CONTENTS
+from tenuto.documents.cleanup.footnotes import NOTE, REFERENCE
+from tenuto.documents.cleanup.running_heads import PAGE_NUMBER, RUNNING_HEAD
+from tenuto.documents.html.css import Style
 from tenuto.documents.html.tree import BLOCKS, HEADINGS, Node, names
-from tenuto.documents.notes import NOTE, REFERENCE
-from tenuto.documents.running import PAGE_NUMBER, RUNNING_HEAD
 
 HIDDEN, PICTURE, DELETED = "hidden text", "picture description", "deleted text"
 BOILERPLATE = "publisher's boilerplate"

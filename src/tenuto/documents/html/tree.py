@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from tenuto.documents import symbol_font
-from tenuto.documents.pieces import Piece
+from tenuto.documents.text_runs import Piece
 from tenuto.errors import InputError
 
 MAX_DEPTH = 200  # elements inside one another

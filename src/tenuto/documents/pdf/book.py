@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from tenuto.documents import citations, contents, formulas, gutenberg
+from tenuto.documents import formulas
+from tenuto.documents.cleanup import citations, contents, gutenberg
+from tenuto.documents.cleanup.footnotes import NOTE, REFERENCE
+from tenuto.documents.cleanup.hyphens import Words
+from tenuto.documents.cleanup.lines import is_rule
 from tenuto.documents.headings import is_heading
-from tenuto.documents.hyphens import Words
-from tenuto.documents.lines import is_rule
-from tenuto.documents.marking import without_marks
-from tenuto.documents.notes import NOTE, REFERENCE
+from tenuto.documents.mark_extraction import without_marks
 from tenuto.documents.pdf import chapters, flow, margins
 from tenuto.documents.pdf.extraction import extract
-from tenuto.documents.pdf.values import Extracted, Line, Page, Stretch
-from tenuto.documents.pdf.wording import Wording, displays, is_label
+from tenuto.documents.pdf.page_model import Extracted, Line, Page, Stretch
+from tenuto.documents.pdf.paragraph_text import Wording, displays, is_label
 from tenuto.documents.source import Outline
 from tenuto.errors import InputError
 from tenuto.script import About, Paragraph, Script

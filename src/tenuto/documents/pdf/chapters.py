@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections import Counter
 
+from tenuto.documents.cleanup.lines import is_finished
 from tenuto.documents.headings import dividing_level, is_heading, is_label, is_part, label_of, title_key
-from tenuto.documents.lines import is_finished
-from tenuto.documents.pdf.values import Bookmark, Line
+from tenuto.documents.pdf.page_model import Bookmark, Line
 
 
 def is_title(lines: list[Line], body_size: float) -> bool:

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tenuto.documents.pdf.values import Bookmark, Extracted, Page
+from tenuto.documents.pdf.page_model import Bookmark, Extracted, Page
 from tenuto.errors import InputError
-from tenuto.text_files import MAX_BYTES
+from tenuto.runtime.text_files import MAX_BYTES
 
 if TYPE_CHECKING:
     import pypdfium2 as pdfium

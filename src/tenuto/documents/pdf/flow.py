@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tenuto.documents import drop_caps
+from tenuto.documents.cleanup import drop_caps
+from tenuto.documents.cleanup.lines import is_finished, width_of
 from tenuto.documents.headings import is_heading
-from tenuto.documents.lines import is_finished, width_of
-from tenuto.documents.pdf.values import BULLETS, Line, joined
-from tenuto.documents.pieces import is_wide
+from tenuto.documents.pdf.page_model import BULLETS, Line, joined
+from tenuto.documents.text_runs import is_wide
 
 _CAP = re.compile(r"[“\"‘]?\s?[^\W\d_]")
 _WIDEST_CELL = 24  # letters

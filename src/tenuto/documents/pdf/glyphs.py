@@ -18,8 +18,8 @@ import pypdfium2.raw as raw
 
 from tenuto.documents import symbol_font
 from tenuto.documents.markup import SUPERSCRIPTS
-from tenuto.documents.pdf.values import Role
-from tenuto.documents.pieces import is_wide
+from tenuto.documents.pdf.page_model import Role
+from tenuto.documents.text_runs import is_wide
 
 # The first letter of a line is taken alone, since it may be a drop cap.
 _TOKEN = re.compile(r"(?m)^[^\W\d_]|(?<=^[“\"‘])[^\W\d_]|(?:[^\W\d_]|[\ud800-\udfff])+|\d+|[^\s\x02\ufffe]")

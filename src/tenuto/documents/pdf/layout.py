@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 from statistics import median
 
-from tenuto.documents.lines import is_finished, width_of
-from tenuto.documents.pdf.values import Line, joined
-from tenuto.documents.pieces import is_wide
+from tenuto.documents.cleanup.lines import is_finished, width_of
+from tenuto.documents.pdf.page_model import Line, joined
+from tenuto.documents.text_runs import is_wide
 
 _Row = list[Line]  # the parts between its gulfs, from the left
 

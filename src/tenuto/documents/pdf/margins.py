@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from tenuto.documents import running
-from tenuto.documents.lines import is_finished
-from tenuto.documents.pdf.values import Line, Page, Stretch
-from tenuto.documents.pdf.wording import is_label
+from tenuto.documents.cleanup import running_heads
+from tenuto.documents.cleanup.lines import is_finished
+from tenuto.documents.pdf.page_model import Line, Page, Stretch
+from tenuto.documents.pdf.paragraph_text import is_label
 
 _LABEL = re.compile(r"[\[〔(（]?(\d{1,3}|[*†‡§¶∗]{1,3}|[①-⑳])[\]〕)）.]?\s*")
 _SIGN = re.compile(r"(?<=\S)(?:[\[〔](\d{1,3})[\]〕]|([*†‡①-⑳]+))")
@@ -34,13 +34,13 @@ def furniture(pages: list[Page], body_size: float) -> dict[Line, str]:
             if (row := _outer_row([line for line in page.lines if line not in found], top, body_size))
         ]
         edges = [_edge(row, top, pages, body_size, found) for _, top, row in rows]
-        reasons = running.find(edges, len(pages), lines)
+        reasons = running_heads.find(edges, len(pages), lines)
         # The head of a short chapter hardly repeats, but it stands where the others do.
         heights = Counter(_height(rows[index][2]) for index in reasons)
         usual = Counter(_height(row) for _, _, row in rows)
         printed = {edge.page for edge in edges if edge.text.endswith(f"\t{edge.page}/{len(pages)}")}
         for index, ((page, top, row), edge) in enumerate(zip(rows, edges, strict=True)):
-            folio = running.folio_of(edge.text)
+            folio = running_heads.folio_of(edge.text)
             numbers = bool(folio and not folio.words)
             margin = min(row[0].y - page.top, page.bottom - row[0].y) / (page.bottom - page.top or 1)
             is_like_them = edge.outside or folio or lines[edge.text] > 1
@@ -50,13 +50,15 @@ def furniture(pages: list[Page], body_size: float) -> dict[Line, str]:
                 or (margin < _RIM and edge.page in printed)
                 or (numbers and folio and folio.number == edge.page and not top and margin < 3 * _RIM)
             ):
-                found |= dict.fromkeys(row, running.PAGE_NUMBER if numbers else running.RUNNING_HEAD)
+                found |= dict.fromkeys(
+                    row, running_heads.PAGE_NUMBER if numbers else running_heads.RUNNING_HEAD
+                )
     return found
 
 
 def _edge(
     row: list[Line], top: bool, pages: list[Page], body_size: float, found: Container[Line]
-) -> running.Edge:
+) -> running_heads.Edge:
     def body(page: Page) -> list[str]:
         own = (line for line in page.lines if line not in found and line not in row)
         return [line.text for line in own if abs(line.size - body_size) < 0.5 and not line.text.isdigit()]
@@ -64,8 +66,8 @@ def _edge(
     number, outside = row[0].page, row[0].size < 0.97 * body_size
     if top and number > 1 and not outside:
         above, below = body(pages[number - 2]), body(pages[number - 1])
-        outside = bool(above and below and running.interrupts(above[-1], below[0]))
-    return running.Edge(number, top, "\t".join(line.text for line in row), outside)
+        outside = bool(above and below and running_heads.interrupts(above[-1], below[0]))
+    return running_heads.Edge(number, top, "\t".join(line.text for line in row), outside)
 
 
 def _outer_row(lines: list[Line], top: bool, body_size: float) -> list[Line]:
@@ -76,7 +78,7 @@ def _outer_row(lines: list[Line], top: bool, body_size: float) -> list[Line]:
     if not row or max(line.size for line in row) > 1.2 * body_size:
         return []
     first = min(row, key=lambda line: line.left)
-    numbers = bool((folio := running.folio_of(first.text)) and not folio.words)
+    numbers = bool((folio := running_heads.folio_of(first.text)) and not folio.words)
     label = "" if top or numbers else _label(first)[0]
     if label and any(label == each[0] for line in lines for each in references(line)):
         return []

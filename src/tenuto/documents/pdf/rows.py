@@ -8,8 +8,8 @@ import pypdfium2 as pdfium
 from tenuto.documents.headings import label_of
 from tenuto.documents.pdf import layout, rules
 from tenuto.documents.pdf.glyphs import Glyphs, Token
-from tenuto.documents.pdf.values import BULLETS, Line, Page, Role, Stretch
-from tenuto.documents.pieces import is_wide
+from tenuto.documents.pdf.page_model import BULLETS, Line, Page, Role, Stretch
+from tenuto.documents.text_runs import is_wide
 
 _GULF, _WIDE_GULF = 0.9, 2.5  # times the size of the type
 _HYPHENS = "\x02\ufffe"  # as PDFium writes the one that ends a line

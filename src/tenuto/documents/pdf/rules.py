@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tenuto.documents.pdf.glyphs import Glyphs, Rule, Token
-from tenuto.documents.pdf.values import Role
+from tenuto.documents.pdf.page_model import Role
 
 _REACH = 30  # points from a rule down to the baseline of any text that it belongs to
 

@@ -13,7 +13,7 @@ from tenuto.documents.ssml import attributes as marks
 from tenuto.documents.ssml.say_as import say_as
 from tenuto.errors import InputError
 from tenuto.language.detection import detect, language_of
-from tenuto.marks.values import checked, nested
+from tenuto.marks.attributes import checked, nested
 from tenuto.script import Chapter, Language, Mark, Paragraph, Script, Span
 
 MAX_DEPTH = 64  # elements inside one another

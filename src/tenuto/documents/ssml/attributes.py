@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tenuto.errors import InputError
-from tenuto.marks.values import checked, mark_from, nested
+from tenuto.marks.attributes import checked, mark_from, nested
 from tenuto.script import Mark
 
 Attributes = Mapping[str, str]

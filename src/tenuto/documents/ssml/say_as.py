@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tenuto.documents.ssml.attributes import Attributes, refusal, required, shown
 from tenuto.errors import InputError
-from tenuto.language.english import numbers
-from tenuto.language.english.dates import MONTHS
+from tenuto.language.english.normalise import numbers
+from tenuto.language.english.normalise.dates import MONTHS
 from tenuto.language.mandarin import numerals
 from tenuto.script import Language, Mark
 
@@ -208,7 +208,7 @@ def _fraction(content: _Content) -> str | None:
 def _as_written(content: _Content) -> str | None:
     """The front end's own words, for the kinds that it knows by sight."""
     from tenuto.language import english, punctuation
-    from tenuto.language.mandarin.numbers import find_numbers
+    from tenuto.language.mandarin.normalise import find_numbers
 
     text = content.text
     if content.chinese:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from tenuto.documents.source import Source
 from tenuto.documents.subtitles.captions import captions_of, in_one_language, languages, without_repeats
+from tenuto.documents.subtitles.cue_groups import Said, joined
+from tenuto.documents.subtitles.cue_markup import Leave, Shown
 from tenuto.documents.subtitles.events import events
-from tenuto.documents.subtitles.joining import Said, joined
-from tenuto.documents.subtitles.tags import Leave, Shown
 from tenuto.documents.subtitles.turns import Turn, turns
 from tenuto.errors import InputError
 from tenuto.script import Chapter, Cue, Language, LeftOut, Script

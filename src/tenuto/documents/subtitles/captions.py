@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from tenuto.documents.subtitles import descriptions
+from tenuto.documents.subtitles.cue_markup import Leave, Shown, Styled
 from tenuto.documents.subtitles.events import Event
-from tenuto.documents.subtitles.tags import Leave, Shown, Styled
 from tenuto.marks.spans import ATTRIBUTES
 from tenuto.script import Language
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from tenuto.documents.pieces import Piece
 from tenuto.documents.source import Source
+from tenuto.documents.text_runs import Piece
 from tenuto.errors import InputError
 from tenuto.script import BAD_END, LeftOut
 

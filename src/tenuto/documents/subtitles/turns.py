@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from tenuto.documents.subtitles.captions import HAN, Caption
-from tenuto.documents.subtitles.tags import Leave, Shown
+from tenuto.documents.subtitles.cue_markup import Leave, Shown
 
 _DASH = re.compile(r"(?:[-‐–—－]++|>>++)\s*+")
 _SECOND_DASH = re.compile(r"(?<=[.!?…。！？])\s*+(?=[-–－]\s*+[^\s\d-]|>>)")

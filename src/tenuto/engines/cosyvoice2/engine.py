@@ -12,25 +12,25 @@ import numpy as np
 import torch
 
 from tenuto.audio.samples import Floats
-from tenuto.cache import digest, stamp
-from tenuto.devices import arithmetic, open_device
 from tenuto.engines import SynthesisConfig
-from tenuto.engines.cosyvoice2 import folder, timing
+from tenuto.engines.cosyvoice2 import folder, word_timing
 from tenuto.engines.cosyvoice2.features import MEL_HOP, SAMPLE_RATE
-from tenuto.engines.cosyvoice2.flow import Flow, Timbre
+from tenuto.engines.cosyvoice2.flow_matching import Flow, Timbre
+from tenuto.engines.cosyvoice2.generation import Phrase, Said, likely_seconds, say
 from tenuto.engines.cosyvoice2.info import Info
 from tenuto.engines.cosyvoice2.language_model import LanguageModel
-from tenuto.engines.cosyvoice2.speaking import Phrase, Said, likely_seconds, say
-from tenuto.engines.cosyvoice2.tokenizer import SpeakerModel, SpeechTokenizer
+from tenuto.engines.cosyvoice2.speech_tokenizer import SpeakerModel, SpeechTokenizer
+from tenuto.engines.cosyvoice2.text_tokenizer import TextTokenizer
 from tenuto.engines.cosyvoice2.vocoder import HARMONICS, Vocoder
 from tenuto.engines.cosyvoice2.voices import Voice, read_voice
-from tenuto.engines.cosyvoice2.wording import TextTokenizer
 from tenuto.engines.retries import seed_of
 from tenuto.engines.trimming import trimmed
 from tenuto.errors import InputError
+from tenuto.narration.chunk_markers import main_language
 from tenuto.narration.chunks import closed_off
-from tenuto.narration.cues import main_language
 from tenuto.narration.engine import Chunk, Cues, Take
+from tenuto.runtime.cache import digest, stamp
+from tenuto.runtime.devices import arithmetic, open_device
 from tenuto.script import Language, Unit
 
 _LONGEST_UNIT = 250  # phonemes. The loop cuts longer ones by their phonemes, which this engine does not read
@@ -187,7 +187,7 @@ class CosyVoice2Engine:
             samples = self.model.sound(phrase.said.speech, plan.timbre, self.seed)
             if abs(samples).max() < _LEAST_PEAK:
                 fault = "the speech is silent"
-            part = trimmed(samples, timing.spans(samples, phrase.path, phrase.seconds), SAMPLE_RATE)
+            part = trimmed(samples, word_timing.spans(samples, phrase.path, phrase.seconds), SAMPLE_RATE)
             before = sum(map(len, parts))
             spans += [(before + start, before + end) for start, end in part.spans]
             parts.append(part.samples)

@@ -10,15 +10,15 @@ from typing import Any
 from torch import Tensor, nn
 from transformers import Qwen2Config
 
-from tenuto import hub
 from tenuto.engines.cosyvoice2.encoder import Encoder
 from tenuto.engines.cosyvoice2.estimator import Estimator
-from tenuto.engines.cosyvoice2.flow import Flow
+from tenuto.engines.cosyvoice2.flow_matching import Flow
 from tenuto.engines.cosyvoice2.language_model import LanguageModel, from_upstream
 from tenuto.engines.cosyvoice2.vocoder import Vocoder
 from tenuto.engines.layers import fill, fold_weight_norm, hollow, read_tensors, read_yaml
 from tenuto.errors import InputError, TenutoError
 from tenuto.marks.markers import ALPHABET, RATES
+from tenuto.runtime import hub
 
 DEFAULT_MODEL = "FunAudioLLM/CosyVoice2-0.5B"
 QWEN = "CosyVoice-BlankEN"

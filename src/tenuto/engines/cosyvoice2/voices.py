@@ -8,8 +8,8 @@ import torch
 from tenuto import documents, language
 from tenuto.audio.decoding import decode
 from tenuto.engines.cosyvoice2.features import LISTENING_RATE, SAMPLE_RATE, flow_mel
-from tenuto.engines.cosyvoice2.flow import Timbre
-from tenuto.engines.cosyvoice2.tokenizer import MOST_SECONDS, SpeakerModel, SpeechTokenizer
+from tenuto.engines.cosyvoice2.flow_matching import Timbre
+from tenuto.engines.cosyvoice2.speech_tokenizer import MOST_SECONDS, SpeakerModel, SpeechTokenizer
 from tenuto.errors import InputError
 from tenuto.script import Unit
 

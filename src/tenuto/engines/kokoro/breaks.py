@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from tenuto.engines.kokoro.phrase import Phrase
-from tenuto.engines.kokoro.spans import SHORTEST_PAUSE
+from tenuto.engines.kokoro.word_timing import SHORTEST_PAUSE
 from tenuto.script import Unit
 
 _CONTEXT = 3  # units planned on each side

@@ -11,26 +11,26 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tenuto.audio.samples import Floats
-from tenuto.cache import digest
+from tenuto.audio.time_stretch import hastened
 from tenuto.engines import SynthesisConfig
-from tenuto.engines.hastening import hastened
 from tenuto.engines.info import VoiceInfo
 from tenuto.engines.kokoro.breaks import open_breaks
-from tenuto.engines.kokoro.directing import at_unmarked_level, direct
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, Graphs, find_weights
 from tenuto.engines.kokoro.info import Info
-from tenuto.engines.kokoro.model import DEFAULT_MODEL, Graphs, find_weights
+from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.phrase import Phrase, spell
+from tenuto.engines.kokoro.pitch_smoothing import closing_hz, steadied
 from tenuto.engines.kokoro.planner import Plan, Planner
+from tenuto.engines.kokoro.prosody import at_unmarked_level, direct
 from tenuto.engines.kokoro.renderer import DistilledRenderer, PublishedRenderer, Renderer
-from tenuto.engines.kokoro.runtime import open_runtime
-from tenuto.engines.kokoro.spans import heard_spans, without_breaths
-from tenuto.engines.kokoro.steadying import closing_hz, steadied
 from tenuto.engines.kokoro.voices import SAMPLES, Voice, default_voice
+from tenuto.engines.kokoro.word_timing import heard_spans, without_breaths
 from tenuto.engines.trimming import trimmed
 from tenuto.errors import InputError, TenutoError
 from tenuto.narration.chunks import closed_off
 from tenuto.narration.engine import Chunk, Continuity, Take
+from tenuto.runtime.cache import digest
 from tenuto.script import Unit
 
 _T = TypeVar("_T")

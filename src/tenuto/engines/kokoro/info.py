@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tenuto.engines.info import EngineInfo, Listing, VoiceInfo
 from tenuto.engines.kokoro import voices
-from tenuto.engines.kokoro.model import DEFAULT_MODEL
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL
 from tenuto.script import Language
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import Frames
 from tenuto.engines.kokoro.planner import Plan, token_ids
-from tenuto.engines.kokoro.spans import Spans, planned_spans
+from tenuto.engines.kokoro.word_timing import Spans, planned_spans
 from tenuto.script import Unit
 
 _VOWELS = frozenset("AIOQWYaeiouyɑɐɒæɔəɚɛɜɨɪɤʊʌᵻː→↗↓↘")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import Frames
-from tenuto.engines.kokoro.model import Graphs
+from tenuto.engines.kokoro.graph_cache import Graphs
 
 # A symbol's position is its token id; "_" fills the ids that are not used. Id 0 pads both ends.
 ALPHABET = (

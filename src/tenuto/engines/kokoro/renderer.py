@@ -8,7 +8,7 @@ import numpy as np
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import FRAME, Frames
-from tenuto.engines.kokoro.model import WEIGHTS, Graphs
+from tenuto.engines.kokoro.graph_cache import WEIGHTS, Graphs
 from tenuto.engines.kokoro.synthesis import HOP, LOST_HOPS, excite, synthesize
 from tenuto.narration.engine import UNWANTED
 
@@ -68,11 +68,14 @@ class PublishedRenderer:
     """The decoder, cut from the file as it is. It normalises by the whole chunk, and draws no noise."""
 
     def __init__(self, graphs: Graphs) -> None:
-        from tenuto.engines.kokoro import builder, published  # they import onnx, which is slow
+        from tenuto.engines.kokoro import (
+            graph_builder,
+            published_model,  # they import onnx, which is slow
+        )
 
-        graph = published.Published(graphs.weights).cut(published.DECODER_INPUTS, ["waveform"])
-        self._decoder = graphs.runtime.load(builder.as_model(graph).SerializeToString())
-        self._inputs = published.decoder_inputs
+        graph = published_model.Published(graphs.weights).cut(published_model.DECODER_INPUTS, ["waveform"])
+        self._decoder = graphs.runtime.load(graph_builder.as_model(graph).SerializeToString())
+        self._inputs = published_model.decoder_inputs
 
     def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
         return self._decoder(*self._inputs(frames, voice))[0][0]

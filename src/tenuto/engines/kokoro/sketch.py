@@ -11,11 +11,11 @@ import numpy as np
 from tenuto import documents, language
 from tenuto.audio import bands
 from tenuto.audio.samples import Floats
-from tenuto.cache import cached_arrays, digest
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.frames import SAMPLE_RATE, Frames
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.voices import Voice
+from tenuto.runtime.cache import cached_arrays, digest
 from tenuto.script import Language
 
 # Half a minute, with every sound of the language.

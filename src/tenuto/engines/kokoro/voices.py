@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tenuto import hub
 from tenuto.audio.samples import Floats
-from tenuto.cache import digest
 from tenuto.engines.info import VoiceInfo
-from tenuto.engines.kokoro.model import DEFAULT_MODEL
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL
 from tenuto.errors import InputError
+from tenuto.runtime import hub
+from tenuto.runtime.cache import digest
 from tenuto.script import Language
 
 _STOCK_BY_PREFIX = {

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tenuto.audio.levels import silent_hops
 from tenuto.audio.samples import Floats
-from tenuto.engines.magpie.decoding import Decoded, Ending
+from tenuto.engines.magpie.generation import Decoded, Ending
 from tenuto.engines.trimming import trimmed
 from tenuto.narration.engine import Take
 

@@ -7,21 +7,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tenuto.cache import digest
-from tenuto.devices import arithmetic, fast_precision, open_device
 from tenuto.engines import SynthesisConfig
 from tenuto.engines.magpie import alignment
-from tenuto.engines.magpie.cached import Weights
 from tenuto.engines.magpie.config import Decoding
-from tenuto.engines.magpie.decoding import STATIC_ROWS, Decoded, decode
+from tenuto.engines.magpie.decode_step import Prompt, Rules
+from tenuto.engines.magpie.generation import STATIC_ROWS, Decoded, decode
 from tenuto.engines.magpie.info import Info
-from tenuto.engines.magpie.loading import identity, open_checkpoint, open_parts
+from tenuto.engines.magpie.kv_cache import Weights
+from tenuto.engines.magpie.loader import identity, open_checkpoint, open_parts
 from tenuto.engines.magpie.network import Network
-from tenuto.engines.magpie.parts import Codec, Tokenizer, Tokens
-from tenuto.engines.magpie.stepping import Prompt, Rules
+from tenuto.engines.magpie.protocols import Codec, Tokenizer, Tokens
 from tenuto.engines.retries import Try, best_tries, seed_of
 from tenuto.errors import InputError
 from tenuto.narration.engine import Chunk, Continuity, Take
+from tenuto.runtime.cache import digest
+from tenuto.runtime.devices import arithmetic, fast_precision, open_device
 
 # A narrower model's steps are all overhead: it gains nothing from bfloat16, and much from a batch.
 _WIDE = 512

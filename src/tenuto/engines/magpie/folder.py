@@ -14,8 +14,8 @@ from tenuto.engines.layers import fill, hollow, read_tensors
 from tenuto.engines.magpie.config import Config
 from tenuto.engines.magpie.network import Network
 from tenuto.errors import InputError
-from tenuto.files import replacing, write_error
 from tenuto.marks import markers
+from tenuto.runtime.files import replacing, write_error
 
 CONFIG, WEIGHTS, VOCABULARY = "config.json", "model.safetensors", "vocabulary.json"
 _FORMAT, _VERSION = "tenuto-magpie", 1

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tenuto.engines.info import EngineInfo, Listing, VoiceInfo
-from tenuto.extras import needing
+from tenuto.runtime.extras import needing
 from tenuto.script import Language
 
 if TYPE_CHECKING:
@@ -33,6 +33,6 @@ class Info(EngineInfo):
     @cached_property
     def _config(self) -> "Config":
         with needing("magpie"):
-            from tenuto.engines.magpie.loading import open_checkpoint
+            from tenuto.engines.magpie.loader import open_checkpoint
 
         return open_checkpoint(self.model).network.config

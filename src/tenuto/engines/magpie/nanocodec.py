@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from tenuto.audio.samples import Floats
-from tenuto.devices import fast_precision
 from tenuto.engines.layers import fill, fold_weight_norm, hollow
-from tenuto.engines.magpie.archive import opened, require, setting
 from tenuto.engines.magpie.hifigan import Decoder, Encoder, Past, Shape
-from tenuto.engines.magpie.parts import Codes, Tokens
+from tenuto.engines.magpie.nemo_archive import opened, require, setting
+from tenuto.engines.magpie.protocols import Codes, Tokens
+from tenuto.runtime.devices import fast_precision
 
 _WINDOW = 32  # frames decoded at once on the CPU, so that the signals stay in its cache
 

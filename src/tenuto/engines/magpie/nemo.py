@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tenuto.engines.magpie import vocabulary
-from tenuto.engines.magpie.archive import Archive, opened, require, setting
 from tenuto.engines.magpie.config import SPECIALS, Config, Decoding, Stack
 from tenuto.engines.magpie.folder import Checkpoint, network_of
+from tenuto.engines.magpie.nemo_archive import Archive, opened, require, setting
 
 # Only training, or making a new voice, uses these.
 _UNUSED = (

@@ -8,7 +8,7 @@ import string
 import unicodedata
 from typing import Any, TypedDict
 
-from tenuto.engines.magpie.archive import Archive, require, setting
+from tenuto.engines.magpie.nemo_archive import Archive, require, setting
 
 _PUNCTUATION = ',.!?-:;/"()[]{}'
 _OWN_PUNCTUATION = {"en-US": "", "es-ES": "«»‹›¿¡", "de-DE": "«»‹›„“‚‘‒–—"}

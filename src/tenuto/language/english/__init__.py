@@ -13,6 +13,6 @@ def read(text: str, *, british: bool = False, given: Sequence[Reading] = ()) -> 
 
     `given` readings keep their sounds, and are joined to whatever else belongs to their written words.
     """
-    from tenuto.language.english.sentence import read_sentence  # compiles the rules
+    from tenuto.language.english.g2p import read_sentence  # compiles the rules
 
     return read_sentence(text, british, given)

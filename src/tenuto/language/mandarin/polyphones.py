@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from tenuto.language.mandarin.lexicon import rows
-from tenuto.language.mandarin.words import Character
+from tenuto.language.mandarin.dictionary import rows
+from tenuto.language.mandarin.segmentation import Character
 
 _REACH = 12  # characters of context on either side
 _RULE = re.compile(r"(.*?)(<[a-z ]*>|~)?_(<[a-z ]*>|~)?(.*)")

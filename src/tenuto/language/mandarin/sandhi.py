@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import rjieba
 
-from tenuto.language.mandarin.words import Character, part_of_speech
+from tenuto.language.mandarin.segmentation import Character, part_of_speech
 
 _NUMERALS = "〇零一二三四五六七八九"
 # 一 keeps its first tone where it names a place in an order, or ends a word or a number.

@@ -8,13 +8,13 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 
 from tenuto import documents, language
-from tenuto.documents import markdown
+from tenuto.documents.markdown import reader as markdown
 from tenuto.documents.source import Source
 from tenuto.errors import InputError
+from tenuto.runtime.text_files import check_text
 from tenuto.script import Script
-from tenuto.server.studio.narrating import voice_of
+from tenuto.server.studio.narrator_voice import voice_of
 from tenuto.server.studio.passage import Whole, kept, line_of, with_context
-from tenuto.text_files import check_text
 
 _NOTE = re.compile(r"^ {0,3}(\[\^[^\s\]]{1,99}\]:)", re.MULTILINE)
 _TITLE = 200  # characters

@@ -7,7 +7,7 @@ from tenuto import documents
 from tenuto.editing import Text
 from tenuto.narrator import Narrator
 from tenuto.script import Language, Paragraph, Script
-from tenuto.server.studio.narrating import narrated
+from tenuto.server.studio.narrator_voice import narrated
 
 
 @dataclass(frozen=True)

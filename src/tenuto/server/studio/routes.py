@@ -14,14 +14,14 @@ from starlette.responses import Response
 
 from tenuto.editing import Read, clear_marks, set_mark
 from tenuto.instructions.selection import direct_selection
+from tenuto.runtime.text_files import MAX_BYTES, check_text
+from tenuto.server.api_errors import Refusal
 from tenuto.server.queue import Job
-from tenuto.server.refusals import Refusal
 from tenuto.server.service import Service, Streamed, Write, service_of
-from tenuto.server.studio import blocks, exporting, hearing, narrating
-from tenuto.server.studio.opening import opened
+from tenuto.server.studio import blocks, download, narrator_voice, preview
 from tenuto.server.studio.passage import Reader, Whole
+from tenuto.server.studio.upload import opened
 from tenuto.server.studio.views import units_between, view
-from tenuto.text_files import MAX_BYTES, check_text
 
 router = APIRouter()
 Served = Annotated[Service, Depends(service_of)]
@@ -164,20 +164,20 @@ async def instruct(body: Instruction, service: Served) -> Response:
 @router.post("/studio/narrator")
 async def narrator(body: Narrated, service: Served) -> Response:
     service.narrators.get(body.voice or None)  # refuses one that is not offered
-    return await _answer(service, lambda _: {"text": narrating.with_voice(body.text, body.voice)})
+    return await _answer(service, lambda _: {"text": narrator_voice.with_voice(body.text, body.voice)})
 
 
 @router.post("/studio/hear")
 async def hear(body: Passage, service: Served) -> Response:
     def work(job: Job, write: Write) -> None:
         reader, parts = _reader(service, body.whole), []
-        with closing(hearing.hear(body.before, body.text, body.after, body.sentence, reader, job)) as made:
+        with closing(preview.hear(body.before, body.text, body.after, body.sentence, reader, job)) as made:
             for part in made:
                 data, words = part.samples.astype("<f4").tobytes(), list(map(asdict, part.words))
                 write(_frame(rate=part.rate, words=words, before=part.before, size=len(data)) + data)
                 parts.append(part)
         # While the sound is playing.
-        write(_frame(curves=[curve for part in parts for curve in hearing.curves(part)], last=True))
+        write(_frame(curves=[curve for part in parts for curve in preview.curves(part)], last=True))
 
     return _framed(service, work)
 
@@ -185,7 +185,7 @@ async def hear(body: Passage, service: Served) -> Response:
 @router.post("/studio/markdown")
 async def markdown(body: Document, service: Served) -> Response:
     check_text(body.text, "the text")
-    text = await service.queue.run(lambda _: narrating.for_speak(body.text))
+    text = await service.queue.run(lambda _: narrator_voice.for_speak(body.text))
     return Response(text, media_type="text/markdown")
 
 
@@ -196,7 +196,7 @@ async def export(body: Export, service: Served) -> Response:
             write(_frame(progress=share))
 
         narrator = service.narrators.get(keep=True)
-        made = exporting.exported(body.text, body.name, body.cover, body.format, narrator, job, progress)
+        made = download.exported(body.text, body.name, body.cover, body.format, narrator, job, progress)
         with made as path, path.open("rb") as file:
             write(_frame(size=path.stat().st_size, last=True))
             while block := file.read(_BLOCK_BYTES):

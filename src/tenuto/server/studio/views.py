@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 
 from tenuto.errors import InputError
-from tenuto.marks.values import respells, written
+from tenuto.marks.attributes import respells, written
 from tenuto.script import RESPELLINGS, Mark, Paragraph, Script, Sentence, Unit
-from tenuto.server.refusals import Refusal
+from tenuto.server.api_errors import Refusal
 from tenuto.server.studio.passage import Reader
 
 Json = dict[str, object]

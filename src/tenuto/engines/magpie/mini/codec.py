@@ -16,7 +16,7 @@ from tenuto.engines.kokoro.planner import ALPHABET
 from tenuto.engines.kokoro.voices import Voice, built_in, find_voice
 from tenuto.engines.magpie.mini import frames
 from tenuto.engines.magpie.mini.tokens import MARKERS, framed
-from tenuto.engines.magpie.parts import Codes, Tokens
+from tenuto.engines.magpie.protocols import Codes, Tokens
 from tenuto.errors import InputError
 from tenuto.marks.markers import PAUSES
 from tenuto.narration.chunks import steps

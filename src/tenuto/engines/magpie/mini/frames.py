@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenuto.audio.levels import eased_steps, true_runs
-from tenuto.engines.kokoro.directing import pitch_trims_db
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
 from tenuto.engines.kokoro.phrase import Phrase
 from tenuto.engines.kokoro.planner import token_ids
-from tenuto.engines.magpie.parts import Codes
+from tenuto.engines.kokoro.prosody import pitch_trims_db
+from tenuto.engines.magpie.protocols import Codes
 from tenuto.script import Unit
 
 # The phoneme, the frames that it has left after this one, pitch, energy, and a gain on the rendered sound.

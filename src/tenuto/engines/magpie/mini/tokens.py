@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.planner import ALPHABET, token_ids
-from tenuto.engines.magpie.parts import Tokens
+from tenuto.engines.magpie.protocols import Tokens
 from tenuto.marks import markers
 from tenuto.narration.chunks import closed_off
 from tenuto.narration.engine import Chunk

@@ -1,0 +1,1 @@
+"""Finds what print leaves in a text, for any reader: contents, running heads, notes, hyphens and licences."""

@@ -1,0 +1,1 @@
+"""Reads Markdown. `reader` is the way in."""

@@ -1,0 +1,1 @@
+"""Reads plain text. `reader` is the way in."""

@@ -1,0 +1,1 @@
+"""Instructions that a language model reads, where the rules cannot."""

@@ -1,0 +1,1 @@
+"""Text normalisation: numbers, dates, abbreviations and signs, put into words. `scanner` applies the rules."""

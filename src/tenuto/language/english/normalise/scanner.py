@@ -1,0 +1,98 @@
+"""Cuts folded text into pieces and puts each into words. "-8°C" is three pieces; they are joined later."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from tenuto.language.english.dictionary import Lexicon
+from tenuto.language.english.folding import LETTER
+from tenuto.language.english.normalise import abbreviations, dates, figures, measures, roman, symbols
+from tenuto.language.english.normalise.capitals import say_capitals
+from tenuto.language.english.normalise.rule import WORD_END, Spot
+from tenuto.language.reading import Reading
+
+_RULES = [
+    *measures.RULES, *dates.RULES, *figures.RULES, *roman.RULES, *abbreviations.RULES, *symbols.RULES,
+]  # fmt: skip
+_LETTERS = f"[{LETTER}]{{1,48}}"
+_WORD = re.compile(
+    rf"(?:(?<![{LETTER}0-9])'(?=(?i:em|tis|twas|twere|twill|twould|neath){WORD_END}))?"
+    rf"{_LETTERS}(?:'{_LETTERS}){{0,3}}"
+)
+_OPEN_QUOTE = rf"(?<![{LETTER}.,!?])'[^']*"
+# A rule can tell from such a word's letters alone whether it applies, so most words need try none.
+_NEXT = re.compile(r"(?P<plain>(?<![\w'])(?:[A-Za-z][a-z]{1,47}|a)(?=[ ,;!?”—]))|\S")
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    spoken: str
+    expanded: bool  # by a rule; otherwise it is one word, as written but for its case
+    given: Reading | None = None  # the author's own pronunciation
+
+
+def scan(text: str, lexicon: Lexicon, given: Sequence[Piece] = ()) -> Iterator[Piece]:
+    """No piece reaches into a given one, but rules still see it: "Dr." needs the name that follows."""
+    waiting = list(reversed(given))
+    at = address_end = 0
+    while found := _NEXT.search(text, at):
+        at, limit = found.start(), waiting[-1].start if waiting else len(text)
+        if found["plain"] and address_end <= at and found.end() <= limit and not _has_rule(found[0]):
+            yield Piece(at, at := found.end(), found[0], expanded=False)
+            continue
+        if at >= address_end and (address := symbols.ADDRESS.match(text, at)):
+            address_end = address.end()
+        piece: Piece | None
+        if at >= limit:
+            piece = waiting.pop()
+        elif at < address_end and (part := symbols.ADDRESS_PART.match(text, at, min(limit, address_end))):
+            piece = Piece(at, part.end(), symbols.say_address_part(part[0], lexicon), expanded=True)
+        else:
+            piece = _by_rule(text, at, limit, lexicon.british) or _word(text, at, limit, lexicon)
+        if piece and piece.spoken:
+            yield piece
+        at = piece.end if piece else at + 1
+
+
+@lru_cache(maxsize=65536)
+def _has_rule(word: str) -> bool:
+    return any(pattern.match(word) for pattern, _ in _RULES)
+
+
+def _by_rule(text: str, at: int, limit: int, british: bool) -> Piece | None:
+    for pattern, say in _RULES:
+        match = pattern.match(text, at)
+        if match and match.end() > limit:
+            match = pattern.match(text, at, limit)
+        if match and (spoken := say(Spot(match, british))) is not None:
+            return Piece(at, match.end(), spoken, expanded=True)
+    return None
+
+
+def _word(text: str, at: int, limit: int, lexicon: Lexicon) -> Piece | None:
+    match = _WORD.match(text, at, limit)
+    if not match:
+        return None
+    word, end, spot = match[0], match.end(), Spot(match, lexicon.british)
+    if text.startswith("'", end, limit) and _ends_in_apostrophe(word, spot, lexicon):
+        word, end = word + "'", end + 1
+    stem = re.sub(r"(?:'[sS]?|s)$", "", word)
+    if len(stem) > 1 and stem.isupper():
+        spoken = say_capitals(word.strip("'"), spot, lexicon)
+        return Piece(at, end, spoken, expanded=" " in spoken)
+    # A letter against a digit is a name, as in "4a" or "I-95".
+    if len(word) == 1 and (spot.follows("[0-9]") or spot.precedes("-?[0-9]")):
+        return Piece(at, end, word.upper() if word.isascii() else word, expanded=word.isascii())
+    return Piece(at, end, word, expanded=False)
+
+
+def _ends_in_apostrophe(word: str, spot: Spot, lexicon: Lexicon) -> bool:
+    """As in "the boys' room" and "nothin'", and unlike a closing quote."""
+    if word.endswith("in") and not lexicon.is_common(word.lower()) and lexicon.is_common(word.lower() + "g"):
+        return True
+    if word.lower() in ("tho", "thro"):
+        return True
+    elided = word.endswith(("s", "in")) or word in ("o", "an", "ol", "th", "t")
+    return elided and bool(spot.precedes(rf"' [{LETTER}]")) and not spot.follows(_OPEN_QUOTE)

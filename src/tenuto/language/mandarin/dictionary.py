@@ -1,0 +1,107 @@
+"""Dictionary readings: our own word list, then pypinyin's words, then each character's usual reading."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from tenuto.language.dictionary_cache import Table, package_folder
+from tenuto.language.mandarin.segmentation import Character
+from tenuto.language.mandarin.syllables import numbered
+
+_LONGEST_WORD = 8
+_numbered = cache(numbered)
+
+
+def rows(name: str) -> Iterator[str]:
+    """The lines of one of this package's tables, without comments."""
+    for line in files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            yield line
+
+
+@cache
+def _pypinyin(name: str) -> Table:
+    # Importing pypinyin also builds a segmenter that we do not use, and takes three times as long.
+    return Table(package_folder("pypinyin") / f"{name}.json")
+
+
+@cache
+def _own() -> dict[str, list[str]]:
+    entries = (entry.split() for row in rows("dictionary.txt") for entry in row.split(","))
+    return {word: syllables for word, *syllables in entries}
+
+
+@cache
+def _neutral() -> frozenset[str]:
+    return frozenset(word for row in rows("neutral.txt") for word in row.split())
+
+
+@lru_cache(maxsize=16384)
+def _readings(letter: str) -> list[str]:
+    """Every known reading, the usual one first."""
+    listed = _pypinyin("pinyin_dict").get(str(ord(letter)), "")
+    return _own().get(letter, []) + [_numbered(syllable) for syllable in listed.split(",") if syllable]
+
+
+@lru_cache(maxsize=65536)
+def _word(word: str, own_only: bool) -> list[str]:
+    if word in _own() or own_only:
+        return _own().get(word, [])
+    syllables = [_numbered(choices[0]) for choices in _pypinyin("phrases_dict").get(word, ())]
+    if word in _neutral():
+        *stem, last = syllables or [_readings(letter)[0] for letter in word]
+        return [*stem, last[:-1] + "5"]
+    # Some entries have the sandhi of 一 and 不 written in, which is for the sentence to decide.
+    plain = {"yi2": "yi1", "yi4": "yi1", "bu2": "bu4"}
+    return [
+        plain.get(syllable, syllable) if letter in "一不" else syllable
+        for letter, syllable in zip(word, syllables, strict=False)
+    ]
+
+
+def look_up(characters: list[Character]) -> None:
+    """Gives each character its dictionary reading."""
+    text = "".join([character.letter for character in characters])
+    edges = [at for at, character in enumerate(characters) if character.opens] + [len(text)]
+    at = word = 0
+    while at < len(text):
+        while edges[word + 1] <= at:
+            word += 1
+        if syllables := _across(text, edges, word) if at == edges[word] else []:
+            found = [(syllable, True) for syllable in syllables]
+        else:
+            found = _inside(text[at : edges[word + 1]])
+        for pinyin, settled in found:
+            character = characters[at]
+            character.pinyin = characters[at - 1].pinyin if text[at] == "々" and at else pinyin
+            character.settled = settled
+            at += 1
+
+
+@cache
+def _openings() -> frozenset[str]:
+    """The first two characters of every listed word."""
+    return frozenset(word[:2] for word in (*_own(), *_neutral())) | _pypinyin("phrases_dict").openings()
+
+
+def _across(text: str, edges: list[int], word: int) -> list[str]:
+    """The longest listed word that is several whole words of the segmenter's."""
+    at = edges[word]
+    if text[at : at + 2] not in _openings():
+        return []
+    for end in reversed(edges[word + 2 : word + 1 + _LONGEST_WORD]):
+        # Two characters that the segmenter kept apart are seldom pypinyin's rare word of that spelling.
+        if end - at <= _LONGEST_WORD and (syllables := _word(text[at:end], own_only=end - at == 2)):
+            return syllables
+    return []
+
+
+@lru_cache(maxsize=65536)
+def _inside(word: str) -> list[tuple[str, bool]]:
+    """The syllables of one of the segmenter's words, each with whether a listed word gave it."""
+    found: list[tuple[str, bool]] = []
+    while (at := len(found)) < len(word):
+        ends = range(min(at + _LONGEST_WORD, len(word)), at + 1, -1)
+        listed = next(filter(None, (_word(word[at:end], own_only=False) for end in ends)), [])
+        found += [(syllable, True) for syllable in listed] or [((_readings(word[at]) or [""])[0], False)]
+    return found

@@ -1,0 +1,1 @@
+"""Speaks subtitles, each at its own time."""

@@ -1,0 +1,115 @@
+"""Makes a take of each step, or finds it in the store."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Event
+from typing import Any
+
+from tenuto.narration import chunk_markers, chunks
+from tenuto.narration.chunks import Break, Step
+from tenuto.narration.context import Link, linked
+from tenuto.narration.engine import UNWANTED, Chunk, Continuity, Engine, Take
+from tenuto.narration.store import Store, packed, unpacked
+from tenuto.runtime.cache import digest
+from tenuto.script import Script
+
+_WARPED_RATE = 0.5  # below this, a whole chunk would last so long that it took too much memory
+
+
+@dataclass(frozen=True)
+class _Job:
+    step: Step
+    key: str
+    stored: bytes | None
+    plan: object = None
+
+
+@dataclass
+class Recorder:
+    """One narration's engine and settings."""
+
+    engine: Engine[Any, Any]
+    continuity: Continuity
+    rate: float
+    store: Store | None = None
+
+    def steps(self, script: Script) -> Iterator[Step]:
+        """Raises InputError on reaching one that the engine cannot say."""
+        limit = round(self.engine.chunk_limit * min(1, self.rate / _WARPED_RATE))
+        for step in chunks.steps(script, limit):
+            is_learned = self.engine.alphabet is not None
+            yield chunk_markers.checked(step, self.engine, self.rate, script.source) if is_learned else step
+
+    def foresee(self, step: Step) -> Sequence[tuple[float, float]] | None:
+        """Each unit's start and end in seconds, if the engine can tell without making the sound."""
+        return self.engine.foresee(Chunk(step.units, cues=step.cues))
+
+    def takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
+        """Reads a few steps ahead. At a None, which says that the next may be long in coming, it catches up."""
+        unwanted = UNWANTED.get(None) or Event()  # a reader's own, with which another thread can stop it
+        # Takes come out in order, so a few more wait their turn, or one long take would leave the other cores idle.
+        in_flight = 2 * self.engine.workers + 1
+        pool = ThreadPoolExecutor(self.engine.workers + 1, "tenuto-take", UNWANTED.set, (unwanted,))
+        pending: deque[Future[list[tuple[Step, Take]]]] = deque()
+        batch: list[_Job] = []
+        try:
+            for job in self._jobs(steps):
+                batch += [job] if job else []
+                # The first take is made alone, so that a listener does not wait for a whole batch.
+                if batch and (not job or job.step.follows is Break.START or len(batch) == self.engine.batch):
+                    pending.append(pool.submit(self._made, batch))
+                    batch = []
+                while pending and (not job or len(pending) == in_flight or pending[0].done()):
+                    yield from pending[0].result()
+                    pending.popleft()
+        finally:
+            unwanted.set()
+            pool.shutdown(wait=False, cancel_futures=True)
+            if store := self.store:
+                store.close()
+                for future in pending:  # one that is finished all the same keeps its takes
+                    future.add_done_callback(lambda _: store.close())
+
+    def _jobs(self, steps: Iterable[Step | None]) -> Iterator[_Job | None]:
+        """Plans each step that has no stored take."""
+        # By voice: the last chunk planned, and what it left.
+        states: dict[str | None, tuple[Link, object]] = {}
+        for item in linked(steps, self.engine.reach, self.continuity.lookahead > 0):
+            if item is None:
+                yield None
+                continue
+            step, (*heard, own) = item
+            if step.is_context:
+                continue
+            key, stored = "", None
+            if self.store:
+                key = digest(self.engine.identity(step.voice), [link.content for link in (*heard, own)])
+                stored = self.store.get(key)
+            if stored:
+                yield _Job(step, key, stored)
+                continue
+            last, state = states.pop(step.voice, (None, None))
+            if not heard or heard[-1] is not last:  # such as after a stored take, which leaves no state
+                state = None
+                for link in heard:
+                    state = self.engine.plan(link.chunk, state)[1]
+            plan, state = self.engine.plan(own.chunk, state)
+            # What a paragraph's first chunk heard of the paragraph above must go no further.
+            if not (heard and step.opens_paragraph) or self.engine.reach == 1:
+                states[step.voice] = own, state
+            yield _Job(step, key, None, plan)
+        yield None
+
+    def _made(self, batch: Sequence[_Job]) -> list[tuple[Step, Take]]:
+        plans = [job.plan for job in batch if not job.stored]
+        made = iter(self.engine.make(plans) if plans else ())
+        takes = []
+        for job in batch:
+            # A new take is packed even if it is not kept, so that the store never changes a sample.
+            data = job.stored or packed(next(made))
+            if self.store and not job.stored:
+                self.store.put(job.key, data)
+            takes.append((job.step, unpacked(data)))
+        return takes

@@ -1,0 +1,1 @@
+"""Speaks a text while it is still arriving."""

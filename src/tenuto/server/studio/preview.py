@@ -1,0 +1,86 @@
+"""A sentence's sound, and the pitch that is measured in it."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tenuto.analysis.contours import contours_of
+from tenuto.analysis.values import RATE
+from tenuto.audio.resample import resample
+from tenuto.audio.samples import Floats
+from tenuto.errors import InputError
+from tenuto.script import Chapter, Script
+from tenuto.server.api_errors import Refusal
+from tenuto.server.limits import likely_seconds
+from tenuto.server.queue import Job
+from tenuto.server.studio.passage import Reader, kept, line_of
+from tenuto.server.studio.views import positioned
+from tenuto.timings import WordTiming
+
+_MOST_SECONDS = 600  # a sentence is held in memory whole
+
+
+@dataclass(frozen=True)
+class Word:
+    at: int  # as `views` counts
+    start: float  # seconds
+    end: float
+    pitch: float  # as marked
+    voice: str | None
+
+
+@dataclass(frozen=True)
+class Heard:
+    samples: Floats
+    rate: int
+    words: list[Word]
+    before: float  # when the sound before it ended: 0 or earlier
+
+
+def hear(
+    before: str, text: str, after: str, number: int, reader: Reader, job: Job
+) -> Generator[Heard, None, None]:
+    """The sentence of `text` with that number, between the blocks around it. A long one comes in parts."""
+    try:
+        script = reader.heard(reader.script(before + text + after))
+    except (InputError, Refusal):  # a neighbour's fault is shown in its own place
+        before, script = "", reader.heard(reader.script(text))
+    lines = range(before.count("\n"), (before + text).removesuffix("\n").count("\n") + 1)
+    own = positioned(kept(script, lambda paragraph: line_of(paragraph) in lines))
+    sentences = [(start, paragraph, each) for start, paragraph in own for each in paragraph.sentences]
+    if number >= len(sentences):
+        raise InputError(f"this text has no sentence {number + 1}; reload the page")
+    start, paragraph, sentence = sentences[number]
+    alone = Script((Chapter("", (replace(paragraph, sentences=(sentence,)),)),))
+    if likely_seconds(alone, 1) > _MOST_SECONDS:
+        raise Refusal(
+            413, f"this sentence would last over {_MOST_SECONDS} s; split it", code="audio_too_long"
+        )
+
+    own_units = {id(unit) for unit in sentence.units}
+    made, last_sound = 0, None
+    with closing(job.pieces(reader.narrator.excerpt(script, sentence))) as pieces:
+        for piece in (each for each in pieces if each.words):
+            made += len(piece.samples)
+            if id(piece.words[0].unit) in own_units:
+                samples = np.trim_zeros(piece.samples, "f")
+                zero = (made - len(samples)) / piece.sample_rate
+                words = [_word(each, start, zero) for each in piece.words]
+                yield Heard(samples, piece.sample_rate, words, last_sound - zero if last_sound else 0.0)
+            last_sound = piece.words[-1].end
+
+
+def _word(timed: WordTiming, first: int, zero: float) -> Word:
+    unit = timed.unit
+    return Word(first + unit.offset, timed.start - zero, timed.end - zero, unit.mark.pitch, unit.mark.voice)
+
+
+def curves(heard: Heard) -> list[dict[str, list[float]]]:
+    """For each word, its pitch at even steps: `hz` is 0 where there is no voice, and `bridged` runs across that."""
+    found = contours_of(np.concatenate([*resample([heard.samples], heard.rate, RATE)]))
+    hz, times = np.nan_to_num(found.pitch_hz), found.times
+    bridged = np.interp(times, times[hz > 0], hz[hz > 0], 0, 0) if hz.any() else hz
+    steps = (slice(*np.searchsorted(times, [word.start, word.end])) for word in heard.words)
+    return [{"hz": hz[each].round(1).tolist(), "bridged": bridged[each].round(1).tolist()} for each in steps]

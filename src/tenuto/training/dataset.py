@@ -1,0 +1,97 @@
+"""From manifests to batches: checks every line, prepares each clip once, and holds some back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tenuto import manifest
+from tenuto.errors import InputError
+from tenuto.marks.markers import ALPHABET
+from tenuto.runtime.cache import cache_folder, cached_arrays, digest, stamp
+from tenuto.training.recipe import Example, Lesson, Recipe
+from tenuto.training.texts import chunk_of
+
+_HELD_SHARE = 0.1
+_MOST_HELD = 400  # texts; more would only slow validation down
+_SAMPLE = 4096  # bytes from the middle of a clip; hashing all of a large corpus would take hours
+_FEWEST_SPEAKERS = 3  # with fewer, holding one back would take a voice, or half the corpus
+
+
+def read_lessons(paths: Sequence[Path]) -> list[Lesson]:
+    lessons = []
+    for path in paths:
+        for entry in manifest.read(path, check_files=True):
+            place = f"{path}, line {entry.line}"
+            chunk = chunk_of(entry.marked, entry.pace, f"{place}, in the text")
+            lessons.append(Lesson(entry, chunk, place))
+    if len({lesson.entry.text for lesson in lessons}) < 2:
+        raise InputError(
+            f"{paths[0]} has fewer than two texts, and one is held back to validate; add more clips"
+        )
+    return lessons
+
+
+def alphabet_of(lessons: Sequence[Lesson]) -> str:
+    seen = {symbol for each in lessons if each.chunk.cues for symbol in "".join(each.chunk.cues.symbols)}
+    return "".join(symbol for symbol in ALPHABET if symbol in seen)
+
+
+def contents_of(lessons: Sequence[Lesson]) -> str:
+    """A digest of the lines and their clips. It holds only plain values, so that it outlives an upgrade or a move."""
+    sums = {file: _sampled(file) for file in {_file_of(lesson) for lesson in lessons}}
+
+    def line(lesson: Lesson) -> str:
+        entry = lesson.entry
+        clip = (sums[_file_of(lesson)], entry.offset, entry.duration, [tuple(unit) for unit in entry.units])
+        return digest(clip, entry.text, entry.marked, entry.rate, entry.speaker)
+
+    return digest(*map(line, lessons))
+
+
+def prepared(lesson: Lesson, recipe: Recipe) -> Example:
+    try:
+        if lesson.entry.frames:  # stored frames are quicker to read again than a copy is to write
+            return recipe.prepare(lesson)
+        key = _cache_key(lesson, recipe)
+        return cached_arrays(
+            cache_folder() / "examples" / key[:2] / f"{key}.npz", lambda: recipe.prepare(lesson)
+        )
+    except InputError as error:
+        raise InputError(f"{lesson.place}: {error}") from error
+
+
+def _cache_key(lesson: Lesson, recipe: Recipe) -> str:
+    entry = lesson.entry
+    clip = (stamp([_file_of(lesson)]), entry.offset, entry.duration)
+    return digest(recipe.identity, clip, entry.speaker, entry.units, lesson.chunk)
+
+
+def _sampled(file: Path) -> str:
+    size = file.stat().st_size
+    with file.open("rb") as stream:
+        stream.seek(max(0, size - _SAMPLE) // 2)
+        return digest(size, stream.read(_SAMPLE))
+
+
+def _file_of(lesson: Lesson) -> Path:
+    file = lesson.entry.frames or lesson.entry.audio
+    assert file
+    return file
+
+
+def held_back(lessons: Sequence[Lesson]) -> list[bool]:
+    """A tenth of the speakers; or, if there are only one or two, a tenth of the texts."""
+    groups = [lesson.entry.speaker or "" for lesson in lessons]
+    if len(set(groups)) < _FEWEST_SPEAKERS:
+        groups = [lesson.entry.text for lesson in lessons]
+    ordered = sorted(set(groups), key=digest)
+    held = set(ordered[: min(_MOST_HELD, max(1, round(_HELD_SHARE * len(ordered))))])
+    return [group in held for group in groups]
+
+
+def batches(sizes: Sequence[int], most: int) -> list[int]:
+    """Where to cut examples that are in order of size, so that no padded batch is over `most`."""
+    cuts = [0]
+    for index, size in enumerate(sizes):
+        if index > cuts[-1] and (index + 1 - cuts[-1]) * size > most:
+            cuts.append(index)
+    return [*cuts, len(sizes)]
