@@ -22,7 +22,7 @@ from tenuto.marks import markers
 from tenuto.narration.chunks import size
 from tenuto.narration.engine import Chunk
 from tenuto.script import Mark, Unit
-from tenuto.training.texts import chunk_of
+from tenuto.training.dataset import chunk_of
 
 AMOUNTS = [
     *(("pitch", *each) for each in ((3, 5), (-5, -3))),

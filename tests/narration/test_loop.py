@@ -12,8 +12,8 @@ from tenuto.audio.levels import fade, limit
 from tenuto.language import pronounce
 from tenuto.narration.chunks import Break, size, steps
 from tenuto.narration.engine import Continuity, Take
-from tenuto.narration.levelling import TARGET_DB, level
 from tenuto.narration.loop import Stream
+from tenuto.narration.postprocess import TARGET_DB, level
 from tenuto.narration.scheduler import Recorder
 from tenuto.script import Mark
 

@@ -159,8 +159,7 @@ def test_an_empty_file_has_nothing_to_lose(speak):
 
 @pytest.fixture
 def windows(monkeypatch):
-    for module in ("tenuto.runtime.files", "tenuto.publishing.litter"):
-        monkeypatch.setattr(f"{module}.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("tenuto.runtime.files.sys", SimpleNamespace(platform="win32"))
 
 
 def test_on_windows_a_second_run_spares_finished_drafts_and_a_later_one_sweeps(

@@ -16,7 +16,7 @@ from tenuto.engines.cosyvoice2 import folder
 from tenuto.engines.cosyvoice2.speech_tokenizer import SpeechTokenizer
 from tenuto.narration.engine import ALONE
 from tenuto.training.cosyvoice2 import CosyVoice2Recipe
-from tenuto.training.texts import chunk_of
+from tenuto.training.dataset import chunk_of
 
 from ..engines.cosyvoice2 import miniature
 

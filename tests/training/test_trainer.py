@@ -25,9 +25,9 @@ from tenuto.engines.magpie.mini import tokens
 from tenuto.engines.magpie.network import Network
 from tenuto.training import dataset
 from tenuto.training.checkpoints import Checkpoints, Progress
+from tenuto.training.dataset import chunk_of
 from tenuto.training.magpie import SCRATCH
 from tenuto.training.recipe import Lesson
-from tenuto.training.texts import chunk_of
 
 WORDS = "cat dog ran sat big red sun hat fell down".split()  # noqa: SIM905
 

@@ -1,9 +1,11 @@
-"""Reads and writes Praat TextGrids, and lets one stand in for an aligner."""
+"""Reads and writes Praat TextGrids, and finds the one that stands in for an aligner."""
 
+import os
 import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
+from typing import TypeGuard
 
 import numpy as np
 from praatio import textgrid
@@ -20,6 +22,7 @@ _MAX_BYTES = 50_000_000  # about ten hours of words and phones
 _TIERS = ("word", "char", "hanzi", "unit")  # a tier's name has one of these; the best first
 _SILENCES = {"", "sil", "sp", "[sil]", "<sil>", "<eps>", "<p:>"}
 _MOST_DIFFERENT = 0.2  # of the letters, which allows for a word that the labeller left as <unk>
+_BESIDE = "textgrid"
 
 
 def write(path: Path, tiers: Mapping[str, Sequence[Interval]], duration: float) -> None:
@@ -80,3 +83,29 @@ def alignment(intervals: Sequence[Interval], units: Sequence[Unit]) -> Alignment
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).lower()))
+
+
+def names_grids(name: str | None) -> TypeGuard[str]:
+    """Whether a stand-in is TextGrids, and not a model."""
+    return name == _BESIDE or (
+        name is not None and Path(name).is_dir() and not Path(name, "config.json").exists()
+    )
+
+
+def grid_folder(name: str, audio: Path) -> Path:
+    return audio.parent if name == _BESIDE else Path(name)
+
+
+def grids_for(name: str, audio: Path) -> list[Path]:
+    """The recording's TextGrid; or several, if nothing says which is its own; or else where it should be."""
+    folder, file = grid_folder(name, audio), f"{audio.stem}.TextGrid"
+    if name == _BESIDE:
+        return [folder / file]
+    # Montreal Forced Aligner repeats the corpus's tree, in which two speakers may use one name.
+    home = Path(os.path.abspath(audio)).parent  # noqa: PTH100  a linked folder keeps its name
+    mirrors = [folder.joinpath(*home.parts[depth:], file) for depth in range(1, len(home.parts) + 1)]
+    if own := next(filter(os.path.isfile, mirrors), None):
+        return [own]
+    # Recordings in one folder may have been sorted by speaker for it. A namesake's grid is never taken.
+    speakers = [each for each in sorted(folder.glob("*/")) if not (home.parent / each.name).is_dir()]
+    return list(filter(os.path.isfile, (each / file for each in speakers))) or [folder / file]

@@ -1,11 +1,11 @@
-"""The command line's grammar."""
+"""The command line's grammar. The options of `tenuto eval`, which has commands of its own, are in `eval_options`."""
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
-from tenuto.cli import annotate_options, eval_options, serve_options, speak_options, train_options
-from tenuto.cli.shared_options import add_delivery, add_model, add_text
+from tenuto.cli import eval_options
 from tenuto.errors import InputError
 
 
@@ -43,30 +43,216 @@ def _parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     speak = commands.add_parser("speak", help="narrate a text", description="Narrate a text.")
-    speak_options.add_options(speak)
+    _add_speak(speak)
 
     read = commands.add_parser("read", help="show what would be said", description="Show what would be said.")
-    add_text(read)
-    add_delivery(read)
+    _add_text(read)
+    _add_delivery(read)
     read.add_argument("--json", action="store_true", help="print JSON")
 
     summary = "print the text with an instruction written into it as marks"
     usage = 'tenuto direct [options] (INPUT | --text TEXT) "INSTRUCTION"'
     example = 'An INSTRUCTION is English or Chinese, such as "stress never, and pause after it".'
-    add_text(commands.add_parser("direct", help=summary, usage=usage, description=example))
+    _add_text(commands.add_parser("direct", help=summary, usage=usage, description=example))
 
-    for name, module, summary in (
-        ("annotate", annotate_options, "find times, contours and prosody markers in recordings"),
-        ("train", train_options, "train or fine-tune a speech model on marked speech"),
-        ("eval", eval_options, "measure long-form speech, control or tokenizers"),
-        ("serve", serve_options, "serve an OpenAI-compatible speech API and the studio"),
+    for name, add_options, summary in (
+        ("annotate", _add_annotate, "find times, contours and prosody markers in recordings"),
+        ("train", _add_train, "train or fine-tune a speech model on marked speech"),
+        ("eval", eval_options.add_options, "measure long-form speech, control or tokenizers"),
+        ("serve", _add_serve, "serve an OpenAI-compatible speech API and the studio"),
     ):
-        module.add_options(
+        add_options(
             commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         )
 
-    add_model(commands.add_parser("voices", help="list the voices", description="List a model's voices."))
+    _add_model(commands.add_parser("voices", help="list the voices", description="List a model's voices."))
     summary = "show or remove what Tenuto keeps on disk"
     cache = commands.add_parser("cache", help=summary, description=f"S{summary[1:]}.")
     cache.add_argument("action", nargs="?", choices=["clear"], help="remove it all, but no downloaded model")
     return top
+
+
+def _add_text(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "words",
+        nargs="*",
+        metavar="INPUT",
+        help="text, Markdown, SSML, EPUB, HTML, DOCX, PDF or subtitles; - is stdin",
+    )
+    add("--text", help="the text itself, in place of INPUT")
+    add("--chapters", metavar="1,3-5", help="only these, by the numbers that `tenuto read` shows")
+    add(
+        "--notes",
+        action="store_true",
+        help="read each note after its paragraph, and subtitles' descriptions and labels",
+    )
+    add("--markdown", action="store_true", help="read stdin or --text as Markdown")
+    add("--markers", action="store_true", help="read arrows and pause symbols as prosody markers")
+    add("--encoding", help="of INPUT, if it is detected wrongly")
+    add("--llm", metavar="MODEL|URL", help="for free-form instructions: a transformers model or an endpoint")
+    add("--llm-model", metavar="NAME", help="the model to ask for at an OpenAI-compatible endpoint")
+
+
+def _add_model(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--engine", default="kokoro", help="kokoro (default), magpie or cosyvoice2")
+    add("--model", help="its hub id or folder; for magpie also mini, or a .nemo archive")
+
+
+def _add_delivery(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--voice", help="a name from `tenuto voices` or a .bin file; by default, one for the language")
+    add("--language", choices=["en", "zh"], help="read the text as this language, even if it seems foreign")
+    add("--lexicon", metavar="FILE", help="pronunciations for names, applied to the whole text")
+    add("--instruct", metavar="INSTRUCTION", help="direct the text first, as `tenuto direct` does")
+
+
+def _add_speak(speak: argparse.ArgumentParser) -> None:
+    _add_text(speak)
+    _add_delivery(speak)
+    add = speak.add_argument
+    add("--dialogue", metavar="VOICE", help="a second voice, for quoted speech")
+    add(
+        "--cast",
+        type=_role,
+        action="append",
+        default=[],
+        metavar="LABEL=VOICE",
+        help="the voice for a speaker in subtitles; may be repeated",
+    )
+    add("--rate", type=float, default=1.0, help="times the normal pace: 0.25 to 4 with kokoro, else 0.5 to 2")
+    add("--renderer", help="for kokoro: distilled (default), or published, its own much slower decoder")
+    add("--continuity", choices=["on", "off"], default="on", help="off speaks each sentence alone")
+    _add_model(speak)
+    add("--device", default="cpu", help="cpu (default), cuda or cuda:N")
+    add("--seed", type=int, default=0, help="for breath noise and sampling; the same seed, the same audio")
+    add(
+        "--like",
+        type=Path,
+        metavar="RECORDING",
+        help="take timing, pitch and pauses from a reading of the text",
+    )
+    add(
+        "--check",
+        action="store_true",
+        help="recognise each sentence, and list those that differ from the text",
+    )
+    add("--check-sample", type=_count, metavar="N", help="check only N chapters, spread over the book")
+    add("--no-cache", action="store_true", help="neither read nor keep takes")
+    _add_output(speak)
+
+
+def _add_output(speak: argparse.ArgumentParser) -> None:
+    add = speak.add_argument_group("output").add_argument
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT",
+        help="a .wav, .flac, .mp3, .opus, .m4b, .m4a, .aac or .pcm file; a read-along .epub; "
+        "FOLDER/ for a file a chapter; or - for stdout",
+    )
+    add("--format", help="by default OUT's suffix, mp3 for a folder, or wav for stdout")
+    add("--title", help="for the tags, in place of the book's own")
+    add("--author", help="likewise")
+    add("--cover", type=Path, metavar="IMAGE", help="likewise: a JPEG, PNG, GIF, WebP, BMP or TIFF file")
+    add(
+        "--loudness", metavar="LUFS", help="-36 to -16, or off; by default -21 for m4b, m4a, epub and folders"
+    )
+    add("--acx", action="store_true", help="write MP3 files that keep ACX's file rules, and verify each")
+    add("--timings", type=Path, metavar="FILE.json", help="also write when each sentence and word is heard")
+    add("--subtitles", type=Path, metavar="FILE", help="also write a .srt or .vtt file")
+
+
+def _role(text: str) -> tuple[str, str]:
+    label, _, voice = (part.strip() for part in text.partition("="))
+    if not (label and voice):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a label and a voice, as in ANNA=viola")
+    return label, voice
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of chapters, from 1 up")
+    return int(text)
+
+
+def _add_serve(serve: argparse.ArgumentParser) -> None:
+    add = serve.add_argument
+    add("--port", type=int, default=8880, metavar="N", help="8880 by default; 0 takes any free one")
+    add("--host", default="127.0.0.1", help="any address but loopback needs a key in TENUTO_API_KEY")
+    add(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="another name by which clients reach it, as through a proxy; needs the key too",
+    )
+    _add_model(serve)
+    add("--voice", help="for requests that ask for alloy or for none; by default, one for the language")
+    add("--lexicon", metavar="FILE", help="pronunciations for names, applied to every text")
+    add("--renderer", help="for kokoro: distilled (default), or published, its own much slower decoder")
+    add("--device", default="cpu", help="cpu (default), cuda or cuda:N")
+    add(
+        "--no-cache", action="store_true", help="keep no takes for the studio either; the API never keeps any"
+    )
+
+
+def _add_annotate(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "path",
+        type=Path,
+        metavar="PATH",
+        help="a recording or a folder of them, with same-named .txt files; or a table of NAME|text rows",
+    )
+    add("-o", "--output", required=True, type=Path, metavar="OUT.jsonl", help="the manifest to write")
+    add("--text", help="what is said in the one recording, in place of its .txt")
+    add("--encoding", help="of the transcripts or the table, if it is detected wrongly")
+    add("--lexicon", metavar="FILE", help="pronunciations for names")
+    add(
+        "--textgrids",
+        metavar="FOLDER",
+        help="also write a Praat TextGrid for each recording (or one FILE.TextGrid)",
+    )
+    add("--plots", metavar="FOLDER", help="also draw each clip (or one FILE.png)")
+    stand_in = (
+        "a CTC model's hub id or folder, a folder of TextGrids, or `textgrid` for those beside the audio"
+    )
+    add("--first-aligner", metavar="SOURCE", help=f"in place of the first aligner: {stand_in}")
+    add("--second-aligner", metavar="SOURCE", help="in place of the second, likewise")
+    add(
+        "--voice",
+        help="whose plain reading the markers depart from; by default, the built-in one that fits best",
+    )
+    add("--workers", type=int, metavar="N", help="how many processes to use; by default, one for each core")
+    add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster whose workers see the same files")
+
+
+def _add_train(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("manifests", nargs="+", type=Path, metavar="MANIFEST", help="JSON lines, as `tenuto annotate` writes")
+    add("--engine", required=True, choices=["magpie", "cosyvoice2"])
+    add("--model", required=True, help="the hub id or folder to start from; for magpie also mini, or scratch")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        metavar="DIR",
+        help="a new folder; repeat a command to resume",
+    )
+    add("--epochs", type=int, help="passes over the clips")
+    add("--learning-rate", type=float, help="at its peak")
+    add("--batch", type=int, metavar="N", help="frames or tokens in each process's batch")
+    add(
+        "--lora",
+        type=int,
+        nargs="?",
+        const=16,
+        metavar="RANK",
+        help="train adapters only (cosyvoice2; rank 16)",
+    )
+    add("--seed", type=int, default=0)
+    add("--device", choices=["cpu", "cuda"], help="by default, a GPU if there is one")

@@ -14,12 +14,11 @@ from tenuto.publishing import chapter_files, overwrite
 from tenuto.publishing.chapter_audio import spoken_chapters
 from tenuto.publishing.chapter_folder import Folder
 from tenuto.publishing.fingerprint import Fingerprint
-from tenuto.publishing.litter import swept
 from tenuto.publishing.mastering import mastered
 from tenuto.publishing.output import Name, Output
 from tenuto.publishing.results import Narration, Published
 from tenuto.publishing.titles import book_tags, titled_chapters
-from tenuto.runtime.files import replacing
+from tenuto.runtime.files import replacing, swept
 from tenuto.script import Script
 
 

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tenuto import manifest
+from tenuto import language, manifest
+from tenuto.analysis import transcripts
 from tenuto.errors import InputError
+from tenuto.marks import markers
 from tenuto.marks.markers import ALPHABET
+from tenuto.narration.chunk_markers import cued
+from tenuto.narration.chunks import Break, Step, closed_off
+from tenuto.narration.engine import Chunk
 from tenuto.runtime.cache import cache_folder, cached_arrays, digest, stamp
 from tenuto.training.recipe import Example, Lesson, Recipe
-from tenuto.training.texts import chunk_of
 
 _HELD_SHARE = 0.1
 _MOST_HELD = 400  # texts; more would only slow validation down
@@ -95,3 +99,13 @@ def batches(sizes: Sequence[int], most: int) -> list[int]:
         if index > cuts[-1] and (index + 1 - cuts[-1]) * size > most:
             cuts.append(index)
     return [*cuts, len(sizes)]
+
+
+def chunk_of(marked: str, rate: float = 1.0, source: str = "the text") -> Chunk:
+    """One chunk, however many sentences there are. It always has cues."""
+    script = transcripts.parse(marked, source, spans=True, markers=True)
+    sentences = list(language.pronounce(script).sentences())
+    *units, last = (unit for sentence in sentences for unit in sentence.units)
+    whole = Step(0, sentences[0], (*units, closed_off(last)), Break.START, None)
+    step, cues = cued(whole, markers.ALPHABET, rate, source)
+    return Chunk(step.units, cues=cues)

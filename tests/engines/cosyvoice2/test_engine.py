@@ -16,7 +16,7 @@ from tenuto.engines.cosyvoice2 import engine, folder, word_timing
 from tenuto.engines.cosyvoice2.generation import likely_seconds
 from tenuto.engines.cosyvoice2.text_tokenizer import words
 from tenuto.runtime import hub
-from tenuto.training.texts import chunk_of
+from tenuto.training.dataset import chunk_of
 
 from . import miniature
 

@@ -77,7 +77,7 @@ def test_spectrograms():
 
 
 def test_text_ids(model):
-    from tenuto.training.texts import chunk_of
+    from tenuto.training.dataset import chunk_of
 
     tokenizer, chunk = TextTokenizer(model / folder.QWEN, 400), chunk_of("The cat saw ↗dog→, 好.")
     ids = tokenizer.prompt(1.0, "en") + tokenizer.wording(chunk.units, chunk.cues.symbols).ids

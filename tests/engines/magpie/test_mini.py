@@ -13,7 +13,7 @@ from tenuto.engines.magpie.mini import frames, tokens
 from tenuto.engines.magpie.mini.codec import KokoroCodec
 from tenuto.evaluation.check import check
 from tenuto.marks import markers
-from tenuto.training.texts import chunk_of
+from tenuto.training.dataset import chunk_of
 
 STORY = {
     "en": "The ferry left before dawn. Nobody on the quay had seen it go, and nobody asked.\n\nWas it coming back?",

@@ -8,7 +8,6 @@ from pathlib import Path
 from tenuto.analysis import textgrid
 from tenuto.analysis.aligners.fusion import fuse
 from tenuto.analysis.aligners.sphinx import Sphinx
-from tenuto.analysis.aligners.standins import grids_for, names_grids
 from tenuto.analysis.aligners.transcript_check import Listener, check, hear
 from tenuto.analysis.prosody.dtw_aligner import Warping
 from tenuto.analysis.silences import has_speech, settled, silences
@@ -69,7 +68,7 @@ class Aligners:
         _check_clip(clip)
         language, first, second = detect(clip.script), self._settings.first, self._settings.second
         given = [
-            self._from_grid(name, clip, audio, piece) if names_grids(name) else None
+            self._from_grid(name, clip, audio, piece) if textgrid.names_grids(name) else None
             for name in (first, second)
         ]
         other = given[1]
@@ -93,7 +92,11 @@ class Aligners:
         """The model that checks transcripts and cuts chapters."""
         name = self._settings.second
         return self._model(
-            name if name and not names_grids(name) else _WHISPER if language == "zh" else _ENGLISH_CTC
+            name
+            if name and not textgrid.names_grids(name)
+            else _WHISPER
+            if language == "zh"
+            else _ENGLISH_CTC
         )
 
     def _is_plainly_said(self, clip: Clip) -> bool:
@@ -112,7 +115,7 @@ class Aligners:
     def _from_grid(self, name: str, clip: Clip, audio: Path | None, piece: Piece | None) -> Alignment:
         if audio is None:
             raise Rejected("a TextGrid is found by the recording's name, and this one has none")
-        grid, *others = grids_for(name, audio)
+        grid, *others = textgrid.grids_for(name, audio)
         if others:
             raise Rejected(f"both {grid} and {others[0]} have its name; put it in its speaker's subfolder")
         try:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from pathlib import Path
 
-from tenuto.analysis.aligners.standins import grid_folder, grids_for, names_grids
 from tenuto.analysis.corpus.jobs import Settings
 from tenuto.analysis.corpus.journal import Journal
 from tenuto.analysis.corpus.measure_pass import Item
 from tenuto.analysis.corpus.sources import Recording
+from tenuto.analysis.textgrid import grid_folder, grids_for, names_grids
 from tenuto.errors import InputError
 from tenuto.runtime.cache import digest
 from tenuto.runtime.code_version import edition
