@@ -14,7 +14,7 @@ from harness import header, row
 
 from tenuto import Continuity, engines, language, load
 from tenuto.engines.magpie.mini import frames
-from tenuto.narration.chunk_markers import cued
+from tenuto.narration.chunk_markers import to_markers
 from tenuto.narration.chunks import steps
 from tenuto.narration.engine import HARD_MASK, Chunk
 
@@ -35,7 +35,7 @@ def decoded(magpie, script, continuity, seed):
     )
     plans, state = [], None
     for step in steps(script, engine.chunk_limit):
-        step, cues = cued(step, engine.alphabet, 1.0, script.source)
+        step, cues = to_markers(step, engine.alphabet, 1.0, script.source)
         plan, state = engine.plan(Chunk(step.units, cues=cues), state)
         plans.append(plan)
     return list(zip(plans, engine.decoded(plans), strict=True))

@@ -20,12 +20,12 @@ import tenuto
 from tenuto.analysis import textgrid
 from tenuto.analysis.aligners.pair import Aligners
 from tenuto.analysis.aligners.transcript_check import check, hear
-from tenuto.analysis.segmentation.segmenter import Piece, pieces
+from tenuto.analysis.segmentation.segmenter import Segment, pieces
 from tenuto.analysis.values import RATE, Clip, Rejected, Times
 from tenuto.audio.decoding import decode
 from tenuto.language import detect
 
-Case = tuple[Clip | None, Piece, Times | None]  # no clip where a chapter could not be matched
+Case = tuple[Clip | None, Segment, Times | None]  # no clip where a chapter could not be matched
 
 
 def clips(folder: Path, aligners: Aligners) -> Iterator[Case]:
@@ -34,7 +34,7 @@ def clips(folder: Path, aligners: Aligners) -> Iterator[Case]:
         grid = path.with_suffix(".TextGrid")
         known = textgrid.alignment(textgrid.read(grid), clip.units).times if grid.exists() else None
         hearing = hear(aligners.listener(detect(clip.script)), clip.samples)
-        yield clip, Piece(0, len(clip.samples) / RATE, "", clip.script, None, hearing=hearing), known
+        yield clip, Segment(0, len(clip.samples) / RATE, "", clip.script, None, hearing=hearing), known
 
 
 def narrate(text: Path, voice: Path | None, folder: Path) -> Path:

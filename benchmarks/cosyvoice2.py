@@ -11,16 +11,16 @@ import torch
 from torch import Tensor
 from transformers import Qwen2Config
 
-from tenuto.engines.cosyvoice2.encoder import Encoder
+from tenuto.engines.cosyvoice2.encoder import FlowEncoder
 from tenuto.engines.cosyvoice2.estimator import Estimator
 from tenuto.engines.cosyvoice2.features import MEL_HOP, MELS, SPEECH_IDS, TOKEN_RATE
-from tenuto.engines.cosyvoice2.flow_matching import Flow, Timbre
+from tenuto.engines.cosyvoice2.flow_matching import FlowMatching, Timbre
 from tenuto.engines.cosyvoice2.language_model import LanguageModel
 from tenuto.engines.cosyvoice2.vocoder import HARMONICS, Vocoder
 from tenuto.runtime.devices import open_device
 
 TOLERANCE = 1e-3  # of the largest value; 24 layers and 10 solver steps add up rounding
-Networks = tuple[LanguageModel, Flow, Vocoder]
+Networks = tuple[LanguageModel, FlowMatching, Vocoder]
 
 
 def networks() -> Networks:
@@ -33,7 +33,10 @@ def networks() -> Networks:
         rope_theta=1e6,
         attn_implementation="eager",
     )
-    flow, vocoder = Flow(512, Encoder(512, 8, 2048, 6), Estimator(256, 8, 64, 4, 12)), Vocoder(512, 512)
+    flow, vocoder = (
+        FlowMatching(512, FlowEncoder(512, 8, 2048, 6), Estimator(256, 8, 64, 4, 12)),
+        Vocoder(512, 512),
+    )
     torch.nn.init.constant_(vocoder.f0_predictor["classifier"].bias, 150)  # Hz, so that it is voiced
     return LanguageModel(config).eval(), flow.eval(), vocoder.eval()
 

@@ -54,13 +54,13 @@ def speak(magpie, frames, chunks, static=None):
 
 
 def generate(magpie, frames, chunks, static=None):
-    from tenuto.engines.magpie.decode_step import Prompt, Rules
+    from tenuto.engines.magpie.decode_step import Prompt, StepRules
     from tenuto.engines.magpie.generation import decode
     from tenuto.narration.engine import Prior
 
     prompts = [Prompt(magpie.encode(token_ids(seed)), (True,) * TOKENS, 0, 0) for seed in range(chunks)]
     # Random attention races through the text, so the forced end is put off.
-    rules = Rules(replace(magpie.decoding, most_frames=frames, tail_seconds=1000), Prior(), FRAME_SECONDS)
+    rules = StepRules(replace(magpie.decoding, most_frames=frames, tail_seconds=1000), Prior(), FRAME_SECONDS)
     return decode(magpie.weights, prompts, range(chunks), rules, static)
 
 

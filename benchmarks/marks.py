@@ -10,7 +10,7 @@ from harness import header, row
 
 from tenuto import Narrator, load
 from tenuto.evaluation import control_report, control_takes
-from tenuto.evaluation.control import Examiner
+from tenuto.evaluation.control import ControlEvaluator
 from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 from tenuto.marks.markers import RATES
 from tenuto.script import Paragraph
@@ -37,7 +37,7 @@ def with_marks(paragraph: Paragraph, marks: dict) -> str:
 
 def accuracy(texts: dict[str, Path], sentences: int) -> None:
     """`tenuto eval control` in each voice, with the errors of all four taken together."""
-    examiners = {voice: Examiner(voice=voice) for voice in VOICES}
+    examiners = {voice: ControlEvaluator(voice=voice) for voice in VOICES}
     header("Words or characters a minute", *(names[0] for names in RATES.values()))
     for voice, examiner in examiners.items():
         for sentence in control_takes.choose(

@@ -23,12 +23,12 @@ from tenuto.analysis.aligners.pair import Aligners
 from tenuto.analysis.prosody.deviations import Prosody
 from tenuto.analysis.prosody.dtw_aligner import Warping
 from tenuto.analysis.prosody.labels import Labels, Spread, label
-from tenuto.analysis.values import LONGEST, RATE, Clip, Rejected
+from tenuto.analysis.values import MAX_CLIP_SECONDS, RATE, Clip, Rejected
 from tenuto.marks import markers
 
 KINDS = ("↗↘", "↑↓", "→←", "".join(markers.PAUSES))
 SHARE = 0.06  # of units that get each kind, whatever else they have
-LEAST_UNITS, MOST_UNITS = 10, 45
+MIN_UNITS, MAX_UNITS = 10, 45
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ def texts(passages: Sequence[Path]) -> Iterator[str]:
             start, count = None, 0
             for sentence in paragraph.sentences:
                 start, count = sentence.offset if start is None else start, count + len(sentence.units)
-                if LEAST_UNITS <= count <= MOST_UNITS:
+                if MIN_UNITS <= count <= MAX_UNITS:
                     yield paragraph.text[start : sentence.offset + len(sentence.text)]
-                if count >= LEAST_UNITS:
+                if count >= MIN_UNITS:
                     start, count = None, 0
 
 
@@ -113,7 +113,7 @@ def main() -> None:
             random.Random(f"{Path(voice).stem} {options.seed}"),
         )
         cases = [spoken(text, narrator, chance) for text in islice(supply, options.clips)]
-        cases = [case for case in cases if len(case.clip.samples) <= LONGEST * RATE]
+        cases = [case for case in cases if len(case.clip.samples) <= MAX_CLIP_SECONDS * RATE]
         found = annotated(cases, aligners, Prosody(Warping([voice]) if options.named else aligners.warping))
         counts = sum((tally(case.asked, labels) for case, labels in zip(cases, found, strict=True)), counts)
         kept, made = kept + sum(map(bool, found)), made + len(cases)

@@ -74,7 +74,7 @@ def make_frames(options: argparse.Namespace, rng: random.Random) -> None:
                 engines.SynthesisConfig(engines.describe("kokoro").find_voice(voice), language=language)
             )
             chunk = chunk_of(text)
-            spelt = [*tokens.framed(tokens.Phonemes("").tokenise(chunk).ids).values()]
+            spelt = [*tokens.find_framed(tokens.Phonemes("").tokenise(chunk).ids).values()]
             plan, _ = engine.plan(Chunk(chunk.units), None)
             for kind, units in (("plain", chunk.units), ("varied", varied(chunk.units, rng, 0.12))):
                 codes = frames.encode(engine.directed(replace(plan, units=units)), units, spelt)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import tenuto
 from tenuto.analysis.aligners.sphinx import Sphinx
-from tenuto.evaluation.control_effects import Heard, measured, side_effects
+from tenuto.evaluation.control_effects import Observation, measure_effect, side_effects
 from tenuto.evaluation.metrics.panel import at_judges_rate
 
 SENTENCES = {
@@ -22,7 +22,7 @@ OTHER_WORDS = {"en": ["riding", "driving", "moving", "strolling", "wandering"], 
 @pytest.fixture(scope="module")
 def hear(narrator):
     aligner = Sphinx()
-    return cache(lambda text: Heard(narrator.speak(text), aligner))
+    return cache(lambda text: Observation(narrator.speak(text), aligner))
 
 
 @pytest.mark.parametrize("language", SENTENCES)
@@ -44,7 +44,7 @@ def test_a_mark_does_what_it_says_and_no_more(hear, language, kind, asked, writt
     errors = []
     for each in (word, *OTHER_WORDS[language]):
         plain, marked = hear(text.format(each)), hear(text.format(f"[{each}]{{{kind}={written}}}"))
-        errors.append(abs(measured(kind, index, plain, marked) - asked))
+        errors.append(abs(measure_effect(kind, index, plain, marked) - asked))
         pitch, level = np.nanmedian(side_effects(index, plain, marked), axis=0)
         assert pitch < 0.1
         assert level < 0.5
@@ -66,7 +66,7 @@ def test_marks_are_exact_on_most_words_and_spare_nearly_all_others(hear, kind, a
             marked = hear(
                 gap.join([*words[:at], f"[{word}]{{{kind}={asked:+}{unit}}}", *words[at + 1 :]]) + "."
             )
-            errors.append(abs(measured(kind, at, plain, marked) - asked))
+            errors.append(abs(measure_effect(kind, at, plain, marked) - asked))
             others += side_effects(at, plain, marked)
     assert np.isfinite(errors).mean() > 0.85 and np.nanmedian(errors) < median
     assert (np.nanpercentile(others, 95, axis=0) < (0.2, 0.5)).all()
@@ -129,7 +129,7 @@ def test_no_stray_vowel_follows_a_consonant_before_a_pause(hear, word):
 @pytest.mark.parametrize("voice", ["pipa", "sheng"])
 def test_built_in_mandarin_voices_have_standard_tones(narrator, voice):
     text = "今天他们从北京来，带了很多书。我家门前有一条小河，春天开满山花。他说明年还想回乡村走一走。"
-    heard, tones = Heard(tenuto.Narrator(voice).speak(text), None), {}
+    heard, tones = Observation(tenuto.Narrator(voice).speak(text), None), {}
     for index, word in enumerate(heard.speech.timings.words):
         if len(tune(heard, index)) > 4:
             tones.setdefault(word.unit.pinyin[-1], []).append(tune(heard, index, 5)[3])

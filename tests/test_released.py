@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tenuto import manifest
-from tenuto.narration.store import Store, unpacked
+from tenuto.narration.store import Store, unpack
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -23,7 +23,7 @@ def test_a_store_of_takes_is_added_to_and_not_wiped(tmp_path, monkeypatch):
     monkeypatch.setenv("TENUTO_TAKES", str(shutil.copytree(RELEASED / "takes", tmp_path / "takes")))
     store = Store()
     store.put("new", b"take")
-    new, old = store.get("new"), unpacked(store.get("old"))
+    new, old = store.get("new"), unpack(store.get("old"))
     store.close()
     assert (new, old.spans) == (b"take", ((0, 40), (40, 100)))
     assert np.allclose(old.samples, np.linspace(-0.5, 0.5, 100), atol=1e-4)

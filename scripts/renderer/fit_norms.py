@@ -7,7 +7,7 @@ import numpy as np
 from plans import blend, named_voices
 
 from tenuto.engines.kokoro import graph_builder, graph_conversion, published_model
-from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, Graphs, find_weights
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, GraphCache, find_weights
 from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.planner import Planner
 from tenuto.engines.kokoro.voices import SAMPLES
@@ -22,11 +22,11 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="statistics.npz")
     options = parser.parse_args()
 
-    model = Graphs(find_weights(DEFAULT_MODEL), open_runtime("cpu"))
+    model = GraphCache(find_weights(DEFAULT_MODEL), open_runtime("cpu"))
     outputs = [
         f"{norm}/{node}_output_0" for norm in graph_conversion.NORMS for node in ("ReduceMean", "Add_2")
     ]
-    graph = published_model.Published(model.weights).cut(published_model.DECODER_INPUTS, outputs)
+    graph = published_model.PublishedModel(model.weights).cut(published_model.DECODER_INPUTS, outputs)
     measure, planner = model.runtime.load(graph_builder.as_model(graph).SerializeToString()), Planner(model)
     voices, rng, measured = named_voices(options.voices), np.random.default_rng(0), []
     voices += [blend(voices, rng) for _ in range(options.blends)]

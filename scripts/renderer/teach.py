@@ -10,7 +10,7 @@ from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro import graph_builder, published_model
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.frames import SAMPLE_RATE, STEP, Frames
-from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, Graphs, find_weights
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, GraphCache, find_weights
 from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.synthesis import excite
 
@@ -20,8 +20,8 @@ _SOURCE = "/decoder/decoder/generator/m_source"
 class Teacher:
     """Its low harmonics follow the phase of its source, so a student with the same phase can be compared with it."""
 
-    def __init__(self, model: Graphs) -> None:
-        whole = published_model.Published(model.weights)
+    def __init__(self, model: GraphCache) -> None:
+        whole = published_model.PublishedModel(model.weights)
         self._mix, self._bias = whole.weights(f"{_SOURCE}/l_linear/MatMul", f"{_SOURCE}/l_linear/Add")
         source = graph_builder.port(f"{_SOURCE}/l_tanh/Tanh_output_0", [1, "samples", 1])
         graph = whole.cut([*published_model.DECODER_INPUTS, source], ["waveform"])
@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder")
     options = parser.parse_args()
 
-    model = Graphs(find_weights(DEFAULT_MODEL), open_runtime(options.device))
+    model = GraphCache(find_weights(DEFAULT_MODEL), open_runtime(options.device))
     kokoro, teacher, seconds = Kokoro(model), Teacher(model), 0.0
     options.output.mkdir(parents=True, exist_ok=True)
     rng = np.random.default_rng(options.seed)

@@ -16,7 +16,7 @@ from tenuto.script import Language
 VERSION = 1
 MAX_LINE_BYTES = 4_000_000
 _PACES = {name: pace for pace, names in RATES.items() for name in names}
-_LARGEST = 1e9  # no time, pitch or level comes near it
+_MAX_VALUE = 1e9  # no time, pitch or level comes near it
 
 
 class TimedUnit(NamedTuple):
@@ -169,7 +169,7 @@ def _unit(fields: dict[str, Any], number: int) -> TimedUnit:
         start, end = _number(fields, "start"), _number(fields, "end")
         if start is None or end is None or end < start:
             raise ValueError('it needs a "start", and an "end" that is no earlier')
-        pitch, energy = _number(fields, "pitch_hz"), _number(fields, "energy_db", -_LARGEST)
+        pitch, energy = _number(fields, "pitch_hz"), _number(fields, "energy_db", -_MAX_VALUE)
         return TimedUnit(text, start, end, pitch, energy, _number(fields, "pause_s") or 0.0)
     except ValueError as error:
         raise ValueError(f"in unit {number}, {error}") from None
@@ -192,6 +192,6 @@ def _number(fields: dict[str, Any], name: str, least: float = 0) -> float | None
     value = fields.get(name)
     if value is None:
         return None
-    if type(value) not in (int, float) or not least <= value < _LARGEST:
+    if type(value) not in (int, float) or not least <= value < _MAX_VALUE:
         raise ValueError(f'"{name}" is not a finite number{"" if least else " of 0 or more"}')
     return float(value)

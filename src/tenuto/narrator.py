@@ -18,7 +18,7 @@ from tenuto.language.lexicon_file import load as load_lexicon
 from tenuto.narration.engine import ALONE, Continuity, Engine
 from tenuto.narration.excerpt import Excerpt
 from tenuto.narration.loop import Fault, Stream
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.scheduler import Scheduler
 from tenuto.narration.store import Store
 from tenuto.narration.timeline import Piece
 from tenuto.publishing import Output, Published, publish
@@ -198,14 +198,14 @@ class Narrator:
             eager,
         )
 
-    def _recorder_for(self, script: Script) -> Recorder:
+    def _recorder_for(self, script: Script) -> Scheduler:
         if next(script.sentences(), None) is None:  # only part of a text can be read without any
             raise InputError(f"{script.source}: nothing here can be spoken; give more of the text")
         self._refuse_phonemes(script)
         return self._recorder(self._engine_for(detect(script), _voices(script)))
 
-    def _recorder(self, engine: Engine[Any, Any]) -> Recorder:
-        return Recorder(engine, self._config.continuity, self._config.rate, Store() if self._cache else None)
+    def _recorder(self, engine: Engine[Any, Any]) -> Scheduler:
+        return Scheduler(engine, self._config.continuity, self._config.rate, Store() if self._cache else None)
 
     def _in_language(self, script: Script) -> Script:
         """Bilingual subtitles are read in the language that was named, or else in the voice's."""

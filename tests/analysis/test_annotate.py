@@ -104,7 +104,7 @@ def test_a_measurement_does_not_depend_on_the_clips_before_it(narrator, speech, 
         ("b.wav", OTHER),
         ("b.wav", OTHER),
     )
-    found = [jobs.measure_clip(jobs.Settings(), tmp_path / name, text) for name, text in clips]
+    found = [jobs.measure_clip(jobs.JobSettings(), tmp_path / name, text) for name, text in clips]
     assert all(each.measured for each in found)
     assert len(set(found)) == 2
 
@@ -112,7 +112,7 @@ def test_a_measurement_does_not_depend_on_the_clips_before_it(narrator, speech, 
 def test_an_unforeseen_failure_costs_one_clip(speech, tmp_path, monkeypatch):
     speech.save(tmp_path / "a.wav")
     monkeypatch.setattr("tenuto.analysis.aligners.pair.Aligners.align", lambda *_: 1 / 0)
-    outcome = jobs.measure_clip(jobs.Settings(), tmp_path / "a.wav", LINE)
+    outcome = jobs.measure_clip(jobs.JobSettings(), tmp_path / "a.wav", LINE)
     assert "ZeroDivisionError" in outcome.reason
     assert not outcome.lasting
 

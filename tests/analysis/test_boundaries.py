@@ -12,7 +12,7 @@ from tenuto.analysis import textgrid
 from tenuto.analysis.aligners.fusion import fuse
 from tenuto.analysis.aligners.transcript_check import check
 from tenuto.analysis.aligners.viterbi import best_spans
-from tenuto.analysis.silences import joined, settled, silences
+from tenuto.analysis.silences import join_neighbours, silences, snap_to_silences
 from tenuto.analysis.values import RATE, Alignment, Rejected
 from tenuto.errors import InputError
 
@@ -53,7 +53,7 @@ def test_the_best_path_is_the_best_of_all(optional, frames, seed):
 
 @given(st.lists(st.tuples(st.floats(0, 9), st.floats(0, 9)), min_size=1, max_size=9))
 def test_joined_units_have_length_and_never_overlap(times):
-    result = joined(np.array(times))
+    result = join_neighbours(np.array(times))
     assert (np.diff(result) > 0).all()
     assert (np.diff(result.ravel()) >= 0).all()
 
@@ -65,7 +65,7 @@ def test_edges_move_onto_silences_in_spite_of_rumble_a_click_and_noise(noise):
     samples = 0.5 * loud * np.sin(2 * np.pi * 400 * time) + 0.03 * np.sin(2 * np.pi * 25 * time)
     samples += np.random.default_rng(0).normal(0, noise, len(time))
     samples[round(1.25 * RATE)] = 0.9
-    times = settled(np.array([[0.1, 1.55], [1.55, 1.9], [1.95, 2.22]]), silences(samples))
+    times = snap_to_silences(np.array([[0.1, 1.55], [1.55, 1.9], [1.95, 2.22]]), silences(samples))
     assert times == pytest.approx(np.array([[0.5, 1], [1.5, 1.925], [1.925, 2.3]]), abs=0.011)
 
 
@@ -77,7 +77,9 @@ def test_a_breath_that_touches_a_word_is_part_of_the_pause():
 
 
 def test_a_word_that_was_put_in_a_pause_moves_to_the_words_after_it():
-    times = settled(np.array([[0.5, 1], [1, 1.3], [1.3, 2]]), np.array([[0, 0.5], [1, 1.4], [2, 2.5]]))
+    times = snap_to_silences(
+        np.array([[0.5, 1], [1, 1.3], [1.3, 2]]), np.array([[0, 0.5], [1, 1.4], [2, 2.5]])
+    )
     assert times[:2].ravel()[:3] == pytest.approx([0.5, 1, 1.4])
 
 

@@ -17,8 +17,8 @@ import pytest
 from tenuto import InputError, TenutoError, manifest
 from tenuto.analysis.corpus import jobs, journal, workers
 from tenuto.analysis.corpus.annotation import annotate
-from tenuto.analysis.corpus.jobs import Outcome, Stretch
-from tenuto.analysis.prosody.measurements import Measured, MeasuredUnit
+from tenuto.analysis.corpus.jobs import ClipOutcome, PieceRun
+from tenuto.analysis.prosody.measurements import MeasuredUnit, Measurements
 from tenuto.cli import main
 
 OLDER = '{"version": 1, "audio": "old.wav", "text": "Old", "marked": "Old", "rate": "normal", "units": []}\n'
@@ -36,7 +36,7 @@ def made_up_jobs(log):
             MeasuredUnit(word, 0.2 + n / 2, 0.7 + n / 2, 200, -20, 0, 0, pitch, 0, 1)
             for n, word in enumerate(text.split())
         ]
-        return Outcome(text, start, end, Measured(tuple(units), "voice", 1.0), "en")
+        return ClipOutcome(text, start, end, Measurements(tuple(units), "voice", 1.0), "en")
 
     def measure_clip(_, audio, text):
         order = audio.read_text()
@@ -47,17 +47,17 @@ def made_up_jobs(log):
         if order == "fatal":
             raise TenutoError("cannot download the model")
         if order == "reject":
-            return Outcome(text, reason="it is silent")
+            return ClipOutcome(text, reason="it is silent")
         return None if order == "long" else heard(text, pitch=float(order or 0))
 
     def cut(_, audio, text, cursor, count):
         words, at = text.split(), cursor[0] if cursor else 0
         some = [SimpleNamespace(text=w, start=n, end=n + 1) for n, w in enumerate(words[at : at + 3], at)]
-        return Stretch(some, [at + 3] if len(some) == 3 else None, len(some) / len(words))
+        return PieceRun(some, [at + 3] if len(some) == 3 else None, len(some) / len(words))
 
     def measure_piece(_, audio, piece):
         if piece.text == "noise":
-            return Outcome("", piece.start, piece.end, reason="it is not in the text")
+            return ClipOutcome("", piece.start, piece.end, reason="it is not in the text")
         return heard(piece.text, piece.start, piece.end)
 
     def warm_up(_, text):
@@ -180,7 +180,7 @@ def test_a_killed_run_resumes_to_the_same_output_and_leaves_no_workers(corpus, t
 
 def test_a_starting_worker_leaves_ctrl_c_to_its_parent(capfd):
     others = psutil.Process().children()
-    with workers.started(1) as pool:
+    with workers.start_workers(1) as pool:
         future, sent = pool.submit(os.getpid), set()
         while not future.done():
             for child in set(psutil.Process().children()).difference(others):
@@ -284,11 +284,11 @@ def test_bad_options_are_refused_before_any_work(corpus, command, tmp_path, monk
 
 
 def test_only_lasting_results_outlive_a_run(tmp_path):
-    with journal.opened(tmp_path / "j") as kept:
+    with journal.open_journal(tmp_path / "j") as kept:
         kept.put("rejected", "", 1)
         kept.put("crashed", "", 2, lasting=False)
         assert kept.get("crashed") == 2
-    with journal.opened(tmp_path / "j") as kept:
+    with journal.open_journal(tmp_path / "j") as kept:
         assert (kept.get("rejected"), kept.get("crashed")) == (1, None)
 
 

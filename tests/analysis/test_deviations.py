@@ -11,7 +11,7 @@ from tenuto.analysis.imitation import imitate, plan_like
 from tenuto.analysis.prosody.deviations import Prosody
 from tenuto.analysis.prosody.dtw_aligner import Warping
 from tenuto.analysis.prosody.labels import Thresholds, label
-from tenuto.analysis.prosody.reference import Reader
+from tenuto.analysis.prosody.reference import ReferenceReader
 from tenuto.analysis.values import RATE, Alignment, Clip, Rejected
 from tenuto.marks import markers
 
@@ -117,8 +117,8 @@ def test_a_lone_word_and_a_respelled_one_are_measured(narrator, prosody):
 
 
 def test_a_clip_is_planned_once_for_aligning_and_measuring(spoken, monkeypatch):
-    clip, calls, read = Clip(spoken["en"][0].samples, spoken["en"][0].script), [], Reader.read
-    monkeypatch.setattr(Reader, "read", lambda *given: calls.append(given) or read(*given))
+    clip, calls, read = Clip(spoken["en"][0].samples, spoken["en"][0].script), [], ReferenceReader.read
+    monkeypatch.setattr(ReferenceReader, "read", lambda *given: calls.append(given) or read(*given))
     warping = Warping(["viola"])
     Prosody(warping).measure(clip, warping.align(clip))
     assert len(calls) == 1

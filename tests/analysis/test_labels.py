@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import tenuto
 from tenuto.analysis.prosody.labels import Spread, Thresholds, label
-from tenuto.analysis.prosody.measurements import Measured, MeasuredUnit
+from tenuto.analysis.prosody.measurements import MeasuredUnit, Measurements
 from tenuto.analysis.values import Rejected
 from tenuto.marks import markers
 
@@ -18,7 +18,7 @@ def unit(text, pitch=0.0, volume=0.0, length=1.0, pause=0.0, plain_pause=0.0):
 
 
 def clip(*units, rate=1.0):
-    return Measured(units, "viola", rate)
+    return Measurements(units, "viola", rate)
 
 
 def units_of(text, **options):
@@ -107,4 +107,4 @@ def test_thresholds_rise_with_a_lively_corpus_and_not_with_a_heavily_marked_one(
 
 def test_measurements_survive_json():
     measured = clip(unit("好", pitch=None), unit("啊", 1.5), rate=1.1)
-    assert Measured.from_json(json.loads(json.dumps(dataclasses.asdict(measured)))) == measured
+    assert Measurements.from_json(json.loads(json.dumps(dataclasses.asdict(measured)))) == measured

@@ -19,7 +19,7 @@ def annotate(command, tmp_path, monkeypatch):
     def stop(*_, **__):
         raise TenutoError("begun")
 
-    monkeypatch.setattr("tenuto.analysis.corpus.annotation.started", stop)
+    monkeypatch.setattr("tenuto.analysis.corpus.annotation.start_workers", stop)
     monkeypatch.chdir(tmp_path)
     for folder in ("one", "two"):
         Path(folder).mkdir()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import tenuto
 from tenuto.analysis.aligners.pair import Aligners
-from tenuto.analysis.segmentation.reference_text import Manuscript
+from tenuto.analysis.segmentation.reference_text import ReferenceText
 from tenuto.analysis.segmentation.segmenter import pieces
 from tenuto.analysis.values import RATE, Alignment, Clip
 from tenuto.audio.decoding import decode
@@ -127,7 +127,7 @@ def test_a_recording_of_something_else_gives_one_report(tmp_path):
     st.data(),
 )
 def test_excerpts_share_out_the_text_and_keep_their_offsets(text, data):
-    manuscript = Manuscript(read(text))
+    manuscript = ReferenceText(read(text))
     cut = data.draw(st.integers(1, len(manuscript.sounds) - 1))
     parts = [manuscript.excerpt(0, cut), manuscript.excerpt(cut, len(manuscript.sounds))]
     assert "".join(part for part, _ in parts).replace(" ", "") == text.replace(" ", "")

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from tenuto.audio import encoding
 from tenuto.audio.encoding import encode
-from tenuto.audio.sinks import Journal
+from tenuto.audio.sinks import WriteLog
 from tenuto.errors import InputError, TenutoError
 
 RATE = 24_000
@@ -223,7 +223,7 @@ def test_the_sources_failures_pass_through(tmp_path, capfd, format, error):
 @posix
 @pytest.mark.parametrize("format", ["flac", "mp3", "opus"])
 def test_ctrl_c_inside_the_encoder_is_neither_lost_nor_printed(tmp_path, capfd, monkeypatch, format):
-    write, calls = Journal.write, []
+    write, calls = WriteLog.write, []
 
     def interrupted(self, data):
         calls.append(data)
@@ -231,7 +231,7 @@ def test_ctrl_c_inside_the_encoder_is_neither_lost_nor_printed(tmp_path, capfd, 
             os.kill(os.getpid(), signal.SIGINT)
         return write(self, data)
 
-    monkeypatch.setattr(Journal, "write", interrupted)
+    monkeypatch.setattr(WriteLog, "write", interrupted)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs inherit "ignore"
     try:
         with pytest.raises(KeyboardInterrupt):

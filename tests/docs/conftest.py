@@ -105,7 +105,7 @@ def workplace(samples, models, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     # Worker processes would load the aligners afresh for each example.
-    monkeypatch.setattr(annotation, "started", lambda *_, **__: workers.started(here=True))
+    monkeypatch.setattr(annotation, "start_workers", lambda *_, **__: workers.start_workers(here=True))
     # A passage from a manifest is one sentence, in place of three minutes.
     monkeypatch.setattr("tenuto.evaluation.passages._SIZES", {"en": (1, 9), "zh": (1, 9)})
     monkeypatch.setattr("tenuto.evaluation.control_takes.own_sentences", lambda: tenuto.parse(LINE))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tenuto.documents.ssml import MAX_DEPTH, read
 from tenuto.errors import InputError
 from tenuto.language import english
-from tenuto.marks.attributes import nested
+from tenuto.marks.attributes import combine
 from tenuto.script import Mark, Place
 
 DOCTYPE = '<!DOCTYPE speak PUBLIC "-//W3C//DTD SYNTHESIS 1.0//EN"\n "synthesis.dtd">'
@@ -31,7 +31,7 @@ def spans(body):
 def mark_on(body, word):
     (paragraph,) = speak(body).paragraphs()
     at = paragraph.text.index(word)
-    return reduce(nested, (s.mark for s in paragraph.spans if s.start <= at < s.end), Mark())
+    return reduce(combine, (s.mark for s in paragraph.spans if s.start <= at < s.end), Mark())
 
 
 def refusal(document):

@@ -8,9 +8,9 @@ import tenuto
 from tenuto.editing import clear_marks, set_mark
 from tenuto.errors import InputError
 from tenuto.instructions.selection import direct_selection
-from tenuto.server.studio.passage import Reader, Whole
+from tenuto.server.studio.passage import PassageReader, Whole
 
-read = Reader(tenuto.Narrator(), Whole()).marked
+read = PassageReader(tenuto.Narrator(), Whole()).marked
 
 
 @pytest.mark.parametrize(

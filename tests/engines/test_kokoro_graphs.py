@@ -8,7 +8,7 @@ import pytest
 
 import tenuto
 from tenuto.engines.kokoro import graph_builder, graph_conversion, published_model
-from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, WEIGHTS, Graphs, find_weights
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, WEIGHTS, GraphCache, find_weights
 from tenuto.engines.kokoro.onnx_runtime import Runtime
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.planner import Planner, token_ids
@@ -22,12 +22,12 @@ TEXTS = {
 
 @pytest.fixture(scope="module")
 def whole():
-    return published_model.Published(find_weights(DEFAULT_MODEL))
+    return published_model.PublishedModel(find_weights(DEFAULT_MODEL))
 
 
 @pytest.fixture(scope="module")
 def model():
-    return Graphs(find_weights(DEFAULT_MODEL), Runtime())
+    return GraphCache(find_weights(DEFAULT_MODEL), Runtime())
 
 
 def session(graph):

@@ -10,8 +10,8 @@ import tenuto
 from tenuto.analysis.aligners.sphinx import Sphinx
 from tenuto.engines.kokoro.engine import KokoroEngine
 from tenuto.evaluation import control_report, control_takes
-from tenuto.evaluation.control import KINDS, Examiner, Findings, Trial
-from tenuto.evaluation.control_effects import Heard, relative
+from tenuto.evaluation.control import KINDS, ControlEvaluator, Findings, Trial
+from tenuto.evaluation.control_effects import Observation, relative
 
 TEXT = "Seven young men ran down narrow lanes."
 
@@ -51,10 +51,10 @@ def test_a_model_without_markers_is_reported_as_refusing_them(command, narrator,
 
 def test_a_marker_is_told_from_a_change_in_the_whole_take(narrator):
     aligner = Sphinx()
-    plain = Heard(narrator.speak(TEXT), aligner)
+    plain = Observation(narrator.speak(TEXT), aligner)
     text = "[Seven [young]{pitch=+3st} men [ran]{length=1.6} down [narrow]{volume=-6dB} lanes.]{pitch=+2st rate=0.8}"
     speech = narrator.speak(text)
-    marked = Heard(replace(speech, samples=speech.samples / 2), aligner)
+    marked = Observation(replace(speech, samples=speech.samples / 2), aligner)
 
     def effect(kind, at):
         return relative(kind, at, {1, 3, 5}, plain, marked)
@@ -65,9 +65,11 @@ def test_a_marker_is_told_from_a_change_in_the_whole_take(narrator):
 
 
 def test_an_engine_that_ignores_markers_scores_nothing(narrator, monkeypatch):
-    examiner, plain = Examiner(), narrator.speak(TEXT)
-    heard = Heard(plain, Sphinx())
-    monkeypatch.setattr(Examiner, "_hear", lambda self, narrator, sentence, takes: [heard] * len(takes))
+    examiner, plain = ControlEvaluator(), narrator.speak(TEXT)
+    heard = Observation(plain, Sphinx())
+    monkeypatch.setattr(
+        ControlEvaluator, "_hear", lambda self, narrator, sentence, takes: [heard] * len(takes)
+    )
     examiner.ask_markers(plain.timings.sentences[0].sentence)
     rows = control_report.rows(examiner.findings, True)
     assert len(rows) == 19

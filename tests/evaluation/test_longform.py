@@ -7,7 +7,7 @@ import soundfile
 import tenuto
 from tenuto.evaluation import longform, passages
 from tenuto.evaluation.metrics.panel import Panel
-from tenuto.evaluation.result_cache import Work
+from tenuto.evaluation.result_cache import ResultCache
 from tenuto.evaluation.systems import Folder, Narrated
 
 TEXT = (
@@ -106,7 +106,7 @@ def test_audio_is_spoken_again_once_tenuto_or_a_bundled_model_has_changed(narrat
         file = tmp_path / "package" / name
         file.parent.mkdir(parents=True)
         file.write_text("new")
-        return Narrated("ours").record(passage, Work(tmp_path / "work")).file
+        return Narrated("ours").record(passage, ResultCache(tmp_path / "work")).file
 
     first = audio_after_changing("narration/loop.py")
     assert audio_after_changing("cli/speak.py") == audio_after_changing("__pycache__/hub.pyc") == first

@@ -13,7 +13,7 @@ from tenuto.evaluation.metrics.asr import _attend
 from tenuto.evaluation.metrics.boundaries import composite, steadiness
 from tenuto.evaluation.metrics.panel import Panel, at_judges_rate, cut_at_pauses, likeness
 from tenuto.evaluation.metrics.transcript_diff import compare
-from tenuto.evaluation.metrics.wer import Token, error_rate
+from tenuto.evaluation.metrics.wer import WerToken, error_rate
 
 
 def tones(*parts, slack=0):
@@ -52,7 +52,7 @@ def test_errors_count_sounds_and_not_spellings(panel):
 
 
 def words(text):
-    return [Token(word, word) for word in text.split()]
+    return [WerToken(word, word) for word in text.split()]
 
 
 SENTENCES = ["the tide was out", "we walked to the old pier", "the boats lay on the mud", "nobody spoke"]

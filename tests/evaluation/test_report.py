@@ -7,7 +7,7 @@ import pytest
 
 from tenuto import InputError
 from tenuto.evaluation import report
-from tenuto.evaluation.report import Clip, Plot, Report, Section, Series, Table
+from tenuto.evaluation.report import AudioExample, Plot, Report, Section, Series, Table
 
 ODD = '<b class="x">$a_b$ & 汉字</b>'
 
@@ -18,7 +18,9 @@ def made(*sections, results=None):
 
 def test_text_stays_text_and_the_page_needs_nothing_else():
     plot = Plot(ODD, ODD, ODD, [Series(ODD, [ODD, "b"], [1, np.nan], [0.1, np.nan])], "bars")
-    section = Section(ODD, ODD, [Table([ODD], [[ODD]])], [plot], [Clip(ODD, np.zeros(800, np.float32), 8000)])
+    section = Section(
+        ODD, ODD, [Table([ODD], [[ODD]])], [plot], [AudioExample(ODD, np.zeros(800, np.float32), 8000)]
+    )
     tags, texts = [], []
     parser = HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda *tag: tags.append(tag), texts.append
@@ -31,8 +33,8 @@ def test_text_stays_text_and_the_page_needs_nothing_else():
 
 
 def test_the_page_is_bounded_and_says_what_it_left_out(monkeypatch):
-    monkeypatch.setattr(report, "MOST_AUDIO_SECONDS", 45)
-    clips = [Clip("long", np.zeros(8000 * 100, np.float32), 8000)] * 5
+    monkeypatch.setattr(report, "MAX_AUDIO_SECONDS", 45)
+    clips = [AudioExample("long", np.zeros(8000 * 100, np.float32), 8000)] * 5
     page = made(Section("", "", [Table(["n"], [["x" * 1000]] * 600)], clips=clips)).as_html()
     assert page.count("<audio") == 2
     assert "3 more clips" in page

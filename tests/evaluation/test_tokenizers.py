@@ -10,7 +10,14 @@ import torch
 import transformers
 
 from tenuto import InputError
-from tenuto.evaluation.tokenizers import CHANGES, RATE, Change, Tokenizer, changed, distances
+from tenuto.evaluation.tokenizers import (
+    CHANGES,
+    SAMPLE_RATE,
+    Change,
+    MeasuredTokenizer,
+    apply_change,
+    distances,
+)
 from tenuto.evaluation.tokenizers_models import load
 
 FRAME = 2400
@@ -19,15 +26,17 @@ FRAME = 2400
 @pytest.fixture(scope="module")
 def hum():
     """A voice-like glide that swells, with silence around it."""
-    pitch = np.linspace(140, 200, RATE)
-    phase = 2 * np.pi * np.cumsum(pitch) / RATE
-    sound = sum(np.sin(k * phase) / k**2 for k in range(1, 9)) * np.linspace(0.1, 0.5, RATE)
+    pitch = np.linspace(140, 200, SAMPLE_RATE)
+    phase = 2 * np.pi * np.cumsum(pitch) / SAMPLE_RATE
+    sound = sum(np.sin(k * phase) / k**2 for k in range(1, 9)) * np.linspace(0.1, 0.5, SAMPLE_RATE)
     return np.pad(sound, FRAME).astype(np.float32)
 
 
 def scores(encode, samples):
-    tokenizer = Tokenizer("made", RATE, lambda sound: np.array([encode(sound.reshape(-1, FRAME))]))
-    found = distances(tokenizer, samples, [changed(samples, change) for change in CHANGES])
+    tokenizer = MeasuredTokenizer(
+        "made", SAMPLE_RATE, lambda sound: np.array([encode(sound.reshape(-1, FRAME))])
+    )
+    found = distances(tokenizer, samples, [apply_change(samples, change) for change in CHANGES])
     return dict(zip(map(str, CHANGES), found[:, 0], strict=True))
 
 
@@ -57,26 +66,26 @@ def test_a_planted_leak_moves_its_own_figure(hum, leak, moved, unmoved):
 
 def test_the_distance_forgives_a_shift_and_is_over_the_longer_length(hum):
     said = iter([[[1, 2, 3, 4], [5, 5, 5, 5]], [[9, 1, 2, 3, 4], [6, 6, 6, 6, 6]]])
-    assert distances(Tokenizer("made", RATE, lambda _: np.array(next(said))), hum, [hum]).tolist() == [
-        [0.2, 1]
-    ]
+    assert distances(
+        MeasuredTokenizer("made", SAMPLE_RATE, lambda _: np.array(next(said))), hum, [hum]
+    ).tolist() == [[0.2, 1]]
 
 
 def test_each_change_is_what_it_says(hum):
     def pitch(samples):
         return np.median(
-            [f for f in parselmouth.Sound(samples, RATE).to_pitch().selected_array["frequency"] if f]
+            [f for f in parselmouth.Sound(samples, SAMPLE_RATE).to_pitch().selected_array["frequency"] if f]
         )
 
     for semitones in (-3, 0, 1):
-        shifted = changed(hum, Change("pitch", semitones))
+        shifted = apply_change(hum, Change("pitch", semitones))
         assert len(shifted) == len(hum)
         assert 12 * np.log2(pitch(shifted) / pitch(hum)) == pytest.approx(semitones, abs=0.1)
-    assert abs(changed(hum, Change("gain", 10))).max() / abs(hum).max() == pytest.approx(10**0.5)
-    assert (changed(hum, Change("noise", -40)) - hum).std() == pytest.approx(0.01, rel=0.02)
-    hiss = changed(hum, Change("noise", -40))
-    assert np.array_equal(changed(hiss, Change("pitch", 1)), changed(hiss, Change("pitch", 1)))
-    assert not changed(0 * hum, Change("pitch", 1)).any()
+    assert abs(apply_change(hum, Change("gain", 10))).max() / abs(hum).max() == pytest.approx(10**0.5)
+    assert (apply_change(hum, Change("noise", -40)) - hum).std() == pytest.approx(0.01, rel=0.02)
+    hiss = apply_change(hum, Change("noise", -40))
+    assert np.array_equal(apply_change(hiss, Change("pitch", 1)), apply_change(hiss, Change("pitch", 1)))
+    assert not apply_change(0 * hum, Change("pitch", 1)).any()
 
 
 def cosyvoice_folder(folder):
@@ -127,8 +136,8 @@ def test_a_recognisers_tokens_are_its_frame_labels(narrator):
 
 def test_the_command_reports_on_cosyvoices_tokenizer(command, tmp_path, hum):
     model = cosyvoice_folder(tmp_path / "model")
-    soundfile.write(tmp_path / "a.wav", hum, RATE)
-    soundfile.write(tmp_path / "b.flac", hum[::-1], RATE)
+    soundfile.write(tmp_path / "a.wav", hum, SAMPLE_RATE)
+    soundfile.write(tmp_path / "b.flac", hum[::-1], SAMPLE_RATE)
     (tmp_path / "broken.wav").write_bytes(b"no sound")
     status, out, err = command("eval", "tokenizers", tmp_path, "--tokenizer", model, "-o", tmp_path / "out")
     assert status == 0

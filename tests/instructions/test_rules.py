@@ -8,7 +8,7 @@ from tenuto import documents, language
 from tenuto.editing import Edit, Text
 from tenuto.errors import InputError
 from tenuto.instructions import direct, understand
-from tenuto.marks.attributes import written
+from tenuto.marks.attributes import write
 from tenuto.script import Mark
 
 ENGLISH = "I never said the long road was closed. Tom took the train, and it was not very fast."
@@ -28,7 +28,7 @@ def summary(source, instruction):
             units = text.units[edit.start : edit.end]
             words = ("" if source is CHINESE else " ").join(unit.text for unit in units)
             words = f"{units[0].text}…{units[-1].text}" if len(units) > 4 else words
-            lines.append(f"{'all' if len(units) == len(text.units) else words} {written(edit.mark)}".strip())
+            lines.append(f"{'all' if len(units) == len(text.units) else words} {write(edit.mark)}".strip())
     return "; ".join(lines)
 
 

@@ -38,4 +38,4 @@ def test_refusals(attributes, message):
 def test_amounts_combine_and_the_inner_mark_decides_the_rest():
     outer = Mark(pitch=2, length=2, voice="a", pause=1, emphasis=1)
     inner = Mark(pitch=1, length=0.75, voice="b", pause=0)
-    assert values.nested(outer, inner) == Mark(pitch=3, length=1.5, voice="b", pause=0, emphasis=1)
+    assert values.combine(outer, inner) == Mark(pitch=3, length=1.5, voice="b", pause=0, emphasis=1)

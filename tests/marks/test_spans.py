@@ -123,7 +123,7 @@ def test_ssml_is_known_by_its_suffix_or_its_start(tmp_path):
 @given(st.text("ab \\\"'“”{}[=,*_`<|", min_size=1).map(str.strip).filter(bool), st.booleans())
 def test_what_is_written_is_read_back(value, markdown):
     mark = Mark(pitch=-1.5, pause=0.25, say=value)
-    assert read(f"x [y]{{{attributes.written(mark)}}} z", markdown) == ("x y z", [("y", mark)])
+    assert read(f"x [y]{{{attributes.write(mark)}}} z", markdown) == ("x y z", [("y", mark)])
 
 
 @settings(max_examples=300, derandomize=True)

@@ -7,7 +7,7 @@ import pytest
 import tenuto
 from tenuto.language import pronounce
 from tenuto.marks.markers import ALPHABET, RATES
-from tenuto.narration.chunk_markers import checked
+from tenuto.narration.chunk_markers import check_markers
 from tenuto.narration.chunks import steps
 from tenuto.script import Mark
 
@@ -15,7 +15,7 @@ from tenuto.script import Mark
 def cue(text, alphabet=ALPHABET, rate=1.0, rates=RATES):
     (step,) = steps(pronounce(tenuto.parse(text, markers=True)), 400)
     engine = SimpleNamespace(alphabet=alphabet, rates=rates, check=lambda chunk: None)
-    step = checked(step, engine, rate, "story")
+    step = check_markers(step, engine, rate, "story")
     return step.cues, [unit.mark for unit in step.units]
 
 

@@ -18,7 +18,7 @@ from tenuto.language import pronounce
 from tenuto.narration.dubbing.dub import Dub
 from tenuto.narration.dubbing.fitting import FASTEST
 from tenuto.narration.engine import ALONE, Take
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.scheduler import Scheduler
 from tenuto.narration.store import Store
 
 RATE, WORD = 8000, 0.3
@@ -74,7 +74,7 @@ def script_of(*cues):
 
 def dubbed(*cues, engine=None, store=None):
     engine = engine or Humming()
-    dub = Dub(pronounce(script_of(*cues)), Recorder(engine, ALONE, engine.rate, store))
+    dub = Dub(pronounce(script_of(*cues)), Scheduler(engine, ALONE, engine.rate, store))
     return dub, np.concatenate([piece.samples for piece in dub])
 
 
@@ -187,7 +187,7 @@ def test_a_second_run_takes_everything_from_the_store():
 def test_hours_of_silence_take_no_memory():
     script = pronounce(script_of((1, 7200, "Go on"), (7200, 7201, "and on."), (36000, 36001, "No.")))
     tracemalloc.start()
-    length = sum(len(piece.samples) for piece in Dub(script, Recorder(Humming(), ALONE, 1.0)))
+    length = sum(len(piece.samples) for piece in Dub(script, Scheduler(Humming(), ALONE, 1.0)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (length, peak < 50e6) == (36001 * RATE, True)
@@ -199,7 +199,7 @@ def test_absurd_times_are_refused():
     (chapter,) = (script := pronounce(script_of((0, 1, "Yes."), (2, 3, "No.")))).chapters
     backwards = replace(script, chapters=(replace(chapter, paragraphs=chapter.paragraphs[::-1]),))
     with pytest.raises(InputError, match="out of order"):
-        Dub(backwards, Recorder(Humming(), ALONE, 1.0))
+        Dub(backwards, Scheduler(Humming(), ALONE, 1.0))
 
 
 def test_a_marked_rate_counts_towards_the_limit():

@@ -5,13 +5,13 @@ import pytest
 from tenuto.documents import parse
 from tenuto.language import pronounce
 from tenuto.narration import chunks
-from tenuto.narration.context import linked
+from tenuto.narration.context import link_context
 from tenuto.script import ATTRIBUTES
 
 
 def keys(text):
     steps = chunks.steps(pronounce(parse(text)), 400)
-    return [[link.content for link in links] for _, links in linked(steps, 2, False)]
+    return [[link.content for link in links] for _, links in link_context(steps, 2, False)]
 
 
 @pytest.mark.parametrize("name", sorted(ATTRIBUTES.keys() - {"volume", "voice"}))

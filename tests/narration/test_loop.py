@@ -14,7 +14,7 @@ from tenuto.narration.chunks import Break, size, steps
 from tenuto.narration.engine import Continuity, Take
 from tenuto.narration.loop import Stream
 from tenuto.narration.postprocess import TARGET_DB, level
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.scheduler import Scheduler
 from tenuto.script import Mark
 
 RATE = 8000
@@ -50,7 +50,7 @@ def script_of(text):
 
 
 def narrate(text, engine=None, rate=1.0, **continuity):
-    stream = Stream(script_of(text), Recorder(engine or Humming(), Continuity(**continuity), rate))
+    stream = Stream(script_of(text), Scheduler(engine or Humming(), Continuity(**continuity), rate))
     return np.concatenate([piece.samples for piece in stream]), stream.timings
 
 
@@ -87,7 +87,7 @@ def test_state_and_look_ahead_stop_at_scenes_and_chapters():
 
 def test_only_a_few_takes_are_made_ahead_of_the_listener():
     engine = Humming()
-    stream = Stream(script_of("Go on. " * 200), Recorder(engine, Continuity(), 1.0))
+    stream = Stream(script_of("Go on. " * 200), Scheduler(engine, Continuity(), 1.0))
     for _ in range(5):
         next(stream)
     stream.close()

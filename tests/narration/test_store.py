@@ -21,7 +21,7 @@ import tenuto
 from tenuto import engines
 from tenuto.engines.kokoro.voices import built_in, find_voice
 from tenuto.narration.engine import Chunk, Take
-from tenuto.narration.store import Store, packed, unpacked
+from tenuto.narration.store import Store, pack, unpack
 
 
 def book(paragraphs=8, name="Book"):
@@ -105,7 +105,7 @@ def test_a_volume_or_a_place_is_no_part_of_a_take(run):
 
 def test_a_take_keeps_its_fault_and_all_but_the_last_bit_of_its_sound():
     samples = np.random.default_rng(0).normal(0, 3, 999).astype(np.float32)
-    take = unpacked(packed(Take(samples, ((1, 5), (7, 900)), "it stalled…")))
+    take = unpack(pack(Take(samples, ((1, 5), (7, 900)), "it stalled…")))
     assert (take.spans, take.fault) == (((1, 5), (7, 900)), "it stalled…")
     assert np.abs(take.samples - samples).max() < np.abs(samples).max() / 60000
 

@@ -11,7 +11,7 @@ import tenuto
 from tenuto.language import pronounce
 from tenuto.narration.engine import Continuity, Take
 from tenuto.narration.loop import Stream
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.scheduler import Scheduler
 
 RATE = 24_000
 WORD = RATE // 4
@@ -47,7 +47,7 @@ def engine():
 def hummed(engine):
     def stream(text, levelled=True):
         script = tenuto.parse(text, markdown=True) if isinstance(text, str) else text
-        return Stream(pronounce(script), Recorder(engine, Continuity(level=levelled), 1.0))
+        return Stream(pronounce(script), Scheduler(engine, Continuity(level=levelled), 1.0))
 
     return stream
 

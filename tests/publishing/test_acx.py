@@ -65,7 +65,7 @@ def test_the_verifier_sees_each_broken_rule(tmp_path):
 
 
 def test_a_long_chapter_is_split_between_sentences(hummed, sound_of, onsets, tmp_path, monkeypatch):
-    monkeypatch.setattr(acx, "LONGEST_SECONDS", 9)
+    monkeypatch.setattr(acx, "MAX_SECONDS", 9)
     published = publish(hummed(f"# Long\n\n{LINE * 4}\n\n# Next"), Output(tmp_path, acx=True))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["01 Long.mp3", "01b Long.mp3", "02 Next.mp3"]
     heard = [file.start + onset for file in published.files for onset in onsets(sound_of(file.path))]

@@ -15,7 +15,7 @@ from tinytag import TinyTag
 import tenuto
 from tenuto.errors import InputError
 from tenuto.publishing import Output, publish
-from tenuto.publishing.chapter_folder import Folder
+from tenuto.publishing.chapter_folder import ChapterFolder
 from tenuto.script import About, Chapter, Script
 
 NAMES = ["01 One", "02 第二章", "03 Three"]
@@ -100,14 +100,16 @@ def test_what_is_in_the_way_is_refused_before_any_speech(hummed, engine, book, t
 @example("长" * 300)
 def test_no_title_steers_a_file(tmp_path_factory, title):
     folder = tmp_path_factory.getbasetemp() / "unmade"
-    path = Folder(folder, Script((Chapter(title, ()),)), "mp3", "").claim(0)
+    path = ChapterFolder(folder, Script((Chapter(title, ()),)), "mp3", "").claim(0)
     assert path.parent == folder
     assert re.fullmatch(r'01( [^<>:"/\\|?*]*[^<>:"/\\|?*. ])?\.mp3', path.name)
     assert path.name.isprintable() and len(path.name.encode()) < 143
 
 
 def test_names_sort_in_the_order_of_the_book(tmp_path):
-    folder = Folder(tmp_path, Script(tuple(Chapter("Same" * (i % 2), ()) for i in range(120))), "mp3", "")
+    folder = ChapterFolder(
+        tmp_path, Script(tuple(Chapter("Same" * (i % 2), ()) for i in range(120))), "mp3", ""
+    )
     made = [folder.claim(chapter, part).name for chapter in (0, 1, 9, 100) for part in range(60)]
     assert made == sorted(set(made))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tenuto.language.dictionary_cache import Table
+from tenuto.language.dictionary_cache import CachedDictionary
 from tenuto.narration.store import Store
 from tenuto.runtime import hub
 
@@ -39,7 +39,7 @@ def test_it_shows_what_is_kept_and_removes_nothing_else(command, shared_folder):
         [f"kokoro/{NAME}/decoder", f"kokoro/{NAME}/index.json", f"examples/01/{NAME}.npz"],
         10**6,
     )
-    Table(shared_folder / "words.json")
+    CachedDictionary(shared_folder / "words.json")
     (store := Store()).put("key", bytes(500_000))
     store.close()
 

@@ -8,7 +8,7 @@ import transformers
 from tenuto import InputError
 from tenuto.analysis.aligners.networks import load
 from tenuto.runtime import hub
-from tenuto.runtime.pretrained import pretrained
+from tenuto.runtime.pretrained import load_pretrained
 
 TINY = {"hidden_size": 48, "num_hidden_layers": 1, "intermediate_size": 8, "conv_dim": [8] * 7}
 WORDLESS = SimpleNamespace(vocab_size=0, all_special_ids=[0])
@@ -28,14 +28,14 @@ def test_the_hub_is_asked_only_for_what_is_not_wholly_on_disk(on_disk, wanted):
             raise on_disk
         return on_disk if local_files_only else "whole"
 
-    assert pretrained(SimpleNamespace(from_pretrained=from_pretrained), "some/model", "it") == "whole"
+    assert load_pretrained(SimpleNamespace(from_pretrained=from_pretrained), "some/model", "it") == "whole"
     assert asked == wanted
 
 
 def test_a_tokenizer_without_its_files_is_refused(tmp_path):
     transformers.WhisperConfig().save_pretrained(tmp_path)
     with pytest.raises(InputError, match=r"cannot load the judge .*vocabulary is missing"):
-        pretrained(transformers.AutoTokenizer, str(tmp_path), "the judge")
+        load_pretrained(transformers.AutoTokenizer, str(tmp_path), "the judge")
 
 
 def test_an_aligner_without_a_ctc_head_is_refused(tmp_path):
@@ -53,10 +53,10 @@ def test_nobody_is_asked_to_convert_a_model_without_safetensors(tmp_path, monkey
     (stored / "refs" / "main").write_text(revision)
     asked = threading.Event()
     monkeypatch.setattr("transformers.modeling_utils.auto_conversion", lambda *_, **__: asked.set())
-    pretrained(transformers.AutoModel, "some/model", "it", cache_dir=tmp_path)
+    load_pretrained(transformers.AutoModel, "some/model", "it", cache_dir=tmp_path)
     assert not asked.wait(0.1)
     monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION")  # which shows that this test can see the request
-    pretrained(transformers.AutoModel, "some/model", "it", cache_dir=tmp_path)
+    load_pretrained(transformers.AutoModel, "some/model", "it", cache_dir=tmp_path)
     assert asked.wait(10)
 
 
@@ -70,6 +70,7 @@ def test_a_default_model_is_pinned_and_its_main_branch_serves_only_offline():
         return "main's"
 
     assert (
-        pretrained(SimpleNamespace(from_pretrained=from_pretrained), "openai/whisper-base", "it") == "main's"
+        load_pretrained(SimpleNamespace(from_pretrained=from_pretrained), "openai/whisper-base", "it")
+        == "main's"
     )
     assert asked == [(pinned, True), (pinned, False), ("main", True)]

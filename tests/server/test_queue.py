@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tenuto.narration.engine import UNWANTED
+from tenuto.narration.engine import CANCELLED
 from tenuto.server.limits import Limits
 from tenuto.server.narrators import Narrators
 from tenuto.server.queue import Job, _Turns
@@ -106,7 +106,7 @@ def test_a_client_that_leaves_stops_its_work(fake, humming, eventually, fields):
 def test_a_client_that_leaves_stops_the_take_that_is_being_made(fake, humming, monkeypatch):
     events = SimpleQueue()
     make = humming.make
-    monkeypatch.setattr(humming, "make", lambda plans: events.put(UNWANTED.get()) or make(plans))
+    monkeypatch.setattr(humming, "make", lambda plans: events.put(CANCELLED.get()) or make(plans))
     with sent(fake, "Halt."):
         unwanted = events.get(timeout=60)
         assert not unwanted.is_set()

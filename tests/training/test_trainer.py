@@ -27,7 +27,7 @@ from tenuto.training import dataset
 from tenuto.training.checkpoints import Checkpoints, Progress
 from tenuto.training.dataset import chunk_of
 from tenuto.training.magpie import SCRATCH
-from tenuto.training.recipe import Lesson
+from tenuto.training.recipe import Utterance
 
 WORDS = "cat dog ran sat big red sun hat fell down".split()  # noqa: SIM905
 
@@ -43,7 +43,7 @@ def corpus(tmp_path_factory):
         for number in range(40):
             first, second, third = rng.sample(WORDS, 3)
             marked = f"{first} ↗{second} {third}."
-            spelt = [*tokens.framed(tokens.Phonemes("").tokenise(chunk_of(marked)).ids).values()]
+            spelt = [*tokens.find_framed(tokens.Phonemes("").tokenise(chunk_of(marked)).ids).values()]
             np.save(root / f"{number}.npy", [(token, left, 90, 70, 25) for token in spelt for left in (1, 0)])
             line = {"text": marked.replace("↗", ""), "marked": marked, "frames": f"{number}.npy"}
             print(json.dumps({**line, "speaker": f"reader {number % 10}"}), file=stream)
@@ -97,7 +97,7 @@ def test_a_killed_run_resumes_and_ends_where_an_unbroken_one_does(corpus, comman
 
 def test_a_run_is_known_by_its_lines_and_clips_wherever_they_are(corpus, tmp_path):
     def key(root):
-        return dataset.contents_of(dataset.read_lessons([root / "clips.jsonl"]))
+        return dataset.contents_of(dataset.read_utterances([root / "clips.jsonl"]))
 
     moved = shutil.copytree(corpus, tmp_path / "moved", copy_function=shutil.copyfile)
     keys = [key(corpus), key(moved)]
@@ -111,7 +111,8 @@ def test_the_key_of_a_runs_data_never_changes():
     entry = manifest.Entry(audio=Path(__file__).parents[1] / "released/book.m4b", text="Cat.", marked="↗Cat.")
     entry = replace(entry, units=(manifest.TimedUnit("Cat", 0.1, 0.4),))
     assert (
-        dataset.contents_of([Lesson(entry, chunk_of(entry.marked), "")]) == "20fcbb2b0594121ae26b582f257a2492"
+        dataset.contents_of([Utterance(entry, chunk_of(entry.marked), "")])
+        == "20fcbb2b0594121ae26b582f257a2492"
     )
 
 
@@ -184,8 +185,11 @@ def test_no_output_can_harm_a_model_or_another_folder(corpus, command, tmp_path)
 
 
 def test_no_speaker_is_on_both_sides(corpus):
-    taught = dataset.read_lessons([corpus / "clips.jsonl"])
-    sides = {(each.entry.speaker, held) for each, held in zip(taught, dataset.held_back(taught), strict=True)}
+    taught = dataset.read_utterances([corpus / "clips.jsonl"])
+    sides = {
+        (each.entry.speaker, held)
+        for each, held in zip(taught, dataset.validation_split(taught), strict=True)
+    }
     assert (len(sides), sum(held for _, held in sides)) == (10, 1)
 
 

@@ -14,7 +14,7 @@ from tenuto.analysis.prosody.deviations import Departures, Prosody, Values, medi
 from tenuto.analysis.prosody.dtw_aligner import Warping
 from tenuto.analysis.prosody.reference import with_units
 from tenuto.analysis.segmentation.segmenter import pieces
-from tenuto.analysis.values import LONGEST, RATE, Alignment, Clip, Piece, Rejected
+from tenuto.analysis.values import MAX_CLIP_SECONDS, RATE, Alignment, Clip, Rejected, Segment
 from tenuto.audio.bands import STEPS_A_SECOND
 from tenuto.audio.decoding import decode
 from tenuto.audio.levels import eased_steps
@@ -29,7 +29,7 @@ from tenuto.script import Mark, Script
 # The limits of each mark.
 _PITCH, _VOLUME, _LENGTH, _RATE, _PAUSE = (-9, 9), (-9, 9), (0.5, 3), (0.5, 2), (0, 30)
 _GLIDES = (-9.0, -6.0, -3.0, -0.5, 2.0, 4.0, 7.0)  # semitones
-_LEAST_GLIDE_STEPS, _EASE_STEPS = 8, 6
+_MIN_GLIDE_STEPS, _EASE_STEPS = 8, 6
 _WORTH_SEMITONES = 0.4  # by which a glide must bring a unit's tune nearer
 
 
@@ -88,10 +88,10 @@ def _name(voice: str | os.PathLike[str] | None, script: Script) -> str:
 
 def _clips(
     script: Script, recording: str | os.PathLike[str], aligners: Aligners
-) -> Iterator[tuple[Clip | None, Piece | None]]:
+) -> Iterator[tuple[Clip | None, Segment | None]]:
     """There is no clip for speech that is not in the text."""
-    opening = decode(recording, RATE, end=LONGEST + 1)
-    if len(opening) <= LONGEST * RATE:
+    opening = decode(recording, RATE, end=MAX_CLIP_SECONDS + 1)
+    if len(opening) <= MAX_CLIP_SECONDS * RATE:
         yield Clip(opening, script), None
         return
     for piece in pieces(recording, script, aligners):
@@ -147,7 +147,7 @@ def _glides(found: Departures) -> Values:
     def errors(shift: NDArray[np.float64] | float) -> Values:
         steps = unexplained - shift
         tunes = (steps[start:end] for start, end in spans)
-        return np.array([np.nanstd(t) if np.isfinite(t).sum() >= _LEAST_GLIDE_STEPS else 0.0 for t in tunes])
+        return np.array([np.nanstd(t) if np.isfinite(t).sum() >= _MIN_GLIDE_STEPS else 0.0 for t in tunes])
 
     glides, least = np.zeros(len(spans)), errors(0.0) - _WORTH_SEMITONES
     for parity in (0, 1):  # a glide reaches into the units beside it, so they are tried in turn
@@ -176,7 +176,7 @@ def _with_marks(script: Script, marks: Sequence[Mark]) -> Script:
     return with_units(
         script,
         (
-            replace(unit, mark=attributes.nested(replace(mark, pitch=_within(own, _PITCH)), unit.mark))
+            replace(unit, mark=attributes.combine(replace(mark, pitch=_within(own, _PITCH)), unit.mark))
             for unit, mark, own in zip(units, marks, pitch, strict=True)
         ),
     )

@@ -13,7 +13,7 @@ from tenuto.audio.samples import Floats
 
 HOP = 0.005  # seconds
 _RUMBLE = butter(2, 120, "highpass", fs=RATE, output="sos")
-SHORTEST = 0.15  # seconds: less may be the closure of a stop, or a weak fricative
+MIN_SILENCE_SECONDS = 0.15  # seconds: less may be the closure of a stop, or a weak fricative
 _QUIET = 40  # dB under the loudest moment, as for the pauses that Tenuto speaks
 _NOISY = 22  # dB under it: however noisy the room, louder sound is never silence
 _OVER_NOISE = 5  # dB
@@ -60,7 +60,7 @@ def silences(samples: Floats, aligned: Sequence[Times] = ()) -> Times:
                 quiet[start:end] |= held[start:end] <= -_NOISY
     # A breath that touches a word is faint for longer than the word's own fading.
     faint = (held <= -_BREATH) & ~_within(_runs(quiet, held), len(held))
-    quiet |= binary_opening(faint, np.ones(round(SHORTEST / HOP)))
+    quiet |= binary_opening(faint, np.ones(round(MIN_SILENCE_SECONDS / HOP)))
     return np.minimum(_runs(quiet, held) * HOP, duration)
 
 
@@ -69,7 +69,7 @@ def _runs(quiet: NDArray[np.bool_], held: Floats) -> NDArray[np.int_]:
     runs = (true_runs(np.pad(quiet, 1, constant_values=True)) - 1).clip(0, len(quiet))
     found = [runs[0]]
     for run in runs[1:]:
-        if (run[1] - run[0]) * HOP < SHORTEST and run[1] < len(quiet):
+        if (run[1] - run[0]) * HOP < MIN_SILENCE_SECONDS and run[1] < len(quiet):
             continue
         if held[found[-1][1] : run[0]].max() < -_BREATH:
             found[-1][1] = run[1]
@@ -88,7 +88,7 @@ def soft_hops(samples: Floats, level: float) -> NDArray[np.bool_]:
     return _within(silences(samples) / HOP, len(levels)) | (levels < level)
 
 
-def settled(times: Times, quiet: Times) -> Times:
+def snap_to_silences(times: Times, quiet: Times) -> Times:
     """An end near a silence becomes its start, and a start its end. `quiet` comes from `silences`."""
     # Nearness is counted on a clock that stands still in silences.
     stops = np.concatenate([[0], np.cumsum(quiet[1:, 0] - quiet[:-1, 1])])
@@ -104,14 +104,14 @@ def settled(times: Times, quiet: Times) -> Times:
     lost = (distances.min(axis=2) < HOP).all(axis=1) & (nearest[:, 0] == nearest[:, 1])
     lost &= nearest[:, 0] < len(quiet) - 1
     result[lost] = quiet[nearest[lost, 0], 1:] + [0, _HURRIED]
-    return joined(np.where(np.diff(result) > 0, result, times))
+    return join_neighbours(np.where(np.diff(result) > 0, result, times))
 
 
-def joined(times: Times) -> Times:
+def join_neighbours(times: Times) -> Times:
     """Neighbours meet halfway across an overlap, or a gap that is too short to be a pause."""
     edges = times.flatten()
     gaps = edges[1:-1].reshape(-1, 2)
-    short = gaps[:, 1] - gaps[:, 0] < SHORTEST - HOP / 2
+    short = gaps[:, 1] - gaps[:, 0] < MIN_SILENCE_SECONDS - HOP / 2
     gaps[short] = gaps[short].mean(axis=1, keepdims=True)
     least = (np.arange(len(edges)) + 1) // 2 * HOP  # keeps every unit a hop long
     return (np.maximum.accumulate(edges.clip(0) - least).clip(0) + least).reshape(-1, 2)

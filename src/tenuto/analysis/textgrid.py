@@ -21,7 +21,7 @@ Interval = tuple[float, float, str]  # start and end in seconds, and the label
 _MAX_BYTES = 50_000_000  # about ten hours of words and phones
 _TIERS = ("word", "char", "hanzi", "unit")  # a tier's name has one of these; the best first
 _SILENCES = {"", "sil", "sp", "[sil]", "<sil>", "<eps>", "<p:>"}
-_MOST_DIFFERENT = 0.2  # of the letters, which allows for a word that the labeller left as <unk>
+_MAX_DIFFERENT = 0.2  # of the letters, which allows for a word that the labeller left as <unk>
 _BESIDE = "textgrid"
 
 
@@ -63,7 +63,7 @@ def alignment(intervals: Sequence[Interval], units: Sequence[Unit]) -> Alignment
         ([_letters(unit.spoken) for unit in units], [_letters(unit.text) for unit in units]),
         key=lambda forms: Levenshtein.distance("".join(forms), letters),
     )
-    if Levenshtein.normalized_distance("".join(forms), letters) > _MOST_DIFFERENT:
+    if Levenshtein.normalized_distance("".join(forms), letters) > _MAX_DIFFERENT:
         raise Rejected("the TextGrid's words are not those of the text")
     owners = np.repeat(np.arange(len(units)), [len(form) for form in forms])
     pairs = [

@@ -2,7 +2,7 @@
 
 from tenuto.documents.source import Source
 from tenuto.documents.text import paragraphs
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.script import Chapter, Script
 
 
@@ -11,4 +11,4 @@ def parse(text: str, name: str = "the transcript", *, spans: bool = False, marke
     source = Source(text.strip(), name, spans=spans, markers=markers)
     if "\n" in source.text:
         return Script(paragraphs.read(source), name)
-    return Script((Chapter("", (source.paragraph([Piece(source.text, 0)]),)),), name)
+    return Script((Chapter("", (source.paragraph([TextRun(source.text, 0)]),)),), name)

@@ -10,7 +10,7 @@ from tenuto.audio.samples import Floats
 from tenuto.script import Script, Unit
 
 RATE = 16_000  # every aligner and judge listens at this rate
-LONGEST = 30.0  # seconds in a clip
+MAX_CLIP_SECONDS = 30.0  # seconds in a clip
 
 Times = NDArray[np.float64]  # [units, 2]: starts and ends, in seconds
 
@@ -45,7 +45,7 @@ class Hearing:
     frames: Floats | None
 
 
-class Cursor(NamedTuple):
+class SegmentCursor(NamedTuple):
     """Where cutting goes on from."""
 
     seconds: float = 0.0
@@ -54,13 +54,13 @@ class Cursor(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Piece:
+class Segment:
     """A clip; or, with a `reason`, speech that is not in the text or text that is not in the recording."""
 
     start: float
     end: float
     text: str
     script: Script | None  # of `text`, pronounced as it is in the whole
-    cursor: Cursor  # just after this piece
+    cursor: SegmentCursor  # just after this piece
     reason: str | None = None
     hearing: Hearing | None = field(default=None, repr=False, compare=False)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tenuto.audio import ogg
 from tenuto.audio.samples import Floats
-from tenuto.audio.sinks import Journal, Sink, opened
+from tenuto.audio.sinks import Sink, WriteLog, open_sink
 from tenuto.audio.tags import Tags, id3, riff_info
 from tenuto.errors import InputError, TenutoError
 from tenuto.runtime.extras import needing
@@ -57,7 +57,7 @@ def encode(
     Only "m4a" and "m4b" hold `chapters`, which is called after the last block.
     """
     pieces = _pieces(blocks)
-    with opened(target) as sink:
+    with open_sink(target) as sink:
         sink.write(tag := id3(tags) if format in ("mp3", "acx") else b"")
 
         def send(data: bytes, offset: int) -> None:
@@ -71,10 +71,10 @@ def encode(
             if format in ("m4a", "m4b") and not sink.seekable:
                 raise InputError(f"{format} cannot be written to a pipe; name a file, or use aac")
             with needing("audiobook"):
-                from tenuto.audio.ffmpeg import Encoder
+                from tenuto.audio.ffmpeg import FfmpegEncoder
 
             _write_encoded(
-                pieces, sink, lambda file: Encoder(file, sample_rate, format, tags, chapters), send
+                pieces, sink, lambda file: FfmpegEncoder(file, sample_rate, format, tags, chapters), send
             )
         else:
             _write_by_libsndfile(pieces, sample_rate, sink, format, tags, send)
@@ -134,7 +134,7 @@ def _write_by_libsndfile(
     """It takes a bit rate as a level from 0 to 1, between a highest and a lowest rate in kbit/s."""
     import soundfile
 
-    def start(file: Journal, texts: dict[str, str], **settings: object) -> _Encoder:
+    def start(file: WriteLog, texts: dict[str, str], **settings: object) -> _Encoder:
         sound = soundfile.SoundFile(file, "w", sample_rate, 1, **settings)
         if format == "opus" and not sink.seekable:  # soundfile has no public way to send this command
             latency = soundfile._ffi.new("double*", _PAGE_MS)
@@ -161,13 +161,13 @@ def _write_by_libsndfile(
 
 
 def _write_encoded(
-    pieces: Iterable[NDArray[Any]], sink: Sink, start: Callable[[Journal], _Encoder], send: _Send
+    pieces: Iterable[NDArray[Any]], sink: Sink, start: Callable[[WriteLog], _Encoder], send: _Send
 ) -> None:
     """The encoder never sees the target, because libsndfile overlooks some failed writes.
 
     It also stays off the main thread: a Ctrl-C that lands in one of its callbacks is printed and lost.
     """
-    journal = Journal()
+    journal = WriteLog()
     with ThreadPoolExecutor(1) as worker:
         opening = worker.submit(start, journal)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import av
 
 from tenuto.audio.samples import Floats
-from tenuto.audio.sinks import Journal
+from tenuto.audio.sinks import WriteLog
 from tenuto.audio.tags import Tags, image_kind, one_line
 from tenuto.timings import ChapterTiming
 
@@ -24,12 +24,12 @@ _MUXERS = {
 }
 
 
-class Encoder:
+class FfmpegEncoder:
     """`chapters` is called on closing, when their times are known."""
 
     def __init__(
         self,
-        file: Journal,
+        file: WriteLog,
         sample_rate: int,
         format: str,
         tags: Tags,

@@ -57,7 +57,7 @@ def _appends(file: BinaryIO | io.RawIOBase) -> bool:
 
 
 @contextmanager
-def opened(target: Path | BinaryIO) -> Iterator[Sink]:
+def open_sink(target: Path | BinaryIO) -> Iterator[Sink]:
     if isinstance(target, Path):
         with blaming(target):
             file = target.open("wb", buffering=0)
@@ -78,7 +78,7 @@ def opened(target: Path | BinaryIO) -> Iterator[Sink]:
         yield Sink(target.raw if isinstance(target, io.BufferedWriter) else target, name)
 
 
-class Journal(io.RawIOBase):
+class WriteLog(io.RawIOBase):
     """A file that only notes what is written where, and so cannot fail inside an encoder."""
 
     def __init__(self) -> None:

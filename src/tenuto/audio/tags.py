@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 SYNTHETIC = "Synthetic speech, made by Tenuto"
 NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")  # to a tag, to UTF-8 or to XML
 
-_MOST_CHARACTERS = 250  # some readers give up on a file whose tags overflow their buffers
+_MAX_CHARACTERS = 250  # some readers give up on a file whose tags overflow their buffers
 _IMAGES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG\r\n\x1a\n": "png"}
 
 
@@ -36,7 +36,7 @@ class Tags:
 
 
 def one_line(text: str) -> str:
-    return " ".join(NOT_TEXT.sub(" ", text).split())[:_MOST_CHARACTERS].rstrip()
+    return " ".join(NOT_TEXT.sub(" ", text).split())[:_MAX_CHARACTERS].rstrip()
 
 
 def image_kind(image: bytes) -> str | None:

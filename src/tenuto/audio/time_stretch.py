@@ -5,7 +5,7 @@ import numpy as np
 from tenuto.audio.samples import Floats
 
 
-def hastened(samples: Floats, sample_rate: int, factor: float) -> Floats:
+def time_stretch(samples: Floats, sample_rate: int, factor: float) -> Floats:
     hop, leeway = sample_rate // 200, sample_rate // 160  # the leeway spans one period of a voice at 80 Hz
     length = round(len(samples) / factor)
     count = length // hop + 2

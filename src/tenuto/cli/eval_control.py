@@ -14,7 +14,7 @@ def run(options: Namespace) -> None:
     settings = narration_of(options)
     if settings.get("rate", 1) != 1:
         raise InputError("--rate is one of the things measured; leave it out")
-    examiner = control.Examiner(**settings, device=options.device)
+    examiner = control.ControlEvaluator(**settings, device=options.device)
     texts = [each.script() for each in passages.read(options.texts)] or [control_takes.own_sentences()]
     languages = [options.language] if options.language else LANGUAGES
     sentences = [

@@ -11,8 +11,8 @@ from tenuto.audio.decoding import decode
 from tenuto.audio.samples import Floats
 from tenuto.errors import InputError
 from tenuto.evaluation import tokenizers_report
-from tenuto.evaluation.report import Clip, paths, writing
-from tenuto.evaluation.tokenizers import CHANGES, RATE, changed, distances
+from tenuto.evaluation.report import AudioExample, paths, writing
+from tenuto.evaluation.tokenizers import CHANGES, SAMPLE_RATE, apply_change, distances
 from tenuto.evaluation.tokenizers_models import load
 from tenuto.runtime.cache import digest
 from tenuto.runtime.progress import bar
@@ -36,7 +36,7 @@ def run(options: Namespace) -> None:
         if not drawn:
             raise InputError(f"{options.path}: there are no recordings in it; name a folder of audio files")
         tokenizers = [load(name, options.device) for name in dict.fromkeys(options.tokenizer)]
-        rows, skipped, examples = {}, {}, list[Clip]()
+        rows, skipped, examples = {}, {}, list[AudioExample]()
         with bar("Tokenizing", len(drawn), shown=True) as progress:
             for number, recording in enumerate(drawn):
                 progress.update()
@@ -45,7 +45,7 @@ def run(options: Namespace) -> None:
                 except InputError as error:
                     skipped[str(recording.name)] = str(error)
                     continue
-                versions = [changed(samples, change, options.seed + number) for change in CHANGES]
+                versions = [apply_change(samples, change, options.seed + number) for change in CHANGES]
                 rows[str(recording.name)] = [distances(each, samples, versions) for each in tokenizers]
                 examples = examples or tokenizers_report.examples(samples, versions)
         if not rows:
@@ -60,8 +60,8 @@ def run(options: Namespace) -> None:
 
 
 def _speech(recording: sources.Recording, seconds: float) -> Floats:
-    samples = decode(recording.audio, RATE, end=seconds)
-    if len(samples) < _SECONDS[0] * RATE or np.abs(samples).max() < _SILENT:
+    samples = decode(recording.audio, SAMPLE_RATE, end=seconds)
+    if len(samples) < _SECONDS[0] * SAMPLE_RATE or np.abs(samples).max() < _SILENT:
         raise InputError(
             f"{recording.audio}: it is silent, or under {_SECONDS[0]} s long; name a recording of speech"
         )

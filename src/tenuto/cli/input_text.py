@@ -29,7 +29,7 @@ def numbered_script_from(options: Namespace) -> tuple[Script, list[int]]:
     return _numbered(options, _given(options))
 
 
-def directed_text(options: Namespace) -> str:
+def direct_text(options: Namespace) -> str:
     """The input's own text with the instruction written into it, or else Markdown."""
     given = _given(options)
     if _is_directed_in_place(options, given):
@@ -81,9 +81,9 @@ def _numbered(options: Namespace, given: _Given) -> tuple[Script, list[int]]:
     numbers = chapter_selection.numbers(script, options.chapters)
     script = chapter_selection.select(script, numbers)
     if options.instruct is not None and not in_place:
-        from tenuto.instructions.scripts import directed
+        from tenuto.instructions.scripts import direct_script
 
-        script = directed(script, partial(_direct, options))
+        script = direct_script(script, partial(_direct, options))
     return script, numbers
 
 
@@ -106,12 +106,12 @@ def _read(options: Namespace, given: _Given) -> Script:
 def _directed(options: Namespace, given: _Given) -> _Given:
     if given.suffix not in documents.SUBTITLES:
         return given.with_text(_direct(options, given.document, markers=options.markers))
-    from tenuto.instructions.scripts import directed_subtitles
+    from tenuto.instructions.scripts import direct_subtitles
 
     def read(text: str) -> Script:
         return _read(options, given.with_text(text))
 
-    return given.with_text(directed_subtitles(given.document.text, read, partial(_direct, options)))
+    return given.with_text(direct_subtitles(given.document.text, read, partial(_direct, options)))
 
 
 def _direct(options: Namespace, document: Document, markers: bool = False) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tenuto.marks.attributes import written
+from tenuto.marks.attributes import write
 from tenuto.script import Chapter, Mark, Place, Script, Sentence, Unit
 
 # Fitted to the built-in Kokoro voices.
@@ -18,7 +18,7 @@ _IPA = str.maketrans(
     {"A": "eɪ", "I": "aɪ", "W": "aʊ", "Y": "ɔɪ", "O": "oʊ", "Q": "əʊ", "ʧ": "tʃ", "ʤ": "dʒ", "T": "ɾ"}
 )
 _POSSESSIVE = re.compile(r"['’][sS]$|(?<=[sS])['’]$")
-_LONGEST_NAME = 100  # that a lexicon takes
+_MAX_NAME = 100  # that a lexicon takes
 
 
 @dataclass(slots=True)
@@ -53,7 +53,7 @@ def guesses(script: Script) -> list[Guess]:
     for sentence in script.sentences():
         for unit, name, mark in _guessed(sentence):
             if name not in found:
-                found[name] = Guess(name, f"[{name}]{{{written(mark)}}}", unit.place)
+                found[name] = Guess(name, f"[{name}]{{{write(mark)}}}", unit.place)
             found[name].count += 1
     return sorted(found.values(), key=lambda guess: -guess.count)
 
@@ -61,7 +61,7 @@ def guesses(script: Script) -> list[Guess]:
 def _guessed(sentence: Sentence) -> Iterator[tuple[Unit, str, Mark]]:
     units = sentence.units
     for index, unit in enumerate(units):
-        if not unit.guessed or len(unit.text) > _LONGEST_NAME:
+        if not unit.guessed or len(unit.text) > _MAX_NAME:
             continue
         if _is_character(unit):
             # An entry for the character alone would give it this reading everywhere.

@@ -10,7 +10,7 @@ from tenuto.documents.export import as_markdown
 from tenuto.documents.formats import BOOKS, SUBTITLES, refuse_unread, suffix_of_bytes, suffix_of_text
 from tenuto.documents.source import Source
 from tenuto.errors import InputError
-from tenuto.runtime.text_files import MAX_BYTES, check_text, decode, opened, read_text
+from tenuto.runtime.text_files import MAX_BYTES, check_text, decode, open_input, read_text
 from tenuto.script import Script
 
 __all__ = [
@@ -63,7 +63,7 @@ def load(
     if encoding and suffix in (".epub", ".docx", ".pdf"):
         raise _no_effect(name, "--encoding", f"a {suffix} file, which names its own; leave it out")
     if suffix in BOOKS:
-        with opened(path):  # so that every format says the same of a missing file
+        with open_input(path):  # so that every format says the same of a missing file
             script = _with_text(_book(Path(path), suffix, encoding, notes))
     elif suffix in SUBTITLES:
         script = parse_subtitles(text, name, markers=markers, notes=notes)
@@ -93,7 +93,7 @@ def identify(path: str | os.PathLike[str], encoding: str | None = None) -> tuple
     if (suffix := Path(path).suffix.lower()) in BOOKS:
         return suffix, ""
     refuse_unread(suffix, os.fspath(path))
-    with opened(path) as stream:
+    with open_input(path) as stream:
         return identify_bytes(stream.read(MAX_BYTES + 1), os.fspath(path), encoding)
 
 

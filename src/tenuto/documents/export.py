@@ -22,7 +22,7 @@ def as_markdown(script: Script) -> str:
 def _blocks(script: Script) -> Iterator[str]:
     about = {"title": script.about.title, "author": script.about.author}
     if fields := {name: text for name, text in about.items() if text}:
-        yield front_matter.written(fields)
+        yield front_matter.write(fields)
     if script.opening_pause is not None and not any(script.sentences()):  # or else it came from a span
         yield _line(Paragraph("", spans=(Span(0, 0, Mark(pause=script.opening_pause), Place(1, 1)),)))
     for number, chapter in enumerate(script.chapters):

@@ -42,13 +42,13 @@ _LABEL = re.compile(rf"(?i:{_ENGLISH_LABEL})\b|{_CHINESE_LABEL}[{_CHINESE_KINDS}
 _PART = re.compile(r"(?i:part|book|volume)\b|第.{1,6}[部卷篇]")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _HAN_DIGITS = "〇一二三四五六七八九"
-_LONGEST = 100
+_MAX_CHARACTERS = 100
 
 
 def is_heading(line: str) -> bool:
     """True of "Chapter XIV", "CHAPTER 1. The Start" and "第一章 风起", but not of "Chapter 3 was dull."."""
     line = line.strip("*_= ")
-    if len(line) > _LONGEST or line[:1].islower():
+    if len(line) > _MAX_CHARACTERS or line[:1].islower():
         return False
     if match := _ENGLISH.fullmatch(line):
         title = match["marked"] or match["bare"] or ""
@@ -97,11 +97,11 @@ def is_numeral(line: str) -> bool:
     return bool(_NUMERAL.fullmatch(line))
 
 
-def counted(lines: Sequence[str]) -> list[int]:
+def find_counted(lines: Sequence[str]) -> list[int]:
     """Which of these lone lines count from one, as "1", "一" and "I. The Start" do. Fewer than three do not."""
     runs: dict[str, list[int]] = {}
     for index, line in enumerate(lines):
-        if len(line) <= _LONGEST and (match := _COUNTED.fullmatch(line)) and (kind := match.lastgroup):
+        if len(line) <= _MAX_CHARACTERS and (match := _COUNTED.fullmatch(line)) and (kind := match.lastgroup):
             run = runs.setdefault(kind, [])
             before = _COUNTED.fullmatch(lines[run[-1]]) if run else None
             if value_of(match[kind]) in (1, value_of(before[kind]) + 1 if before else 1):

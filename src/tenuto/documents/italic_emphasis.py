@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.script import Span
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ſ"
 _SPOKEN = re.compile(f"[{_LETTER}一-鿿]")
 _WORD = re.compile(rf"[{_LETTER}\d]+(?:['’.-][{_LETTER}]+)*|[一-鿿]{{1,2}}")
-_MOST_STRESSED = 4  # words: longer italics are a title, a thought or a letter
+_MAX_STRESSED = 4  # words: longer italics are a title, a thought or a letter
 _REACH = 100  # characters in which to look for a word before them
 
 
-def stretches(pieces: Iterable[Piece]) -> Iterator[tuple[int, int]]:
+def stretches(pieces: Iterable[TextRun]) -> Iterator[tuple[int, int]]:
     """Where each run of italic pieces starts and ends in the source."""
     for italic, group in groupby((piece for piece in pieces if piece.text), key=lambda piece: piece.italic):
         if italic:
@@ -39,7 +39,7 @@ def has_words(text: str) -> bool:
 
 
 def is_short(words: str) -> bool:
-    return len(_WORD.findall(words)) <= _MOST_STRESSED
+    return len(_WORD.findall(words)) <= _MAX_STRESSED
 
 
 def _is_stress(span: Span, text: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from tenuto.documents.text_runs import Piece, is_wide
+from tenuto.documents.text_runs import TextRun, is_wide
 from tenuto.marks import markers, spans
 from tenuto.script import Mark
 
@@ -21,25 +21,25 @@ class Found(NamedTuple):
 
 @dataclass
 class Unmarked:
-    pieces: list[Piece]
+    pieces: list[TextRun]
     spans: list[Found] = field(default_factory=list)
     prompts: list[Found] = field(default_factory=list)  # rates, each lasting until the next
 
 
-def holds_mark(pieces: Iterable[Piece]) -> bool:
+def holds_mark(pieces: Iterable[TextRun]) -> bool:
     """Whether a paragraph of a book is to be searched for spans."""
     return bool(spans.CERTAIN.search("".join(" " if piece.literal else piece.text for piece in pieces)))
 
 
 def without_marks(title: str) -> str:
-    pieces = [Piece(title, 0)]
+    pieces = [TextRun(title, 0)]
     with suppress(spans.MarkError):  # the heading's own paragraph reports it, with its place
         if holds_mark(pieces):
             return "".join(piece.text for piece in take_marks(pieces, with_markers=False).pieces).strip()
     return title
 
 
-def take_marks(pieces: Iterable[Piece], *, with_markers: bool) -> Unmarked:
+def take_marks(pieces: Iterable[TextRun], *, with_markers: bool) -> Unmarked:
     """Raises MarkError with an offset in the source."""
     result = Unmarked([piece for piece in pieces if piece.text])
     steps = [_take_spans] if spans.may_hold("".join(piece.text for piece in result.pieces)) else []
@@ -61,7 +61,7 @@ class _Cut(NamedTuple):
 class _Joined:
     """Pieces as one string, in which code and escaped characters cannot be taken for marks."""
 
-    def __init__(self, pieces: list[Piece]) -> None:
+    def __init__(self, pieces: list[TextRun]) -> None:
         self._pieces = pieces
         self._starts = [0, *accumulate(len(piece.text) for piece in pieces)]
         self.text = "".join(map(_masked, pieces))
@@ -70,25 +70,25 @@ class _Joined:
         index = bisect_right(self._starts, offset) - 1
         return self._pieces[index].offset + offset - self._starts[index]
 
-    def without(self, cuts: list[_Cut]) -> Iterator[Piece]:
+    def without(self, cuts: list[_Cut]) -> Iterator[TextRun]:
         done = 0
         for cut in sorted(cuts):
             yield from self._between(done, cut.start)
             if cut.leaves:
-                yield Piece(cut.leaves, self.source(cut.start))
+                yield TextRun(cut.leaves, self.source(cut.start))
             done = cut.end
         yield from self._between(done, len(self.text))
 
-    def _between(self, start: int, end: int) -> Iterator[Piece]:
+    def _between(self, start: int, end: int) -> Iterator[TextRun]:
         while start < end:
             index = bisect_right(self._starts, start) - 1
             piece, skipped = self._pieces[index], start - self._starts[index]
             text = piece.text[skipped : skipped + end - start]
-            yield Piece(text, piece.offset + skipped, piece.literal)
+            yield TextRun(text, piece.offset + skipped, piece.literal)
             start += len(text)
 
 
-def _masked(piece: Piece) -> str:
+def _masked(piece: TextRun) -> str:
     if piece.literal:
         return "".join(
             sign if sign.isalnum() or sign.isspace() else spans.LITERAL_BRACKETS.get(sign, spans.LITERAL)

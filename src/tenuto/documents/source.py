@@ -9,13 +9,13 @@ from typing import NamedTuple
 from tenuto.documents import italic_emphasis
 from tenuto.documents.headings import is_label, with_subtitle
 from tenuto.documents.mark_extraction import Found, Unmarked, take_marks
-from tenuto.documents.text_runs import GAP, INVISIBLE, Piece, is_wide
+from tenuto.documents.text_runs import GAP, INVISIBLE, TextRun, is_wide
 from tenuto.errors import InputError
 from tenuto.marks.implied import ITALICS
 from tenuto.marks.spans import MarkError
 from tenuto.script import Chapter, LeftOut, Mark, Origin, Paragraph, Place, Span
 
-__all__ = ["Cut", "Outline", "Piece", "Source", "is_wide"]
+__all__ = ["Cut", "Outline", "Source", "TextRun", "is_wide"]
 
 # Words parted by single spaces are taken together, since their columns follow on.
 _TOKEN = re.compile(rf"(?P<space>\s+)|(?P<colour>\x1b\[[\d;]*m)|[^\s{INVISIBLE}]+(?: [^\s{INVISIBLE}]+)*+")
@@ -93,7 +93,7 @@ class Source:
             done = start + len(text)
         self.text = "".join(parts) + self.text[done:]
 
-    def unmarked(self, pieces: Iterable[Piece]) -> Unmarked:
+    def unmarked(self, pieces: Iterable[TextRun]) -> Unmarked:
         if not self._spans:
             return Unmarked(list(pieces))
         try:
@@ -101,7 +101,7 @@ class Source:
         except MarkError as error:
             raise self._error(error.offset, str(error)) from None
 
-    def paragraph(self, pieces: Iterable[Piece]) -> Paragraph:
+    def paragraph(self, pieces: Iterable[TextRun]) -> Paragraph:
         """Joins the next paragraph's pieces into one line, which is empty if they hold no text."""
         pieces = list(pieces)
         unmarked = self.unmarked(pieces)
@@ -157,7 +157,7 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     return start + (start < end and text[start] == " "), end
 
 
-def _unwrap(pieces: Iterable[Piece]) -> Iterator[Piece]:
+def _unwrap(pieces: Iterable[TextRun]) -> Iterator[TextRun]:
     """Trims the ends, and turns each stretch of white space into one space or none."""
     tail = ""
     space: int | None = None
@@ -172,8 +172,8 @@ def _unwrap(pieces: Iterable[Piece]) -> Iterator[Piece]:
                 wrapped = wrapped or "\n" in text
                 continue
             if tail and space is not None and not (wrapped and _runs_on(tail, text[0])):
-                yield Piece(" ", space)
-            yield Piece(text, offset)
+                yield TextRun(" ", space)
+            yield TextRun(text, offset)
             tail, space, wrapped = (tail + text[-2:])[-2:], None, False
 
 

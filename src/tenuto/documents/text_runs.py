@@ -7,7 +7,7 @@ INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a\x1b"  # would split the wo
 GAP = "\u2060"  # fills the place of what was passed over inside a line, and is no part of any text
 
 
-class Piece(NamedTuple):
+class TextRun(NamedTuple):
     """Text to keep, and the offset in the source of what it stands for."""
 
     text: str

@@ -14,7 +14,7 @@ from tenuto.errors import InputError
 
 MAX_UNPACKED = 64_000_000  # bytes of the parts that are read: pictures, fonts and sound are not
 MAX_TAGS = 3_000_000  # tags, entities and lines, which cost far more memory than their bytes
-_LARGEST_INDEX = 8_000_000  # bytes: about 80,000 files
+_MAX_INDEX_BYTES = 8_000_000  # bytes: about 80,000 files
 _FAILURES = (
     zipfile.BadZipFile,
     zlib.error,
@@ -46,7 +46,7 @@ class Allowance:
         return InputError(f"{self._source}: larger than the limit of {limit}; split it into parts")
 
 
-class Archive:
+class ZipArchive:
     """Names are matched whatever their case, slashes and Unicode form."""
 
     def __init__(self, file: zipfile.ZipFile, source: str) -> None:
@@ -88,7 +88,7 @@ class Archive:
             with self._file.open(info) as stream:
                 return stream.read(info.file_size)
         except _FAILURES:
-            raise broken(self.source, f"{name!r} cannot be unpacked") from None
+            raise damage_error(self.source, f"{name!r} cannot be unpacked") from None
 
 
 class _File(io.BufferedReader):
@@ -97,27 +97,27 @@ class _File(io.BufferedReader):
     is_indexed = False
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if not self.is_indexed and (size or 0) > _LARGEST_INDEX:
+        if not self.is_indexed and (size or 0) > _MAX_INDEX_BYTES:
             raise InputError(
-                f"{self.name}: its list of files is larger than the limit of {_LARGEST_INDEX // 10**6} MB; "
+                f"{self.name}: its list of files is larger than the limit of {_MAX_INDEX_BYTES // 10**6} MB; "
                 "split it into parts"
             )
         return super().read(size)
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Archive]:
+def open_archive(path: Path) -> Iterator[ZipArchive]:
     with _File(io.FileIO(str(path))) as stream:
         try:
             file = zipfile.ZipFile(stream)
         except _FAILURES:
-            raise broken(str(path), "it is cut short, or is not a ZIP file") from None
+            raise damage_error(str(path), "it is cut short, or is not a ZIP file") from None
         stream.is_indexed = True
         with file:
-            yield Archive(file, str(path))
+            yield ZipArchive(file, str(path))
 
 
-def broken(source: str, cause: str) -> InputError:
+def damage_error(source: str, cause: str) -> InputError:
     return InputError(f"{source}: the archive is broken: {cause}; download or save it again")
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from tenuto.editing.edits import Edit
-from tenuto.marks.attributes import written
+from tenuto.marks.attributes import write
 from tenuto.marks.spans import Written
 from tenuto.script import NO_MARK, RESPELLINGS, Mark
 
@@ -44,7 +44,7 @@ def insert_spans(text: str, edits: Iterable[Edit], escape: Callable[[str], str] 
         while closings and closings[-1][0] <= start:
             cuts.append(closings.pop())
         cuts.append((start, start, "["))
-        closings.append((end, end, f"]{{{written(mark)}}}"))
+        closings.append((end, end, f"]{{{write(mark)}}}"))
     return _splice(text, [*cuts, *reversed(closings)], escape)
 
 
@@ -57,7 +57,7 @@ def replace_spans(text: str, marks: Mapping[Written, Mark]) -> str:
         if mark == NO_MARK:
             cuts += [(span.opening, span.opening + 1, ""), (span.closing, span.end, "")]
         else:
-            cuts.append((span.closing + 1, span.end, f"{{{written(mark)}}}"))
+            cuts.append((span.closing + 1, span.end, f"{{{write(mark)}}}"))
     return _splice(text, sorted(cuts))
 
 

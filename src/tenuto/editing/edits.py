@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from tenuto.errors import InputError
 from tenuto.language.detection import HAN
-from tenuto.marks.attributes import nested
+from tenuto.marks.attributes import combine
 from tenuto.script import Mark, Script, Unit
 
 Level = Literal["character", "word", "comma", "sentence", "paragraph"]
@@ -66,10 +66,10 @@ class Text:
         marks = [unit.mark for unit in self.units]
         for start, end, mark in edits:
             if start < end:
-                within = {each: nested(each, mark.before_end()) for each in set(marks[start : end - 1])}
+                within = {each: combine(each, mark.before_end()) for each in set(marks[start : end - 1])}
                 marks[start:end] = [
                     *map(within.__getitem__, marks[start : end - 1]),
-                    nested(marks[end - 1], mark),
+                    combine(marks[end - 1], mark),
                 ]
         return marks
 

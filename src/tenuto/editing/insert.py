@@ -9,7 +9,7 @@ from tenuto.editing.brackets import insert_spans, nest, outermost_first
 from tenuto.editing.edits import Edit, Read, Text
 from tenuto.editing.positions import Layout, Lines
 from tenuto.editing.verification import check
-from tenuto.marks.attributes import nested, written
+from tenuto.marks.attributes import combine, write
 from tenuto.script import ATTRIBUTES, NO_MARK, Mark, Paragraph
 
 
@@ -53,10 +53,8 @@ def _tidy(edits: Iterable[Edit], text: Text, stops: list[int]) -> list[Edit]:
     marks: dict[tuple[int, int], Mark] = {}
     for start, end, mark in nest(sorted(parts, key=lambda edit: (-edit.end, edit.mark.pause is None)), stops):
         if _clash(first := marks.get((start, end), NO_MARK), mark):
-            raise text.error(
-                start, f"is given both {written(first)} and {written(mark)}; ask for one of them"
-            )
-        marks[start, end] = nested(first, mark)
+            raise text.error(start, f"is given both {write(first)} and {write(mark)}; ask for one of them")
+        marks[start, end] = combine(first, mark)
     return [Edit(start, end, mark) for (start, end), mark in marks.items() if mark != NO_MARK]
 
 

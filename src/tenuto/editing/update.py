@@ -76,7 +76,7 @@ def _spans(source: str, text: Text) -> dict[spans.Written, range]:
 def _rewrite(source: str, read: Read, text: Text, wanted: Sequence[Mark]) -> str:
     for unit, mark in zip(text.units, wanted, strict=True):
         try:
-            attributes.checked(mark)
+            attributes.validate(mark)
         except InputError as error:
             raise InputError(f'"{unit.text}": {error}') from None
     changed = {
@@ -165,7 +165,7 @@ def _join_spans(source: str, read: Read) -> str:
         if (outer.opening + 1, outer.closing) == (inner.opening, inner.end):
             sounds = {name: getattr(marks[outer], name) or getattr(inner.mark, name) for name in RESPELLINGS}
             marks[inner], marks[outer] = (
-                replace(attributes.nested(marks[outer], inner.mark), **sounds),
+                replace(attributes.combine(marks[outer], inner.mark), **sounds),
                 NO_MARK,
             )
     return replace_spans(source, marks)

@@ -7,7 +7,7 @@ from math import isclose
 
 from tenuto.editing.edits import Edit, Read, Text
 from tenuto.errors import InputError
-from tenuto.marks.attributes import checked, written
+from tenuto.marks.attributes import validate, write
 from tenuto.script import NO_MARK, Mark, Paragraph, Unit
 
 _MOVED = "marks would change where this paragraph ends; put a blank line after it"
@@ -28,7 +28,7 @@ def _check_units(source: str, read: Read, before: Text, added: Sequence[Edit]) -
     intended = before.marks_with(added)
     for mark in dict.fromkeys(intended):
         try:
-            checked(mark)
+            validate(mark)
         except InputError as error:
             raise before.error(intended.index(mark), f"has several marks, and together {error}") from None
     try:
@@ -44,7 +44,7 @@ def _check_units(source: str, read: Read, before: Text, added: Sequence[Edit]) -
         if old.mark.emphasis and at not in single and new.mark.emphasis == old.mark.emphasis:
             wanted = replace(wanted, emphasis=old.mark.emphasis)  # an inner span keeps its own
         if not _alike(wanted, new.mark):
-            cause = f"already has {written(old.mark)}; change that mark by hand"
+            cause = f"already has {write(old.mark)}; change that mark by hand"
             raise before.error(at, in_place if old.mark == NO_MARK else cause)
     opening = next((edit.mark.pause for edit in added if not edit.end), before.script.opening_pause)
     if after.script.opening_pause != opening:

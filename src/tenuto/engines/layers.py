@@ -13,8 +13,8 @@ from torch.overrides import TorchFunctionMode
 
 from tenuto.errors import InputError
 
-_MOST_YAML_BYTES = 1 << 20
-_MOST_WEIGHTS = 2e9
+_MAX_YAML_BYTES = 1 << 20
+_MAX_WEIGHTS = 2e9
 _NORMED = (
     ("parametrizations.weight.original0", "parametrizations.weight.original1"),
     ("weight_g", "weight_v"),
@@ -33,7 +33,7 @@ def fold_weight_norm(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     for gain_name, direction_name in _NORMED:
         for stem in [name.removesuffix(gain_name) for name in tensors if name.endswith(gain_name)]:
             gain, direction = tensors[stem + gain_name], tensors.get(stem + direction_name)
-            # A pair that does not fit is left for `fill` to refuse by name.
+            # A pair that does not fit is left for `load_weights` to refuse by name.
             if direction is not None and gain.shape == (*direction.shape[:1], *[1] * (direction.ndim - 1)):
                 del folded[stem + gain_name], folded[stem + direction_name]
                 folded[stem + "weight"] = torch._weight_norm(direction.float(), gain.float(), 0)
@@ -58,7 +58,7 @@ def read_tensors(source: Path | IO[bytes], name: str) -> dict[str, Tensor]:
     ):
         raise InputError(f"{name} is not a table of named tensors; export the model's state dict")
     # A few stored numbers can stand for a tensor of any size.
-    if sum(each.numel() for each in tensors.values()) > _MOST_WEIGHTS:
+    if sum(each.numel() for each in tensors.values()) > _MAX_WEIGHTS:
         raise InputError(f"{name} claims over 2 billion weights, which no such model has; check the model")
     return dict(tensors)
 
@@ -71,13 +71,13 @@ class _Undrawn(TorchFunctionMode):
 
 
 @contextmanager
-def hollow() -> Iterator[None]:
-    """Modules that are made in this block have shapes but no weights, until they are given some by `fill`."""
+def init_empty_weights() -> Iterator[None]:
+    """Modules that are made in this block have shapes but no weights, until they are given some by `load_weights`."""
     with torch.device("meta"), _Undrawn():
         yield
 
 
-def fill(module: nn.Module, tensors: Mapping[str, Tensor], name: str) -> None:
+def load_weights(module: nn.Module, tensors: Mapping[str, Tensor], name: str) -> None:
     """Gives a module, which may be on the meta device, exactly these tensors as they are."""
     wanted = module.state_dict()
     faults = [f"it lacks {key}" for key in wanted if key not in tensors]
@@ -115,7 +115,7 @@ _Inert.add_multi_constructor("", lambda loader, _, node: loader.untagged(node))
 
 def read_yaml(data: bytes, name: str) -> dict[str, Any]:
     """Plain values only: no tag is ever called."""
-    if len(data) > _MOST_YAML_BYTES:
+    if len(data) > _MAX_YAML_BYTES:
         raise InputError(f"{name} is over 1 MB, so it is not a model's configuration; check the model")
     try:
         values = yaml.load(data, _Inert)

@@ -8,7 +8,7 @@ from tenuto.audio.samples import Floats
 from tenuto.narration.engine import Take
 
 
-def trimmed(samples: Floats, spans: NDArray[np.int64], sample_rate: int, fault: str | None = None) -> Take:
+def trim(samples: Floats, spans: NDArray[np.int64], sample_rate: int, fault: str | None = None) -> Take:
     """Keeps, and fades, 20 ms before the first unit and 125 ms after the last. `spans` are in samples."""
     # A quicker release cuts the voice's decay, and lowers predicted MOS.
     attack, release = sample_rate // 50, sample_rate // 8

@@ -9,9 +9,9 @@ import numpy as np
 
 from tenuto import engines
 from tenuto.analysis.aligners.sphinx import Sphinx
-from tenuto.evaluation.control_effects import Heard, measured, relative, side_effects
+from tenuto.evaluation.control_effects import Observation, measure_effect, relative, side_effects
 from tenuto.evaluation.control_takes import apart, spread, targets, with_marks, with_words
-from tenuto.evaluation.report import Clip
+from tenuto.evaluation.report import AudioExample
 from tenuto.marks import markers
 from tenuto.narrator import Narrator
 from tenuto.script import Chapter, Language, Mark, Paragraph, Script, Sentence
@@ -58,10 +58,10 @@ class Findings:
     takes: int = 0
     faults: int = 0  # takes that the engine itself says went wrong
     peak: float = 0.0
-    clips: list[Clip] = field(default_factory=list)  # of each language's first sentence
+    clips: list[AudioExample] = field(default_factory=list)  # of each language's first sentence
 
 
-class Examiner:
+class ControlEvaluator:
     """`settings` are `Narrator`'s. What the `ask` methods measure gathers in `findings`."""
 
     def __init__(self, **settings: Any) -> None:
@@ -97,7 +97,7 @@ class Examiner:
         for (mark, amount), at, take in zip(asks, places, marked, strict=True):
             for kind in ("pitch", "volume", "length") if mark == "emphasis" else (mark,):
                 asked = np.nan if mark == "emphasis" else amount
-                self._note(sentence, at, mark, kind, asked, measured(kind, at, plain, take), plain)
+                self._note(sentence, at, mark, kind, asked, measure_effect(kind, at, plain, take), plain)
             self.findings.moved += side_effects(at, plain, take)
             written = mark if mark == "emphasis" else f"{mark}={amount:g}{_SUFFIXES[mark]}"
             self._clip(
@@ -126,7 +126,7 @@ class Examiner:
             self._note(sentence, at, BASELINE, kind, np.nan, relative(kind, at, {at}, plain, other), plain)
         self._finish(sentence, plain)
 
-    def _finish(self, sentence: Sentence, plain: Heard) -> None:
+    def _finish(self, sentence: Sentence, plain: Observation) -> None:
         """Rates cost four more takes and vary little, so every third sentence has them."""
         language, turn = sentence.language, self._asked.get(sentence.language, 0)
         if plain.aligned:
@@ -147,7 +147,7 @@ class Examiner:
 
     def _hear(
         self, narrator: Narrator, sentence: Sentence, takes: Sequence[Mapping[Any, Mark]], lead: str = ""
-    ) -> list[Heard]:
+    ) -> list[Observation]:
         """A take maps units' places, or None for the whole sentence, to marks. Each is a chapter of one script, so
         that nothing is carried from one to the next and an engine can make several at once."""
         if not takes:
@@ -159,10 +159,17 @@ class Examiner:
         self.findings.takes += len(takes)
         self.findings.faults += len(speech.faults)
         self.findings.peak = max(self.findings.peak, float(np.abs(speech.samples).max()))
-        return [Heard(each, self._aligner) for each in apart(speech, len(opening) + 1)]
+        return [Observation(each, self._aligner) for each in apart(speech, len(opening) + 1)]
 
     def _note(
-        self, sentence: Sentence, at: int, mark: str, kind: str, asked: float, effect: float, plain: Heard
+        self,
+        sentence: Sentence,
+        at: int,
+        mark: str,
+        kind: str,
+        asked: float,
+        effect: float,
+        plain: Observation,
     ) -> None:
         usual = np.nan
         if plain.aligned and kind in ("length", "pitch"):
@@ -173,9 +180,9 @@ class Examiner:
             Trial(sentence.language, mark, kind, asked, effect, usual, unit, sentence.text)
         )
 
-    def _clip(self, sentence: Sentence, caption: str, take: Heard) -> None:
+    def _clip(self, sentence: Sentence, caption: str, take: Observation) -> None:
         if sentence.language not in self._asked:
-            self.findings.clips.append(Clip(caption, take.speech.samples, take.speech.sample_rate))
+            self.findings.clips.append(AudioExample(caption, take.speech.samples, take.speech.sample_rate))
 
 
 def refuses(findings: Findings, mark: str) -> bool:

@@ -13,11 +13,11 @@ from tenuto.evaluation.metrics.boundaries import Span, voiced_frames
 from tenuto.evaluation.metrics.panel import at_judges_rate
 from tenuto.narrator import Speech
 
-_LEAST_FRAMES = 4  # voiced, for a pitch to count
+_MIN_FRAMES = 4  # voiced, for a pitch to count
 
 
 @dataclass
-class Heard:
+class Observation:
     """One sentence's audio, and what independent tools find in it."""
 
     speech: Speech
@@ -48,7 +48,7 @@ class Heard:
     def pitch_st(self, span: Span) -> float:
         """The median of `pitch_track`; NaN if under 40 ms is voiced."""
         track = self.pitch_track(span)
-        return float(np.nanmedian(track)) if np.isfinite(track).sum() >= _LEAST_FRAMES else np.nan
+        return float(np.nanmedian(track)) if np.isfinite(track).sum() >= _MIN_FRAMES else np.nan
 
     @cached_property
     def units_a_minute(self) -> float:
@@ -75,14 +75,14 @@ class Heard:
         return float(np.diff(runs).max(initial=0)) / 100
 
 
-def _pitch_change(plain: Heard, before: Span, marked: Heard, after: Span) -> float:
+def _pitch_change(plain: Observation, before: Span, marked: Observation, after: Span) -> float:
     """The median change over the moments that are voiced in both; NaN if they last under 40 ms."""
     old, new = plain.pitch_track(before), marked.pitch_track(after)
     change = new[: len(old)] - old[: len(new)]
-    return float(np.nanmedian(change)) if np.isfinite(change).sum() >= _LEAST_FRAMES else float("nan")
+    return float(np.nanmedian(change)) if np.isfinite(change).sum() >= _MIN_FRAMES else float("nan")
 
 
-def measured(kind: str, index: int, plain: Heard, marked: Heard) -> float:
+def measure_effect(kind: str, index: int, plain: Observation, marked: Observation) -> float:
     """The effect of a mark on the unit at `index`, in the mark's own unit. NaN if it cannot be measured."""
     if not plain.aligned or not marked.aligned:
         return float("nan")
@@ -96,15 +96,17 @@ def measured(kind: str, index: int, plain: Heard, marked: Heard) -> float:
     return marked.silence_s((after[0], marked.aligned[index + 1][1]))
 
 
-def relative(kind: str, index: int, marked_units: Collection[int], plain: Heard, marked: Heard) -> float:
-    """As `measured`, for takes that differ everywhere: the unit's change, less that of the unmarked units."""
+def relative(
+    kind: str, index: int, marked_units: Collection[int], plain: Observation, marked: Observation
+) -> float:
+    """As `measure_effect`, for takes that differ everywhere: the unit's change, less that of the unmarked units."""
     if not plain.aligned or not marked.aligned or kind == "pause":
-        return measured(kind, index, plain, marked)
+        return measure_effect(kind, index, plain, marked)
     others = [at for at in range(len(plain.aligned)) if at not in marked_units]
     if kind == "length":
         old, new = (np.diff(spans).ravel() for spans in (plain.aligned, marked.aligned))
         return float(new[index] / old[index] / (new[others].sum() / old[others].sum()))
-    value = Heard.pitch_st if kind == "pitch" else Heard.level_db
+    value = Observation.pitch_st if kind == "pitch" else Observation.level_db
     pairs = zip(plain.aligned, marked.aligned, strict=True)
     changes = np.array([value(marked, after) - value(plain, before) for before, after in pairs])
     return (
@@ -114,7 +116,7 @@ def relative(kind: str, index: int, marked_units: Collection[int], plain: Heard,
     )
 
 
-def side_effects(index: int, plain: Heard, marked: Heard) -> list[tuple[float, float]]:
+def side_effects(index: int, plain: Observation, marked: Observation) -> list[tuple[float, float]]:
     """How far pitch and level moved in each unit two or more away."""
     return [
         (

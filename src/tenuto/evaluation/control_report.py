@@ -36,7 +36,7 @@ _RELATIVE = (
 
 
 @dataclass(frozen=True)
-class Row:
+class ReportRow:
     """Every trial of one thing, in `unit`."""
 
     language: Language
@@ -51,7 +51,7 @@ class Row:
     details: Mapping[str, float]
 
 
-def rows(findings: Findings, as_markers: bool) -> list[Row]:
+def rows(findings: Findings, as_markers: bool) -> list[ReportRow]:
     found = []
     for language in dict.fromkeys(trial.language for trial in findings.trials):
         if as_markers:
@@ -72,7 +72,7 @@ def rows(findings: Findings, as_markers: bool) -> list[Row]:
     return found
 
 
-def _row(language: Language, mark: str, kind: str, asked: float, trials: Sequence[Trial]) -> Row:
+def _row(language: Language, mark: str, kind: str, asked: float, trials: Sequence[Trial]) -> ReportRow:
     known = [each for each in trials if np.isfinite(each.measured)]
     values, plain = np.array([each.measured for each in known]), np.array([each.plain for each in known])
     details = {}
@@ -92,7 +92,7 @@ def _row(language: Language, mark: str, kind: str, asked: float, trials: Sequenc
         for least, most in PAUSES.values():
             if kind == "pause" and least <= asked < most:
                 details["in_band"] = mean([float(least <= value < most) for value in values])
-    return Row(language, mark, kind, _UNITS[kind], *figures, len(known), len(trials), details)
+    return ReportRow(language, mark, kind, _UNITS[kind], *figures, len(known), len(trials), details)
 
 
 def tables(findings: Findings, as_markers: bool) -> list[Table]:
@@ -121,7 +121,7 @@ def tables(findings: Findings, as_markers: bool) -> list[Table]:
     return [Table(columns, lines)] + [accuracy(findings)] * (not as_markers)
 
 
-def _details(row: Row, findings: Findings) -> str:
+def _details(row: ReportRow, findings: Findings) -> str:
     forms = {
         "hz": "{:+z.1f} Hz",
         "plain_ms": "of {:.0f} ms",

@@ -13,24 +13,24 @@ from tenuto.analysis.values import RATE
 from tenuto.errors import InputError
 from tenuto.evaluation.metrics.boundaries import Boundary, Span, composite, mean, steadiness
 from tenuto.evaluation.metrics.panel import Panel, likeness
-from tenuto.evaluation.metrics.scored_audio import Judged, Stretch
+from tenuto.evaluation.metrics.scored_audio import ScoredAudio, Transcribed
 from tenuto.evaluation.metrics.transcript_diff import Compared, compare
-from tenuto.evaluation.metrics.wer import Token, meant
+from tenuto.evaluation.metrics.wer import WerToken, meant
 from tenuto.evaluation.passages import Passage
-from tenuto.evaluation.result_cache import Work
+from tenuto.evaluation.result_cache import ResultCache
 from tenuto.evaluation.sentence_search import locate
-from tenuto.evaluation.systems import Recording, System
+from tenuto.evaluation.systems import System, SystemOutput
 from tenuto.language import detect
 from tenuto.script import Language, Script
 
 __all__ = ["MEASURES", "Panel", "Result", "measure"]
 
 MEASURES = ("errors", "similarity", "mos", "boundaries")
-_MOST_CHARACTERS = 100_000  # of one passage: under two hours of English
+_MAX_CHARACTERS = 100_000  # of one passage: under two hours of English
 
 
 @dataclass(frozen=True)
-class Said:
+class SentenceResult:
     """One sentence as the recogniser heard it."""
 
     text: str
@@ -53,7 +53,7 @@ class Result:
     audio: Path
     figures: dict[str, float] = field(default_factory=dict)
     sizes: dict[str, int] = field(default_factory=dict)  # what each error rate is a share of
-    sentences: list[Said] = field(default_factory=list)
+    sentences: list[SentenceResult] = field(default_factory=list)
     similarity: list[float] = field(default_factory=list)  # of each 10 s
     mos: list[float] = field(default_factory=list)  # of each 7.68 s
     boundaries: list[Boundary] = field(default_factory=list)
@@ -77,13 +77,13 @@ def measure(
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two systems are called {twice[0]!r}; give each its own name")
     for text, source, _ in (passage.document for passage in passages):
-        if len(text) > _MOST_CHARACTERS:
-            raise InputError(f"{source}: longer than the limit of {_MOST_CHARACTERS:,} characters; split it")
+        if len(text) > _MAX_CHARACTERS:
+            raise InputError(f"{source}: longer than the limit of {_MAX_CHARACTERS:,} characters; split it")
     # Every text, file and judge is tried before anything slow begins.
     jobs = [(system, passage, system.read(passage)) for passage in passages for system in systems]
-    panel, kept = panel or Panel(), Work(work)
+    panel, kept = panel or Panel(), ResultCache(work)
     panel.check(only)
-    voices = Judged(reference, panel, kept).voices() if reference and "similarity" in only else None
+    voices = ScoredAudio(reference, panel, kept).voices() if reference and "similarity" in only else None
     if voices is not None and not any(voices):
         raise InputError(f"{reference}: there is no sound in it; name a recording of the voice")
     for system, passage, script in jobs:
@@ -107,14 +107,14 @@ def measure(
 
 class _Scoring:
     def __init__(
-        self, result: Result, script: Script, recording: Recording, panel: Panel, kept: Work
+        self, result: Result, script: Script, recording: SystemOutput, panel: Panel, kept: ResultCache
     ) -> None:
         self._result, self._given, self._panel, self._kept = result, recording.sentences, panel, kept
         self._sentences = list(script.sentences())
-        self.judged = Judged(recording.file, panel, kept)
+        self.judged = ScoredAudio(recording.file, panel, kept)
 
     @cached_property
-    def _recognised(self) -> tuple[list[Compared], list[Token], list[Stretch]]:
+    def _recognised(self) -> tuple[list[Compared], list[WerToken], list[Transcribed]]:
         """The sentences against the transcript; its tokens; and the stretch in which each was heard."""
         language = self._result.language
         text = [meant(each, language, self._panel.recogniser.normal_form) for each in self._sentences]
@@ -137,7 +137,9 @@ class _Scoring:
                 span = float(moments[each.heard[0]][0]), float(moments[each.heard[-1]][1])
             heard = space.join(tokens[at].written for at in each.heard)
             result.sentences.append(
-                Said(sentence.text, heard, len(each.meant), each.errors, each.skipped, each.repeated, *span)
+                SentenceResult(
+                    sentence.text, heard, len(each.meant), each.errors, each.skipped, each.repeated, *span
+                )
             )
         written = space.join(token.written for each in compared for token in each.meant)
         result.sizes = {"wer": max(1, sum(len(each.meant) for each in compared)), "cer": max(1, len(written))}

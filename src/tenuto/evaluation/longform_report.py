@@ -8,7 +8,16 @@ import numpy as np
 from tenuto.audio.decoding import decode
 from tenuto.evaluation.longform import Result
 from tenuto.evaluation.metrics.boundaries import mean, standard_error
-from tenuto.evaluation.report import LANGUAGES, MOST_CLIP_SECONDS, Clip, Plot, Report, Section, Series, Table
+from tenuto.evaluation.report import (
+    LANGUAGES,
+    MAX_CLIP_SECONDS,
+    AudioExample,
+    Plot,
+    Report,
+    Section,
+    Series,
+    Table,
+)
 from tenuto.script import Language
 
 Columns = Mapping[str, tuple[str, str]]  # each figure's heading and format
@@ -36,7 +45,7 @@ _TROUBLES: Columns = {
     "boundaries_lost": ("Boundaries not found", ".0f"),
 }
 _COUNTS = ("skipped", "repeated", "faults", "boundaries", "boundaries_lost")
-_CLIP_RATE = 24_000
+_CLIP_SAMPLE_RATE = 24_000
 _PARTS = 10  # of a text, in the plots
 
 _METHOD = (
@@ -151,11 +160,13 @@ def _along(name: str, group: Sequence[Result], values: Callable[[Result], Sequen
     return Series(name, [*filled], [*map(mean, filled.values())], [*map(standard_error, filled.values())])
 
 
-def _clips(group: Sequence[Result]) -> Iterator[Clip]:
-    def clip(result: Result, what: str, start: float, end: float) -> Iterator[Clip]:
+def _clips(group: Sequence[Result]) -> Iterator[AudioExample]:
+    def clip(result: Result, what: str, start: float, end: float) -> Iterator[AudioExample]:
         start = max(0.0, start)
-        if len(sound := decode(result.audio, _CLIP_RATE, start, min(end, start + MOST_CLIP_SECONDS))):
-            yield Clip(f"{result.system}, {result.passage} at {start:.0f} s: {what}", sound, _CLIP_RATE)
+        if len(sound := decode(result.audio, _CLIP_SAMPLE_RATE, start, min(end, start + MAX_CLIP_SECONDS))):
+            yield AudioExample(
+                f"{result.system}, {result.passage} at {start:.0f} s: {what}", sound, _CLIP_SAMPLE_RATE
+            )
 
     yield from clip(group[0], "the opening", 0, 12)
     if jumps := [(each, result) for result in group for each in result.boundaries if each.pitch_st > 0]:

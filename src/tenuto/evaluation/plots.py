@@ -10,7 +10,7 @@ import numpy as np
 
 COLOURS = ("#2f86d6", "#e0742a", "#2aa876", "#c65bb5", "#b59a1c", "#e2525c", "#8a7be0", "#868e96")
 _INK = "#010203"  # stands for the page's text colour until the SVG is written
-_MOST_POINTS = 400  # of one series
+_MAX_POINTS = 400  # of one series
 _LOOK: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "tenuto",
@@ -55,7 +55,7 @@ def svg(plot: Plot) -> str:
         figure = Figure((4, 2.8), layout="constrained")
         axes = figure.subplots()
         for index, series in enumerate(plot.series):
-            kept = slice(None, None, max(1, -(-len(series.y) // _MOST_POINTS)))
+            kept = slice(None, None, max(1, -(-len(series.y) // _MAX_POINTS)))
             x, y = np.array(series.x)[kept], np.array(series.y, float)[kept]
             errors = None if series.errors is None else np.array(series.errors, float)[kept]
             colour = COLOURS[index % len(COLOURS)]

@@ -20,15 +20,15 @@ from tenuto.evaluation.plots import COLOURS, Plot, Series, svg
 from tenuto.runtime.files import replacing
 from tenuto.script import Language
 
-__all__ = ["Clip", "Plot", "Report", "Section", "Series", "Table", "paths", "writing"]
+__all__ = ["AudioExample", "Plot", "Report", "Section", "Series", "Table", "paths", "writing"]
 
 VERSION = 1
 LANGUAGES: dict[Language, str] = {"en": "English", "zh": "Mandarin"}
-MOST_ROWS = 500  # of one table on the page; the JSON has everything
-MOST_CLIP_SECONDS = 20
-MOST_AUDIO_SECONDS = 600  # of all clips together, which is under 6 MB
-_MOST_CHARACTERS = 600  # of one cell or caption
-_CLIP_RATE = 24_000
+MAX_ROWS = 500  # of one table on the page; the JSON has everything
+MAX_CLIP_SECONDS = 20
+MAX_AUDIO_SECONDS = 600  # of all clips together, which is under 6 MB
+_MAX_CHARACTERS = 600  # of one cell or caption
+_CLIP_SAMPLE_RATE = 24_000
 
 _STYLE = """
 :root { color-scheme: light dark; --rule: #8884; font: 15px/1.5 system-ui, sans-serif }
@@ -60,7 +60,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Clip:
+class AudioExample:
     caption: str
     samples: Floats
     sample_rate: int
@@ -72,7 +72,7 @@ class Section:
     text: str = ""
     tables: Sequence[Table] = ()
     plots: Sequence[Plot] = ()
-    clips: Sequence[Clip] = ()
+    clips: Sequence[AudioExample] = ()
 
 
 @dataclass(frozen=True)
@@ -96,13 +96,13 @@ class Report:
             f"<title>{_text(self.title)}</title><style>{_STYLE}</style>",
             f"<h1>{_text(self.title)}</h1><dl>{facts}</dl>",
         ]
-        room: float = MOST_AUDIO_SECONDS
+        room: float = MAX_AUDIO_SECONDS
         for section in self.sections:
             parts += [f"<h2>{_text(section.heading)}</h2><p>{escape(section.text)}</p>"]
             parts += map(_table, section.tables)
             figures, left_out = [*map(_plot, section.plots)], 0
             for clip in section.clips:
-                room -= min(MOST_CLIP_SECONDS, len(clip.samples) / clip.sample_rate)
+                room -= min(MAX_CLIP_SECONDS, len(clip.samples) / clip.sample_rate)
                 if room < 0:
                     left_out += 1
                 else:
@@ -163,7 +163,7 @@ def _cell(value: object) -> str:
 
 def _text(value: object) -> str:
     text = _cell(value)
-    return escape(text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "…")
+    return escape(text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "…")
 
 
 def _fact(name: str, value: object) -> str:
@@ -174,7 +174,7 @@ def _fact(name: str, value: object) -> str:
 
 
 def _table(table: Table) -> str:
-    rows = table.rows[:MOST_ROWS]
+    rows = table.rows[:MAX_ROWS]
     styles = [
         "" if any(_cell(row[column]).lstrip("+-−")[:1].isalpha() for row in rows) else ' class="number"'
         for column in range(len(table.columns))
@@ -197,11 +197,13 @@ def _plot(plot: Plot) -> str:
     return f"<figure><b>{_text(plot.title)}</b>{svg(plot)}<figcaption>{key}</figcaption></figure>"
 
 
-def _clip(clip: Clip) -> str:
-    samples = np.nan_to_num(clip.samples[: MOST_CLIP_SECONDS * clip.sample_rate])
-    samples = resample_for_judges([samples], clip.sample_rate, _CLIP_RATE).clip(-1, 1)
+def _clip(clip: AudioExample) -> str:
+    samples = np.nan_to_num(clip.samples[: MAX_CLIP_SECONDS * clip.sample_rate])
+    samples = resample_for_judges([samples], clip.sample_rate, _CLIP_SAMPLE_RATE).clip(-1, 1)
     data = io.BytesIO()
-    soundfile.write(data, samples, _CLIP_RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=0.7)
+    soundfile.write(
+        data, samples, _CLIP_SAMPLE_RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=0.7
+    )
     source = f"data:audio/mpeg;base64,{base64.b64encode(data.getvalue()).decode()}"
     return (
         f'<figure><audio controls preload="metadata" src="{source}"></audio>'

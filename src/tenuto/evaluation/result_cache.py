@@ -14,7 +14,7 @@ from tenuto.runtime.files import replacing, write_error
 VERSION = 1
 
 
-def dated(name: object) -> object:
+def stamp_setting(name: object) -> object:
     """A setting, with the size and date of any files that it names, so that a retrained model is a new one."""
     with suppress(OSError, ValueError):
         if isinstance(name, str | Path) and (path := Path(name)).exists():
@@ -23,7 +23,7 @@ def dated(name: object) -> object:
 
 
 @dataclass(frozen=True)
-class Work:
+class ResultCache:
     folder: Path
 
     def path(self, key: object, suffix: str) -> Path:

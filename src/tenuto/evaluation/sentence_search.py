@@ -6,7 +6,7 @@ from tenuto.analysis.aligners.sphinx import Sphinx
 from tenuto.analysis.values import RATE
 from tenuto.audio.samples import Floats
 from tenuto.evaluation.metrics.boundaries import Span
-from tenuto.evaluation.metrics.scored_audio import Stretch
+from tenuto.evaluation.metrics.scored_audio import Transcribed
 from tenuto.evaluation.metrics.transcript_diff import Compared
 from tenuto.script import Sentence
 
@@ -15,13 +15,13 @@ def locate(
     samples: Floats,
     sentences: Sequence[Sentence],
     compared: Sequence[Compared],
-    homes: Sequence[Stretch],
+    homes: Sequence[Transcribed],
 ) -> list[Span | None]:
     """`homes` has each heard token's stretch. That says which words to force on the stretch's sound.
 
     A sentence is None if it was skipped, or if either of its ends could not be aligned.
     """
-    members: dict[Stretch, list[tuple[int, int]]] = {}
+    members: dict[Transcribed, list[tuple[int, int]]] = {}
     for index, (sentence, found) in enumerate(zip(sentences, compared, strict=True)):
         if found.heard and not found.skipped:
             count = len(sentence.units)

@@ -13,14 +13,14 @@ from tenuto.audio.decoding import SUFFIXES
 from tenuto.errors import InputError
 from tenuto.evaluation.metrics.boundaries import Span
 from tenuto.evaluation.passages import Passage, visible
-from tenuto.evaluation.result_cache import Work, dated
+from tenuto.evaluation.result_cache import ResultCache, stamp_setting
 from tenuto.narrator import Narrator
-from tenuto.runtime.code_version import edition
+from tenuto.runtime.code_version import code_version
 from tenuto.runtime.files import replacing
 from tenuto.script import Script
 
 
-class Recording(NamedTuple):
+class SystemOutput(NamedTuple):
     file: Path
     sentences: list[Span] | None  # None if they must be found in the audio
     faults: int = 0  # sentences that the engine itself says went wrong
@@ -36,7 +36,7 @@ class System(Protocol):
     def read(self, passage: Passage) -> Script:
         """Pronounced. It refuses a passage that it could not go on to record."""
 
-    def record(self, passage: Passage, kept: Work) -> Recording: ...
+    def record(self, passage: Passage, kept: ResultCache) -> SystemOutput: ...
 
 
 class Narrated:
@@ -44,13 +44,13 @@ class Narrated:
 
     def __init__(self, name: str, **settings: Any) -> None:
         self.name, self.settings = name, settings
-        self._narrator, self._edition = Narrator(**settings, cache=False), edition("analysis/*")
+        self._narrator, self._edition = Narrator(**settings, cache=False), code_version("analysis/*")
 
     def read(self, passage: Passage) -> Script:
         return self._narrator.read(passage.script())
 
-    def record(self, passage: Passage, kept: Work) -> Recording:
-        files = [dated(self.settings.get(name)) for name in ("voice", "model", "lexicon")]
+    def record(self, passage: Passage, kept: ResultCache) -> SystemOutput:
+        files = [stamp_setting(self.settings.get(name)) for name in ("voice", "model", "lexicon")]
         text, _, markdown = passage.document
         key = text, markdown, sorted(self.settings.items()), files, self._edition
         audio, timings = kept.path(key, ".wav"), kept.path(key, ".json")
@@ -61,7 +61,7 @@ class Narrated:
             ):
                 encoding.encode((piece.samples for piece in stream), stream.sample_rate, drafts[0], "wav")
                 drafts[1].write_text(json.dumps(stream.timings.as_json() | {"faults": len(stream.faults)}))
-        return Recording(audio, _sentences(timings), json.loads(timings.read_bytes())["faults"])
+        return SystemOutput(audio, _sentences(timings), json.loads(timings.read_bytes())["faults"])
 
 
 class Folder:
@@ -79,7 +79,7 @@ class Folder:
         self._recording(passage)
         return Narrator().read(passage.script())
 
-    def record(self, passage: Passage, kept: Work) -> Recording:
+    def record(self, passage: Passage, kept: ResultCache) -> SystemOutput:
         return self._recording(passage)
 
     @property
@@ -87,7 +87,7 @@ class Folder:
         """Where the times of its audio are, or would be."""
         return [files[0].with_suffix(".json") for files in self._files.values()]
 
-    def _recording(self, passage: Passage) -> Recording:
+    def _recording(self, passage: Passage) -> SystemOutput:
         files = self._files.get(passage.name, [])
         if not files:
             raise InputError(
@@ -96,7 +96,7 @@ class Folder:
         if len(files) > 1:
             raise InputError(f"{files[0]} and {files[1].name} are audio for the same text; keep one")
         timings = files[0].with_suffix(".json")
-        return Recording(files[0], _sentences(timings) if timings.exists() else None)
+        return SystemOutput(files[0], _sentences(timings) if timings.exists() else None)
 
 
 def _sentences(file: Path) -> list[Span]:

@@ -11,13 +11,13 @@ from rapidfuzz.distance import Levenshtein
 from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
 
-RATE = 24_000  # at which the changes are made
+SAMPLE_RATE = 24_000  # at which the changes are made
 Tokens = NDArray[np.int64]  # [codebooks, frames]
 _PITCH_RANGE = (60, 600)  # Hz
 
 
 @dataclass(frozen=True)
-class Tokenizer:
+class MeasuredTokenizer:
     name: str
     rate: int
     encode: Callable[[Floats], Tokens]
@@ -40,7 +40,7 @@ CHANGES = (
 )
 
 
-def changed(samples: Floats, change: Change, seed: int = 0) -> Floats:
+def apply_change(samples: Floats, change: Change, seed: int = 0) -> Floats:
     """The length stays the same. Nothing is clipped, so that a gain is only a gain."""
     if change.kind == "pitch":
         return _shifted(samples, change.amount, seed)
@@ -50,10 +50,10 @@ def changed(samples: Floats, change: Change, seed: int = 0) -> Floats:
     return samples + factor * np.random.default_rng(seed).standard_normal(len(samples), np.float32)
 
 
-def distances(tokenizer: Tokenizer, original: Floats, versions: list[Floats]) -> NDArray[np.float64]:
+def distances(tokenizer: MeasuredTokenizer, original: Floats, versions: list[Floats]) -> NDArray[np.float64]:
     """[versions, codebooks]: the edit distance from the original's tokens, over the longer sequence's length."""
     reference, *others = (
-        tokenizer.encode(resample_for_judges([samples], RATE, tokenizer.rate)).tolist()
+        tokenizer.encode(resample_for_judges([samples], SAMPLE_RATE, tokenizer.rate)).tolist()
         for samples in (original, *versions)
     )
     return np.array([list(map(Levenshtein.normalized_distance, reference, tokens)) for tokens in others])
@@ -64,7 +64,7 @@ def _shifted(samples: Floats, semitones: float, seed: int) -> Floats:
     from parselmouth import Sound, praat
 
     praat.run(f"random_initializeWithSeedUnsafelyButPredictably: {seed}")
-    sound = Sound(samples.astype(np.float64), RATE)
+    sound = Sound(samples.astype(np.float64), SAMPLE_RATE)
     manipulation = praat.call(sound, "To Manipulation", 0.01, *_PITCH_RANGE)
     tier = praat.call(manipulation, "Extract pitch tier")
     if not praat.call(tier, "Get number of points"):  # a whisper has no pitch to move

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from tenuto.audio.samples import Floats
-from tenuto.engines.cosyvoice2.features import LISTENING_RATE
+from tenuto.engines.cosyvoice2.features import INPUT_SAMPLE_RATE
 from tenuto.engines.cosyvoice2.speech_tokenizer import SpeechTokenizer
 from tenuto.errors import InputError
-from tenuto.evaluation.tokenizers import Tokenizer, Tokens
+from tenuto.evaluation.tokenizers import MeasuredTokenizer, Tokens
 from tenuto.runtime import hub
 
 _COSYVOICE = "speech_tokenizer_v2.onnx"
@@ -16,7 +16,7 @@ _ROLE = "the tokenizer"
 _KINDS = "name CosyVoice2, a transformers codec such as kyutai/mimi, or a CTC recogniser"
 
 
-def load(name: str, device: str = "cpu") -> Tokenizer:
+def load(name: str, device: str = "cpu") -> MeasuredTokenizer:
     path = Path(name)
     if path.suffix == ".onnx":
         return _cosyvoice(name, path)
@@ -27,23 +27,23 @@ def load(name: str, device: str = "cpu") -> Tokenizer:
     return _transformers(name, device)
 
 
-def _cosyvoice(name: str, file: Path) -> Tokenizer:
+def _cosyvoice(name: str, file: Path) -> MeasuredTokenizer:
     model = SpeechTokenizer(file)
-    return Tokenizer(name, LISTENING_RATE, lambda samples: model(samples)[None])
+    return MeasuredTokenizer(name, INPUT_SAMPLE_RATE, lambda samples: model(samples)[None])
 
 
-def _transformers(name: str, device: str) -> Tokenizer:
+def _transformers(name: str, device: str) -> MeasuredTokenizer:
     import torch
     import transformers
 
     from tenuto.runtime.devices import open_device
-    from tenuto.runtime.pretrained import pretrained
+    from tenuto.runtime.pretrained import load_pretrained
 
-    place, config = open_device(device), pretrained(transformers.AutoConfig, name, _ROLE)
+    place, config = open_device(device), load_pretrained(transformers.AutoConfig, name, _ROLE)
     recognises = any(each.endswith("ForCTC") for each in config.architectures or ())
-    extractor = pretrained(transformers.AutoFeatureExtractor, name, _ROLE)
+    extractor = load_pretrained(transformers.AutoFeatureExtractor, name, _ROLE)
     kind = transformers.AutoModelForCTC if recognises else transformers.AutoModel
-    model = pretrained(kind, name, _ROLE, dtype=torch.float32).eval().to(place)
+    model = load_pretrained(kind, name, _ROLE, dtype=torch.float32).eval().to(place)
     if not recognises and not hasattr(model, "encode"):
         raise InputError(f"{name}: this model gives no speech tokens; {_KINDS}")
     step = model.forward if recognises else model.encode
@@ -57,7 +57,7 @@ def _transformers(name: str, device: str) -> Tokenizer:
             output = step(**{key: value for key, value in inputs.items() if key in accepted})
         return (output.logits.argmax(-1) if recognises else _codes(name, output)).cpu().numpy()
 
-    return Tokenizer(name, extractor.sampling_rate, encode)
+    return MeasuredTokenizer(name, extractor.sampling_rate, encode)
 
 
 def _codes(name: str, output: Any) -> Any:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
-from tenuto.evaluation.report import Clip, Plot, Report, Section, Series, Table
-from tenuto.evaluation.tokenizers import CHANGES, RATE
+from tenuto.evaluation.report import AudioExample, Plot, Report, Section, Series, Table
+from tenuto.evaluation.tokenizers import CHANGES, SAMPLE_RATE
 
 _EXAMPLE_SECONDS = 5
 _AXES = {"gain": "Gain, dB", "pitch": "Shift, semitones", "noise": "White noise, dBFS"}
@@ -34,12 +34,13 @@ class _Column:
         )
 
 
-def examples(samples: Floats, versions: list[Floats]) -> list[Clip]:
+def examples(samples: Floats, versions: list[Floats]) -> list[AudioExample]:
     """All are scaled alike, so that the loudest can be played without clipping."""
-    sounds = [each[: _EXAMPLE_SECONDS * RATE] for each in (samples, *versions)]
+    sounds = [each[: _EXAMPLE_SECONDS * SAMPLE_RATE] for each in (samples, *versions)]
     peak = max(1.0, *(float(np.abs(each).max()) for each in sounds))
     return [
-        Clip(str(name), each / peak, RATE) for name, each in zip(("original", *CHANGES), sounds, strict=True)
+        AudioExample(str(name), each / peak, SAMPLE_RATE)
+        for name, each in zip(("original", *CHANGES), sounds, strict=True)
     ]
 
 
@@ -47,7 +48,7 @@ def report(
     scores: Mapping[str, NDArray[np.float64]],
     clips: list[str],
     skipped: Mapping[str, str],
-    sounds: list[Clip],
+    sounds: list[AudioExample],
     settings: Mapping[str, object],
 ) -> Report:
     """`scores` holds each tokenizer's distances as [clips, changes, codebooks]."""

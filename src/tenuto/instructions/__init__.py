@@ -7,12 +7,12 @@ from tenuto import documents, language
 from tenuto.editing import Text, add_marks
 from tenuto.errors import InputError
 from tenuto.instructions.clauses import Clause, understand
-from tenuto.instructions.llm.proposals import Model, proposed
+from tenuto.instructions.llm.proposals import ChatModel, propose_edits
 
 __all__ = ["Clause", "direct", "direct_partly", "understand"]
 
 _URL = re.compile("https?://", re.IGNORECASE)
-_MOST_TRIALS = 12  # each reads the whole text again
+_MAX_TRIALS = 12  # each reads the whole text again
 
 
 def direct(
@@ -44,7 +44,7 @@ def direct(
     edits = [edit for clause in found for edit in clause.edits]
     if llm and (rest := [clause.text for clause in found if clause.problem]):
         whole = " ".join(instruction.split())
-        edits += proposed(_model(llm, llm_model), parsed, ", ".join(rest) if edits else whole, whole)
+        edits += propose_edits(_model(llm, llm_model), parsed, ", ".join(rest) if edits else whole, whole)
     return add_marks(text, read, parsed, edits, markdown=markdown)
 
 
@@ -69,7 +69,7 @@ def direct_partly(text: str, instruction: str, source: str = "the text") -> tupl
     result = written(usable) if usable else text
     if result is None:  # one clashes with another, or with the text's own marks: the earlier wins
         result, applied = text, []
-        for clause in usable[:_MOST_TRIALS]:
+        for clause in usable[:_MAX_TRIALS]:
             if (attempt := written([*applied, clause])) is not None:
                 result, applied = attempt, [*applied, clause]
     return result, [clause.text for clause in found if clause not in applied]
@@ -79,7 +79,7 @@ def _read(text: str, *, source: str, markdown: bool = False, markers: bool = Fal
     return Text(language.pronounce(documents.parse(text, markdown=markdown, source=source, markers=markers)))
 
 
-def _model(llm: str, name: str | None) -> Model:
+def _model(llm: str, name: str | None) -> ChatModel:
     if _URL.match(llm):
         from tenuto.instructions.llm.endpoint import Endpoint
 

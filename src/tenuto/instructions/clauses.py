@@ -8,14 +8,14 @@ from tenuto.editing.edits import Edit, Text, inside
 from tenuto.errors import InputError
 from tenuto.instructions import grammar
 from tenuto.instructions.effects import Effect
-from tenuto.instructions.grammar import Reading
+from tenuto.instructions.grammar import ClauseParse
 from tenuto.instructions.targets import FIRST_QUOTE, QUOTE, Target, Targets
 from tenuto.instructions.vocabulary import NEGATION
 from tenuto.language.detection import HAN
-from tenuto.marks.attributes import checked
+from tenuto.marks.attributes import validate
 
-_LONGEST = 4096
-_MOST_PIECES = 24  # in one clause, as in a list of words
+_MAX_CHARACTERS = 4096
+_MAX_PIECES = 24  # in one clause, as in a list of words
 _QUOTATION = re.compile(
     r"\"([^\"]+)\"|“([^“”]+)”|「([^「」]+)」|『([^『』]+)』|《([^《》]+)》|`([^`]+)`"
     r"|(?<![A-Za-z0-9])['‘](.+?)['’](?![A-Za-z0-9])"
@@ -43,14 +43,14 @@ class _Part:
     said: str  # as the user wrote it
     plain: str  # as the grammar reads it
     opens: bool  # follows a full stop or a semicolon
-    reading: Reading | None
+    reading: ClauseParse | None
     problem: str = ""
 
 
 def understand(instruction: str, text: Text) -> list[Clause]:
     """Every part of the instruction is in exactly one clause, apart from the words that join them."""
-    if len(instruction) > _LONGEST:
-        raise InputError(f"the instruction is longer than {_LONGEST} characters; give it in parts")
+    if len(instruction) > _MAX_CHARACTERS:
+        raise InputError(f"the instruction is longer than {_MAX_CHARACTERS} characters; give it in parts")
     quotations: list[str] = []
 
     def hide(match: re.Match[str]) -> str:
@@ -90,7 +90,7 @@ def _parts(shown: str, targets: Targets) -> list[_Part]:
         # "Don't be loud and slow" does not ask for slowness.
         negated = negated and not opens and not re.search(",|but", joint)
         reading, problem = None, ""
-        for last in reversed(range(at, min(at + _MOST_PIECES, len(pieces)))):
+        for last in reversed(range(at, min(at + _MAX_PIECES, len(pieces)))):
             end = pieces[last][1]
             try:
                 reading = None if negated else _read(plain, start, end, targets, earlier)
@@ -108,7 +108,7 @@ def _parts(shown: str, targets: Targets) -> list[_Part]:
     return parts
 
 
-def _read(plain: str, start: int, end: int, targets: Targets, earlier: Effect | None) -> Reading | None:
+def _read(plain: str, start: int, end: int, targets: Targets, earlier: Effect | None) -> ClauseParse | None:
     reading = grammar.read(plain[start:end], targets, earlier)
     # In "the first sentence louder and the last one softer", "one" is a sentence.
     nouns = re.findall("word|sentence|paragraph|character", plain[:start])
@@ -203,7 +203,7 @@ def _needs_a_place(effect: Effect) -> bool:
 
 
 def _edits(effect: Effect, target: Target, text: Text) -> tuple[Edit, ...]:
-    mark, ranges = checked(effect.mark), target.ranges
+    mark, ranges = validate(effect.mark), target.ranges
     if effect.value == (1 if effect.attribute in ("length", "rate") else 0) and effect.attribute != "pause":
         raise InputError('that amount changes nothing; give another, as in "20% faster"')
     each_sentence = effect.says("endings", "句尾", "句末", "句首")

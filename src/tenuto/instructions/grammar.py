@@ -15,21 +15,21 @@ _LEADING_SCOPE = re.compile(r"(?:in|for) ([^,]+), ?(.+)|在?([^,]+?)(?:里面?|�
 _TRAILING_SCOPE = re.compile(r"(.+?),? in ((?:the|every|each|sentence|paragraph) [^,]+)")
 _TAKES_OBJECT = {"make", "say", "read", "pronounce", "give", "hold", "on", "of", "把", "将", "给", "在"}
 _NOUN_PHRASE = re.compile(r"\b(?:the|an?|some|more|less|put|place|lay|add|with|emphasis)\b")
-_LONGEST = 300  # characters in a clause, with each quotation as one
+_MAX_CHARACTERS = 300  # characters in a clause, with each quotation as one
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ClauseParse:
     effect: Effect
     target: Target | None  # None if the clause names none
     target_last: bool = False
 
 
-def read(clause: str, targets: Targets, earlier: Effect | None) -> Reading | None:
+def read(clause: str, targets: Targets, earlier: Effect | None) -> ClauseParse | None:
     """None if it is not understood. One that is understood but impossible is an InputError."""
-    if len(clause) > _LONGEST:
+    if len(clause) > _MAX_CHARACTERS:
         return None
-    ranked: list[tuple[tuple[int, ...], Reading]] = []
+    ranked: list[tuple[tuple[int, ...], ClauseParse]] = []
     errors: list[InputError] = []
     for rest, where in _scopes(clause):
         for before, phrase, after in _cuts(rest):
@@ -47,7 +47,7 @@ def read(clause: str, targets: Targets, earlier: Effect | None) -> Reading | Non
 
 def unknown_part(clause: str, targets: Targets) -> tuple[int, int] | None:
     """The first stretch that is neither vocabulary nor a target."""
-    atoms = list(_ATOM.finditer(clause))[:_LONGEST]
+    atoms = list(_ATOM.finditer(clause))[:_MAX_CHARACTERS]
     start, end, known = None, 0, 0
     for index, atom in enumerate(atoms):
         if atom.start() < known:
@@ -65,7 +65,7 @@ def unknown_part(clause: str, targets: Targets) -> tuple[int, int] | None:
 
 def is_negated(clause: str) -> bool:
     """True of "never stress it", but not of "stress never"."""
-    heads = (words_of(clause[: match.start()]) for match in NEGATION.finditer(clause[:_LONGEST]))
+    heads = (words_of(clause[: match.start()]) for match in NEGATION.finditer(clause[:_MAX_CHARACTERS]))
     return any(not (words and _governs(words[-1])) for words in heads)
 
 
@@ -92,7 +92,7 @@ def _cuts(clause: str) -> Iterator[tuple[list[Word], str, list[Word]]]:
 
 def _attempt(
     before: list[Word], phrase: str, after: list[Word], where: str, targets: Targets, earlier: Effect | None
-) -> Reading | None:
+) -> ClauseParse | None:
     if not phrase and _dangles(before):
         return None
     misfit = None
@@ -114,7 +114,7 @@ def _attempt(
         needs_word = effect.attribute in ("emphasis", "pause") and not earlier
         if needs_word or (phrase == "that" and effect.attribute not in ("contour", "rate")):
             target = literal
-    return Reading(effect, target, target_last=bool(before) and all(word.amount for word in after))
+    return ClauseParse(effect, target, target_last=bool(before) and all(word.amount for word in after))
 
 
 def _governs(word: Word) -> bool:
@@ -151,7 +151,7 @@ def _may_be_bare(before: list[Word], phrase: str, after: list[Word]) -> bool:
 
 
 def _rank(
-    found: Reading,
+    found: ClauseParse,
     before: list[Word],
     phrase: str,
     after: list[Word],

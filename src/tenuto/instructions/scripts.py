@@ -13,7 +13,7 @@ from tenuto.script import Mark, Paragraph, Script, Span
 Director = Callable[[Document], str]  # `direct`, with its instruction
 
 
-def directed(script: Script, director: Director) -> Script:
+def direct_script(script: Script, director: Director) -> Script:
     markdown = Document(documents.as_markdown(script), f"{script.source} as Markdown", markdown=True)
     marked = list(documents.parse(director(markdown), markdown=True).paragraphs())
     old = [paragraph for paragraph in script.paragraphs() if paragraph.text]
@@ -37,7 +37,7 @@ def _key(span: Span) -> tuple[int, int, Mark]:
     return span.start, span.end, span.mark
 
 
-def directed_subtitles(text: str, read: Callable[[str], Script], director: Director) -> str:
+def direct_subtitles(text: str, read: Callable[[str], Script], director: Director) -> str:
     """The file with spans added, and otherwise unchanged. Of two languages, one may lack the words named."""
     script = read(text)
     versions = {
@@ -47,7 +47,7 @@ def directed_subtitles(text: str, read: Callable[[str], Script], director: Direc
     errors = []
     for version in versions.values():
         try:
-            changes += zip(version.paragraphs(), directed(version, director).paragraphs(), strict=True)
+            changes += zip(version.paragraphs(), direct_script(version, director).paragraphs(), strict=True)
         except InputError as error:
             errors.append(error)
     if len(errors) == len(versions):

@@ -50,7 +50,7 @@ _AND = re.compile(r",? and |, ?| ?(?:、|和|与|跟|以及|及) ?")
 _TO = re.compile(r" (?:to|through) |[到至]")
 _OF = re.compile(r" (?:of|in) ")
 _DE = re.compile(r"(?:里面?|当?中)?的|[里中]|(?<=[句话段])(?![子话落里中的])")
-_MOST_JOINTS = 24
+_MAX_JOINTS = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,7 @@ class Targets:
             return Target([self.text.whole], whole=True)
         if _PRONOUN.fullmatch(phrase):
             return Target([])
-        if sum(len(joint.findall(phrase)) for joint in (_AND, _TO, _OF, _DE)) > _MOST_JOINTS:
+        if sum(len(joint.findall(phrase)) for joint in (_AND, _TO, _OF, _DE)) > _MAX_JOINTS:
             return self.literal(phrase)
         simple = self._simple(phrase, [self.text.whole])
         if simple and not (simple.bare and re.search("[,、]", phrase)):

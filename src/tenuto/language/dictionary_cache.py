@@ -15,7 +15,7 @@ _VERSION = 1
 _BUCKETS = 4096
 
 
-class Table:
+class CachedDictionary:
     """A JSON object, or its member `part`, in buckets that are each unpacked when first asked for."""
 
     def __init__(self, source: Path, part: str | None = None) -> None:

@@ -104,11 +104,11 @@ def _is_list(script: Script) -> bool:
 
 
 def _is_english(words: list[str]) -> bool:
-    from tenuto.language.english.dictionary import lexicon_for
+    from tenuto.language.english.dictionary import dictionary_for
 
     stems = [re.split("['’]", word.lower())[0] for word in words]
     return not _ONLY_ENGLISH.isdisjoint(stems) or (
-        sum(map(lexicon_for(False).is_common, stems)) >= _ENGLISH_SHARE * len(stems)
+        sum(map(dictionary_for(False).is_common, stems)) >= _ENGLISH_SHARE * len(stems)
     )
 
 

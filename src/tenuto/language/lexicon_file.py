@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from tenuto.errors import InputError
 from tenuto.language import respelling
 from tenuto.marks import spans
-from tenuto.marks.lexicon import Entry, Lexicon
+from tenuto.marks.lexicon import Lexicon, LexiconEntry
 from tenuto.runtime.text_files import read_text
 from tenuto.script import Mark, Place
 
 VERSION = 1
-_LONGEST = 100  # characters of a name; a bound keeps the search linear
+_MAX_NAME = 100  # characters of a name; a bound keeps the search linear
 
 _VERSION = re.compile(r"version\s+(\d{1,9})\s*(?:#.*)?", re.IGNORECASE)
 _EXAMPLE = 'write one entry a line, as [Siobhan]{say="shiv awn"}, or with ipa or pinyin'
@@ -23,7 +23,7 @@ def load(path: str | os.PathLike[str]) -> Lexicon:
     return Lexicon(_entries(lines, os.fspath(path)))
 
 
-def _entries(lines: list[str], source: str) -> Iterator[Entry]:
+def _entries(lines: list[str], source: str) -> Iterator[LexiconEntry]:
     for number, line in enumerate(lines, 1):
         text = line.strip()
         if version := _VERSION.fullmatch(text):
@@ -36,7 +36,7 @@ def _entries(lines: list[str], source: str) -> Iterator[Entry]:
             yield _entry(line, source, number)
 
 
-def _entry(line: str, source: str, number: int) -> Entry:
+def _entry(line: str, source: str, number: int) -> LexiconEntry:
     where = f"{source}, line {number}"
     braces = spans.ATTRIBUTES.search(line)
     end = braces.end() if braces else len(line)
@@ -49,7 +49,7 @@ def _entry(line: str, source: str, number: int) -> Entry:
     name, mark = " ".join(line[found[0].opening + 1 : found[0].closing].split()), found[0].mark
     if mark == Mark() or mark != Mark(say=mark.say, ipa=mark.ipa, pinyin=mark.pinyin):
         raise InputError(f"{where}: an entry gives a pronunciation and nothing else; {_EXAMPLE}")
-    if not 0 < len(name) <= _LONGEST:
-        raise InputError(f"{where}: the name is empty or too long; use 1 to {_LONGEST} characters")
+    if not 0 < len(name) <= _MAX_NAME:
+        raise InputError(f"{where}: the name is empty or too long; use 1 to {_MAX_NAME} characters")
     respelling.check(name, mark, where)
-    return Entry(name, mark, where)
+    return LexiconEntry(name, mark, where)

@@ -42,7 +42,7 @@ class Marking:
                 if index == covered[-1] or marks[index] is not outer or combined is None:
                     outer = marks[index]
                     combined = self._share(
-                        attributes.nested(outer, at_end if index == covered[-1] else within)
+                        attributes.combine(outer, at_end if index == covered[-1] else within)
                     )
                 marks[index], innermost[index] = combined, span
         for index in {id(marks[index]): index for index in reversed(innermost)}.values():
@@ -72,6 +72,6 @@ class Marking:
 
     def _check(self, mark: Mark, place: Place) -> Mark:
         try:
-            return attributes.checked(mark)
+            return attributes.validate(mark)
         except InputError as error:
             raise self.error(place, f"with the marks around it, {error}") from None

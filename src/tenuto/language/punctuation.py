@@ -44,7 +44,7 @@ _EMPTY_PAIR = re.compile(r"\(\)|“”")
 _REPEAT = re.compile(r"([^“”()])\1+")
 _WEAKER = re.compile(r"[,;:]+(?=[.!?])|(?<=[,;:.!?])[,;:]+|(?<=[!?…])\.")
 _OPENERS = re.compile("[“(]")
-_MOST_SYMBOLS = 4
+_MAX_SYMBOLS = 4
 
 
 def note_references(text: str) -> Iterator[tuple[int, int]]:
@@ -149,4 +149,4 @@ def _symbols(gap: str) -> str:
 
 def _tidy(symbols: str) -> str:
     symbols = _WEAKER.sub("", _REPEAT.sub(r"\1", symbols))
-    return symbols if len(symbols) <= _MOST_SYMBOLS else symbols[:2] + symbols[-2:]
+    return symbols if len(symbols) <= _MAX_SYMBOLS else symbols[:2] + symbols[-2:]

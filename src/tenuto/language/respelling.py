@@ -119,10 +119,10 @@ def _sound(mark: Mark, language: Language, british: bool) -> Reading:
 
         sound = Reading(0, 0, "", from_ipa(mark.ipa, british=british))
     else:
-        from tenuto.language.mandarin.syllables import from_pinyin, numbered
+        from tenuto.language.mandarin.syllables import from_pinyin, number_tone
 
         pinyin = mark.pinyin or ""
-        sound = Reading(0, 0, "", from_pinyin(pinyin), " ".join(map(numbered, pinyin.split())))
+        sound = Reading(0, 0, "", from_pinyin(pinyin), " ".join(map(number_tone, pinyin.split())))
     return sound
 
 

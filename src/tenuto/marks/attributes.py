@@ -36,7 +36,7 @@ def mark_from(attributes: Iterable[tuple[str, str]]) -> Mark:
         found[name] = value.strip() if name in _TEXTS else _number(name, value)
     if len(found.keys() & RESPELLINGS) > 1:
         raise InputError("say, ipa and pinyin each set the pronunciation; keep one")
-    return checked(Mark(**found))  # type: ignore[arg-type]
+    return validate(Mark(**found))  # type: ignore[arg-type]
 
 
 def _number(name: str, written: str) -> float:
@@ -56,7 +56,7 @@ def _number(name: str, written: str) -> float:
     return round(float(match[1]) * sizes.get(match[2], 1), 6)
 
 
-def checked(mark: Mark) -> Mark:
+def validate(mark: Mark) -> Mark:
     for name, attribute in ATTRIBUTES.items():
         value, limits = getattr(mark, name), attribute.limits
         if limits and value is not None and not limits[0] <= round(value, 6) <= limits[1]:
@@ -69,7 +69,7 @@ def respells(mark: Mark) -> bool:
     return any(getattr(mark, name) for name in RESPELLINGS)
 
 
-def nested(outer: Mark, inner: Mark) -> Mark:
+def combine(outer: Mark, inner: Mark) -> Mark:
     """Amounts add up or multiply; for everything else the inner mark has the last word."""
     values = []
     for name, attribute in ATTRIBUTES.items():
@@ -84,7 +84,7 @@ def nested(outer: Mark, inner: Mark) -> Mark:
     return Mark(*values)
 
 
-def written(mark: Mark) -> str:
+def write(mark: Mark) -> str:
     """What goes between a span's braces."""
     parts = []
     for name, attribute in ATTRIBUTES.items():

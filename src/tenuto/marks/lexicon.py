@@ -17,7 +17,7 @@ _APOSTROPHES = str.maketrans("’ʼ‘", "'''")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LexiconEntry:
     name: str
     mark: Mark
     where: str  # its file and line, for messages
@@ -26,9 +26,9 @@ class Entry:
 @dataclass(slots=True)
 class _Node:
     following: dict[str, "_Node"] = field(default_factory=dict)
-    entries: dict[str, Entry] = field(default_factory=dict)  # by name; they differ only in case
+    entries: dict[str, LexiconEntry] = field(default_factory=dict)  # by name; they differ only in case
 
-    def entry_for(self, written: str) -> Entry | None:
+    def entry_for(self, written: str) -> LexiconEntry | None:
         if written in self.entries:
             return self.entries[written]
         shouted = (entry for name, entry in self.entries.items() if name.upper() == written != name.lower())
@@ -39,7 +39,7 @@ class _Node:
 class Lexicon:
     """A lower-case entry matches any case; any other matches its own form and ALL CAPS."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[LexiconEntry]) -> None:
         self._root = _Node()
         for entry in entries:
             node, name = self._root, _plain(entry.name)
@@ -48,7 +48,9 @@ class Lexicon:
             if (first := node.entries.setdefault(name, entry)).mark != entry.mark:
                 raise InputError(f"{entry.where}: {name!r} is given otherwise at {first.where}; keep one")
 
-    def find(self, text: str, taken: Iterable[tuple[int, int]] = ()) -> Iterator[tuple[int, int, Entry]]:
+    def find(
+        self, text: str, taken: Iterable[tuple[int, int]] = ()
+    ) -> Iterator[tuple[int, int, LexiconEntry]]:
         """The longest match at each word, from the left, that stays clear of the `taken` stretches."""
         closed = bytearray(len(text))
         for start, end in taken:

@@ -11,7 +11,7 @@ _PAIRED = re.compile("[“”「」『』]")
 _ELISION = re.compile(
     r"(?:t(?:is|was|were|will|would|ain|il+)|e[mr]?|im|is|ere|a[ds]|ave|ow|un|n|cause|cos|bout|\d\ds?)\b"
 )
-_LONGEST_RUN = 40  # paragraphs that a speech may cover without opening each one again
+_MAX_RUN = 40  # paragraphs that a speech may cover without opening each one again
 _REACH = 48  # characters on each side of a quotation that tell what kind it is
 
 _VERB = (
@@ -32,7 +32,7 @@ def speeches(paragraphs: Sequence[str]) -> Iterator[list[tuple[int, int]]]:
     """For each paragraph, the start and end of each speech in it. Titles and scare quotes are not speeches."""
     carried = ""  # the mark that opened a speech in an earlier paragraph
     for index, text in enumerate(paragraphs):
-        following = paragraphs[index + 1 : index + 1 + _LONGEST_RUN]
+        following = paragraphs[index + 1 : index + 1 + _MAX_RUN]
         scan = _Scan(text, "" if text.startswith(carried) else carried)
         closed = list(scan.quotations())
         opener, reopened = scan.opener, bool(following) and following[0].startswith(scan.opener)

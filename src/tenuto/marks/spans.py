@@ -8,7 +8,7 @@ from tenuto.errors import InputError
 from tenuto.marks import attributes
 from tenuto.script import Mark
 
-DEEPEST = 16
+MAX_DEPTH = 16
 LITERAL = "\x00"  # hides a character that is only text, as in code; no source holds one
 # An escaped bracket is text too, but it still pairs: in "\[a]{b}" no bracket is missing.
 LITERAL_BRACKETS = {"[": "\x01", "]": "\x02"}
@@ -118,10 +118,10 @@ def _check_nesting(found: list[Written]) -> None:
     for span in found:
         while around and around[-1][0] < span.opening:
             around.pop()
-        if len(around) == DEEPEST:
-            raise MarkError(span.closing + 1, f"marks are nested too deeply; use at most {DEEPEST} levels")
+        if len(around) == MAX_DEPTH:
+            raise MarkError(span.closing + 1, f"marks are nested too deeply; use at most {MAX_DEPTH} levels")
         try:
-            total = attributes.checked(attributes.nested(around[-1][1], span.mark)) if around else span.mark
+            total = attributes.validate(attributes.combine(around[-1][1], span.mark)) if around else span.mark
         except InputError as error:
             raise MarkError(span.closing + 1, f"with the marks around it, {error}") from None
         around.append((span.closing, total))

@@ -7,7 +7,7 @@ from typing import Any
 from tenuto.errors import InputError
 from tenuto.marks import markers
 from tenuto.narration.chunks import Step
-from tenuto.narration.engine import Chunk, Cues, Engine
+from tenuto.narration.engine import Chunk, ChunkMarkers, Engine
 from tenuto.script import Language, Mark, Unit
 
 _RATE_MEND = "leave the rate at 1, or fine-tune it on such speech with `tenuto train`"
@@ -18,14 +18,14 @@ def main_language(units: Sequence[Unit]) -> Language:
     return "zh" if 2 * sum(bool(unit.pinyin) for unit in units) >= len(units) else "en"
 
 
-def checked(step: Step, engine: Engine[Any, Any], rate: float, source: str) -> Step:
-    """The step as `cued` gives it, with its cues, if the engine can say it."""
+def check_markers(step: Step, engine: Engine[Any, Any], rate: float, source: str) -> Step:
+    """The step as `to_markers` gives it, with its cues, if the engine can say it."""
     whole = markers.nearest_rate(rate)
     if rate != 1 and not engine.rates:
         raise InputError(f"this model was not taught rates; {_RATE_MEND}")
     if whole != 1 and whole not in engine.rates:
         raise _untaught(whole, "--rate")
-    step, cues = cued(step, engine.alphabet or "", rate, source, bool(engine.rates))
+    step, cues = to_markers(step, engine.alphabet or "", rate, source, bool(engine.rates))
     if cues.rate != 1 and cues.rate not in engine.rates:
         raise _untaught(cues.rate, f"{source}, {step.units[0].place}")
     try:
@@ -35,7 +35,9 @@ def checked(step: Step, engine: Engine[Any, Any], rate: float, source: str) -> S
     return replace(step, cues=cues)
 
 
-def cued(step: Step, alphabet: str, rate: float, source: str, prompted: bool = True) -> tuple[Step, Cues]:
+def to_markers(
+    step: Step, alphabet: str, rate: float, source: str, prompted: bool = True
+) -> tuple[Step, ChunkMarkers]:
     """The step keeps only the marks that no marker stands for, which are pauses that the loop can make."""
     rates = {markers.nearest_rate(rate * unit.mark.rate) for unit in step.units}
     # A rate prompt covers a whole chunk. On part of one, the nearest thing to a rate is a length.
@@ -54,7 +56,7 @@ def cued(step: Step, alphabet: str, rate: float, source: str, prompted: bool = T
         units.append(
             replace(unit, mark=Mark(voice=unit.mark.voice, pause=None if learned else unit.mark.pause))
         )
-    return replace(step, units=tuple(units)), Cues(whole, tuple(symbols))
+    return replace(step, units=tuple(units)), ChunkMarkers(whole, tuple(symbols))
 
 
 def _untaught(rate: float, place: str) -> InputError:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import accumulate, groupby
 
-from tenuto.language.english.strong_forms import stressed
-from tenuto.narration.engine import Cues
+from tenuto.language.english.strong_forms import stress
+from tenuto.narration.engine import ChunkMarkers
 from tenuto.script import Paragraph, Script, Sentence, Unit
 
 
@@ -48,7 +48,7 @@ class Step:
     units: tuple[Unit, ...]  # as the engine is to say them; `offset` ties each to the sentence's own
     follows: Break
     voice: str | None
-    cues: Cues | None = None  # for an engine that has an alphabet
+    cues: ChunkMarkers | None = None  # for an engine that has an alphabet
     is_context: bool = False  # its neighbours hear it, but no take is made of it
 
     @property
@@ -60,7 +60,7 @@ def size(unit: Unit) -> int:
     return len(unit.before) + len(unit.phonemes) + len(unit.after)
 
 
-def closed_off(unit: Unit) -> Unit:
+def close_off(unit: Unit) -> Unit:
     """Without a comma before a silence, the engine would stop dead in the middle of a movement of the voice."""
     return unit if _strength(unit) >= _COMMA else replace(unit, after=unit.after.rstrip() + ", ")
 
@@ -74,7 +74,7 @@ def steps(script: Script, limit: int) -> Iterator[Step]:
             for sentence in paragraph.sentences:
                 for voice, voiced in groupby(_without_emphasis(sentence.units), lambda unit: unit.mark.voice):
                     for units in _split(list(voiced), limit - _ROOM):
-                        yield Step(index, sentence, (*units[:-1], closed_off(units[-1])), follows, voice)
+                        yield Step(index, sentence, (*units[:-1], close_off(units[-1])), follows, voice)
                         follows = _break_after(units[-1])
                 follows = Break.HEADING if paragraph.heading else Break.SENTENCE
         follows = _stronger(follows, Break.CHAPTER)
@@ -90,7 +90,7 @@ def _without_emphasis(units: Sequence[Unit]) -> Iterator[Unit]:
         group = list(run)
         for unit in group:
             if amount > 0 and len(group) == 1 and not unit.pinyin:
-                unit = replace(unit, phonemes=stressed(unit.spoken, unit.phonemes))
+                unit = replace(unit, phonemes=stress(unit.spoken, unit.phonemes))
             if amount:
                 mark = replace(unit.mark, emphasis=0.0, length=unit.mark.length * 1.2**amount)
                 unit = replace(
@@ -108,7 +108,7 @@ def _stronger(pending: Break, other: Break) -> Break:
 
 
 _COMMA = 3
-_ROOM = 2  # for `closed_off`
+_ROOM = 2  # for `close_off`
 _STRENGTHS = {**dict.fromkeys(".!?", 6), **dict.fromkeys(";:", 5), **dict.fromkeys("—…", 4), ",": _COMMA}
 # Words that usually open a phrase, so that a breath before them is not noticed.
 _OPENER = re.compile(

@@ -19,12 +19,12 @@ _IN_KEY = [name for name in ATTRIBUTES if name not in _NOT_IN_KEY]
 
 
 @dataclass(frozen=True)
-class Link:
+class ContextChunk:
     chunk: Chunk
     content: str  # a hash of what an engine sees of it, which its place and its voice's name are no part of
 
 
-def carried_into(step: Step, by_voice: dict[str | None, _Held], last_voice: str | None) -> _Held | None:
+def carry_into(step: Step, by_voice: dict[str | None, _Held], last_voice: str | None) -> _Held | None:
     """What `step` takes over from its voice. Only one that goes straight on carries it into a paragraph."""
     held = by_voice.get(step.voice)
     if not step.opens_paragraph:
@@ -33,11 +33,11 @@ def carried_into(step: Step, by_voice: dict[str | None, _Held], last_voice: str 
     return held if step.voice == last_voice and step.follows not in _FRESH_STARTS else None
 
 
-def linked(
+def link_context(
     steps: Iterable[Step | None], reach: int | None, looks_ahead: bool
-) -> Iterator[tuple[Step, tuple[Link, ...]] | None]:
+) -> Iterator[tuple[Step, tuple[ContextChunk, ...]] | None]:
     """Each step with the chunks that it hears, in order and ending in its own. Any None is passed on."""
-    threads: dict[str | None, deque[Link]] = {}  # each voice's last chunks in this paragraph
+    threads: dict[str | None, deque[ContextChunk]] = {}  # each voice's last chunks in this paragraph
     last_voice = None
     alone = (None if step is None else (step, ()) for step in steps)
     for item in _with_next(steps) if looks_ahead else alone:
@@ -46,8 +46,8 @@ def linked(
             continue
         step, ahead = item
         chunk = Chunk(step.units, ahead, step.cues, step.opens_paragraph)
-        link = Link(chunk, digest(_seen(step.units), _seen(ahead), chunk.cues, chunk.opens_paragraph))
-        heard = carried_into(step, threads, last_voice)
+        link = ContextChunk(chunk, digest(_seen(step.units), _seen(ahead), chunk.cues, chunk.opens_paragraph))
+        heard = carry_into(step, threads, last_voice)
         links = (link,) if heard is None or (reach is None and step.opens_paragraph) else (*heard, link)
         threads.setdefault(step.voice, deque(maxlen=reach)).append(link)
         last_voice = step.voice

@@ -15,7 +15,7 @@ State = TypeVar("State")
 Planned = TypeVar("Planned")
 
 # On a thread that calls `make`: an event that is set once nobody wants the takes. The engine may then raise.
-UNWANTED: ContextVar[Event] = ContextVar("unwanted")
+CANCELLED: ContextVar[Event] = ContextVar("unwanted")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ ALONE = Continuity(pitch=False, level=False, history=0, states=False, prior=None
 
 
 @dataclass(frozen=True)
-class Cues:
+class ChunkMarkers:
     """A chunk's marks as prosody markers, for an engine that has learned them."""
 
     rate: float  # a key of `markers.RATES`
@@ -71,7 +71,7 @@ class Chunk:
 
     units: tuple[Unit, ...]
     ahead: tuple[Unit, ...] = ()  # what is said next, which the engine may look at but does not speak
-    cues: Cues | None = None
+    cues: ChunkMarkers | None = None
     opens_paragraph: bool = False
 
     @property

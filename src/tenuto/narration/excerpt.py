@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from tenuto.errors import InputError
 from tenuto.narration.chunks import Step
-from tenuto.narration.context import linked
+from tenuto.narration.context import link_context
 from tenuto.narration.loop import Stream, work
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.scheduler import Scheduler
 from tenuto.script import Script, Sentence
 
 
 class Excerpt(Stream):
     """Its first pieces are those that lead into `sentence`: they set its level, and the pause before it."""
 
-    def __init__(self, script: Script, recorder: Recorder, sentence: Sentence) -> None:
+    def __init__(self, script: Script, recorder: Scheduler, sentence: Sentence) -> None:
         super().__init__(script, recorder)
         steps = list(recorder.steps(script))
         own = [at for at, step in enumerate(steps) if step.sentence is sentence]
@@ -23,7 +23,7 @@ class Excerpt(Stream):
                 f"{script.source}: that sentence is not one of this script's; take it from `read`"
             )
         # A take is levelled against the last in its voice, which may lie further back than the one before it.
-        chains = [item[1] for item in linked(steps[: own[-1] + 1], 1, False) if item][own[0] :]
+        chains = [item[1] for item in link_context(steps[: own[-1] + 1], 1, False) if item][own[0] :]
         sounded = {id(link.chunk.units) for chain in chains for link in chain}
         self._chosen = [
             replace(step, is_context=at != own[0] - 1 and id(step.units) not in sounded)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from tenuto.narration.chunks import Step
 from tenuto.narration.engine import Take
-from tenuto.narration.postprocess import finished
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.postprocess import postprocess
+from tenuto.narration.scheduler import Scheduler
 from tenuto.narration.timeline import Piece, Timeline
 from tenuto.script import LeftOut, Mark, Script, Sentence
 from tenuto.timings import Timings
@@ -32,7 +32,7 @@ class Stream:
     A subclass may have other `_steps`, or a `_run` that lays the `_takes` out in another way.
     """
 
-    def __init__(self, script: Script, recorder: Recorder, eager: bool = False) -> None:
+    def __init__(self, script: Script, recorder: Scheduler, eager: bool = False) -> None:
         self._script = script
         self.sample_rate = recorder.engine.sample_rate
         self.faults: list[Fault] = []  # in what has been yielded
@@ -92,7 +92,7 @@ class Stream:
     def _takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
         """Finished, and counted in `progress`."""
         with closing(self._recorder.takes(steps)) as takes:
-            for step, take in finished(takes, self.sample_rate, self._recorder.continuity.level):
+            for step, take in postprocess(takes, self.sample_rate, self._recorder.continuity.level):
                 self._done += work(step)
                 yield step, take
 

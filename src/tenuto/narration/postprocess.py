@@ -14,20 +14,20 @@ from numpy.typing import NDArray
 from tenuto.audio.levels import fade, limit, with_gain
 from tenuto.audio.samples import Floats
 from tenuto.narration.chunks import Step
-from tenuto.narration.context import carried_into
+from tenuto.narration.context import carry_into
 from tenuto.narration.engine import Take
 from tenuto.script import Unit
 
 TARGET_DB = -24.0  # of voiced sound; leaves room for a word marked louder
 _HOPS_A_SECOND = 100
 _EASING = 0.7  # the share of the jump that is removed
-_MOST_DB = 3.5
+_MAX_DB = 3.5
 _FADE_SECONDS = 3.0  # of voiced sound, over which the easing dies away
 _EASE_SECONDS = 0.03  # into and out of a marked volume
 _PAUSE_FADE_SECONDS = 0.015  # on each side of a pause
 
 
-def finished(
+def postprocess(
     takes: Iterable[tuple[Step, Take]], sample_rate: int, levelled: bool
 ) -> Iterator[tuple[Step, Take]]:
     """The pause after a step's last unit is left to the timeline."""
@@ -36,7 +36,7 @@ def finished(
     for step, made in takes:
         take = made
         if levelled:
-            carried = carried_into(step, left_db, last_voice)
+            carried = carry_into(step, left_db, last_voice)
             samples, left_db[step.voice] = level(take.samples, sample_rate, carried, _stretches(step, take))
             take, last_voice = replace(take, samples=samples), step.voice
         take = with_volume(take, step.units, sample_rate)
@@ -67,7 +67,7 @@ def level(
     heard = levels - _loudness(levels)
     easing = np.zeros(len(voiced))
     if left_db is not None:
-        jump = np.clip(_EASING * (left_db - _loudness(heard[:_HOPS_A_SECOND])), -_MOST_DB, _MOST_DB)
+        jump = np.clip(_EASING * (left_db - _loudness(heard[:_HOPS_A_SECOND])), -_MAX_DB, _MAX_DB)
         reach = min(len(voiced), _FADE_SECONDS * _HOPS_A_SECOND)
         easing = jump * np.cos(np.minimum(np.arange(len(voiced)) / reach, 1) * np.pi / 2) ** 2
     gains = 10 ** ((TARGET_DB - _loudness(levels + easing) + easing) / 20)

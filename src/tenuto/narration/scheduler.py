@@ -9,9 +9,9 @@ from typing import Any
 
 from tenuto.narration import chunk_markers, chunks
 from tenuto.narration.chunks import Break, Step
-from tenuto.narration.context import Link, linked
-from tenuto.narration.engine import UNWANTED, Chunk, Continuity, Engine, Take
-from tenuto.narration.store import Store, packed, unpacked
+from tenuto.narration.context import ContextChunk, link_context
+from tenuto.narration.engine import CANCELLED, Chunk, Continuity, Engine, Take
+from tenuto.narration.store import Store, pack, unpack
 from tenuto.runtime.cache import digest
 from tenuto.script import Script
 
@@ -27,7 +27,7 @@ class _Job:
 
 
 @dataclass
-class Recorder:
+class Scheduler:
     """One narration's engine and settings."""
 
     engine: Engine[Any, Any]
@@ -40,7 +40,11 @@ class Recorder:
         limit = round(self.engine.chunk_limit * min(1, self.rate / _WARPED_RATE))
         for step in chunks.steps(script, limit):
             is_learned = self.engine.alphabet is not None
-            yield chunk_markers.checked(step, self.engine, self.rate, script.source) if is_learned else step
+            yield (
+                chunk_markers.check_markers(step, self.engine, self.rate, script.source)
+                if is_learned
+                else step
+            )
 
     def foresee(self, step: Step) -> Sequence[tuple[float, float]] | None:
         """Each unit's start and end in seconds, if the engine can tell without making the sound."""
@@ -48,10 +52,10 @@ class Recorder:
 
     def takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
         """Reads a few steps ahead. At a None, which says that the next may be long in coming, it catches up."""
-        unwanted = UNWANTED.get(None) or Event()  # a reader's own, with which another thread can stop it
+        unwanted = CANCELLED.get(None) or Event()  # a reader's own, with which another thread can stop it
         # Takes come out in order, so a few more wait their turn, or one long take would leave the other cores idle.
         in_flight = 2 * self.engine.workers + 1
-        pool = ThreadPoolExecutor(self.engine.workers + 1, "tenuto-take", UNWANTED.set, (unwanted,))
+        pool = ThreadPoolExecutor(self.engine.workers + 1, "tenuto-take", CANCELLED.set, (unwanted,))
         pending: deque[Future[list[tuple[Step, Take]]]] = deque()
         batch: list[_Job] = []
         try:
@@ -75,8 +79,8 @@ class Recorder:
     def _jobs(self, steps: Iterable[Step | None]) -> Iterator[_Job | None]:
         """Plans each step that has no stored take."""
         # By voice: the last chunk planned, and what it left.
-        states: dict[str | None, tuple[Link, object]] = {}
-        for item in linked(steps, self.engine.reach, self.continuity.lookahead > 0):
+        states: dict[str | None, tuple[ContextChunk, object]] = {}
+        for item in link_context(steps, self.engine.reach, self.continuity.lookahead > 0):
             if item is None:
                 yield None
                 continue
@@ -108,8 +112,8 @@ class Recorder:
         takes = []
         for job in batch:
             # A new take is packed even if it is not kept, so that the store never changes a sample.
-            data = job.stored or packed(next(made))
+            data = job.stored or pack(next(made))
             if self.store and not job.stored:
                 self.store.put(job.key, data)
-            takes.append((job.step, unpacked(data)))
+            takes.append((job.step, unpack(data)))
         return takes

@@ -40,7 +40,7 @@ _BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL")
 _DISK = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_NOMEM")
 
 
-def packed(take: Take) -> bytes:
+def pack(take: Take) -> bytes:
     """Samples are rounded to 16 bits of the take's own peak."""
     step = np.float32(max(float(np.abs(take.samples).max(initial=0)), 1e-6) / 32767)
     fault = (take.fault or "").encode()
@@ -48,7 +48,7 @@ def packed(take: Take) -> bytes:
     return b"".join([_HEAD.pack(step, len(spans), len(fault)), fault, spans.tobytes(), samples.tobytes()])
 
 
-def unpacked(data: bytes) -> Take:
+def unpack(data: bytes) -> Take:
     step, units, length = _HEAD.unpack_from(data)
     start = _HEAD.size + length
     spans = np.frombuffer(data, "<i4", 2 * units, start).reshape(-1, 2)

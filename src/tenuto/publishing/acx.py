@@ -18,8 +18,8 @@ from tenuto.audio.samples import Floats
 from tenuto.audio.tags import Tags
 from tenuto.errors import TenutoError
 
-RATE = 44_100
-LONGEST_SECONDS = 120 * 60 - 10  # of narration, which leaves room for the room tone
+SAMPLE_RATE = 44_100
+MAX_SECONDS = 120 * 60 - 10  # of narration, which leaves room for the room tone
 _RMS_DB, _PEAK_DB, _FLOOR_DB, _ROOM_SECONDS = (-23.0, -18.0), -3.0, -60.0, (1.0, 5.0)
 _FRAME_BYTES = {626, 627}  # at 192 kbit/s
 _HEAD_SECONDS, _TAIL_SECONDS = 1.0, 1.5
@@ -39,7 +39,7 @@ class Placed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Measured:
+class AcxLevels:
     is_constant_192k_mono: bool
     seconds: float
     rms_db: float
@@ -76,7 +76,9 @@ def write(blocks: Iterator[Floats], sample_rate: int, draft: Path, tags: Tags, n
 
         source, gain_db, ceiling_db = spooled(), 0.0, _PEAK_DB - _MARGIN_DB
         for _ in range(_TRIES):
-            encoding.encode(_finished(source, sample_rate, gain_db, ceiling_db), RATE, draft, "acx", tags)
+            encoding.encode(
+                _finished(source, sample_rate, gain_db, ceiling_db), SAMPLE_RATE, draft, "acx", tags
+            )
             found = measure(draft)
             # Only a little way into the range, so that the file stays as near the rest of the book as it may.
             wanted = min(max(found.rms_db, _RMS_DB[0] + _MARGIN_DB), _RMS_DB[1] - _MARGIN_DB)
@@ -94,20 +96,20 @@ def write(blocks: Iterator[Floats], sample_rate: int, draft: Path, tags: Tags, n
     return Placed(sum(sizes), len(head) - skipped)
 
 
-def measure(path: Path) -> Measured:
+def measure(path: Path) -> AcxLevels:
     with path.open("rb") as file, av.open(file, "r", format="mp3") as container:
         stream = container.streams.audio[0]
         shape = stream.codec_context.sample_rate, stream.codec_context.channels
         sizes = {packet.size for packet in container.demux(stream) if packet.size}
     peak, envelopes = 1e-6, []
-    for block in decoding.blocks(path, RATE):
+    for block in decoding.blocks(path, SAMPLE_RATE):
         peak = max(peak, float(np.abs(block).max()))
-        envelopes.append(envelope_db(block, RATE // 100))
+        envelopes.append(envelope_db(block, SAMPLE_RATE // 100))
     levels = np.concatenate(envelopes)
     powers = 10 ** (levels.astype(np.float64) / 10)
     speech = levels > _SPEECH_DB
-    return Measured(
-        is_constant_192k_mono=shape == (RATE, 1) and sizes <= _FRAME_BYTES,
+    return AcxLevels(
+        is_constant_192k_mono=shape == (SAMPLE_RATE, 1) and sizes <= _FRAME_BYTES,
         seconds=len(levels) / 100,
         rms_db=10 * math.log10(powers.mean()),
         peak_db=20 * math.log10(peak),
@@ -142,11 +144,11 @@ def _finished(
     blocks: Iterable[Floats], sample_rate: int, gain_db: float, ceiling_db: float
 ) -> Iterator[Floats]:
     """Limited after resampling, which raises peaks."""
-    noise, limiter = np.random.default_rng(0), Limiter(RATE, 10 ** (ceiling_db / 20))
+    noise, limiter = np.random.default_rng(0), Limiter(SAMPLE_RATE, 10 ** (ceiling_db / 20))
 
     def toned(samples: Floats) -> Floats:
         return samples + _TONE * noise.standard_normal(len(samples), np.float32)
 
-    for block in resample(blocks, sample_rate, RATE):
+    for block in resample(blocks, sample_rate, SAMPLE_RATE):
         yield toned(limiter.add(block * 10 ** (gain_db / 20)))
     yield toned(limiter.rest())

@@ -12,7 +12,7 @@ from tenuto.script import Script
 _NEARLY = 0.97  # of the longest length: from here on, the next sentence starts a new part
 
 
-class Part(NamedTuple):
+class ChapterAudio(NamedTuple):
     chapter: int  # its index in the script
     start: int  # samples into the narration
     blocks: Iterator[Floats]  # to be used up before the next part is taken
@@ -24,10 +24,12 @@ def spoken_chapters(script: Script) -> list[int]:
     return [index for index, each in chapters if any(paragraph.sentences for paragraph in each.paragraphs)]
 
 
-def parts(pieces: Iterable[Piece], script: Script, longest_seconds: float = math.inf) -> Iterator[Part]:
+def parts(
+    pieces: Iterable[Piece], script: Script, longest_seconds: float = math.inf
+) -> Iterator[ChapterAudio]:
     """A chapter longer than `longest_seconds` comes in several parts."""
     for (chapter, start), group in groupby(_labelled(pieces, script, longest_seconds), lambda each: each[0]):
-        yield Part(chapter, start, (block for _, block in group))
+        yield ChapterAudio(chapter, start, (block for _, block in group))
 
 
 def _labelled(

@@ -29,7 +29,7 @@ def write(
     if output.acx:
         from tenuto.publishing import acx
 
-        longest = acx.LONGEST_SECONDS
+        longest = acx.MAX_SECONDS
     files, position = [], 0
     for chapter, group in groupby(parts(pieces, script, longest), lambda part: part.chapter):
         for index, part in enumerate(group):

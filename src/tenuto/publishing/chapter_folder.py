@@ -21,7 +21,7 @@ _TITLE_BYTES = 100  # leaves room within eCryptfs's 143 bytes a name, and Window
 
 
 @dataclass(frozen=True)
-class Folder:
+class ChapterFolder:
     path: Path
     script: Script
     format: str
@@ -71,7 +71,7 @@ class Folder:
     def _numbered(self) -> list[Path]:
         return sorted(self.path.glob(f"[0-9]*.{self.format}"))
 
-    def _ours(self, path: Path) -> overwrite.Recording | None:
+    def _ours(self, path: Path) -> overwrite.ExistingAudio | None:
         found = overwrite.recording(path, self.format) if path.is_file() and not path.is_symlink() else None
         return found if found and found.is_of(self.book) else None
 

@@ -21,7 +21,7 @@ _OPENING_SECONDS = 60
 _HELD_SECONDS = 300  # at most, where a dub's opening is mostly gaps
 
 
-def mastered(pieces: Iterable[Piece], sample_rate: int, target: float) -> Iterator[Piece]:
+def master(pieces: Iterable[Piece], sample_rate: int, target: float) -> Iterator[Piece]:
     """A piece's last 20 ms come with the next. Its words' times stay true."""
     pieces = iter(pieces)
     opening: deque[Piece] = deque()

@@ -33,7 +33,7 @@ _CLOCK = r"\d\d+:\d\d:\d\d[.,]\d{3}"
 _CUE = re.compile(rf"(\d+)\n({_CLOCK}) --> ({_CLOCK})\n(.+(?:\n.+)*)")
 
 
-class Recording(NamedTuple):
+class ExistingAudio(NamedTuple):
     seconds: float
     is_synthetic: bool  # Tenuto made it
     title: str  # of its book
@@ -57,7 +57,7 @@ def refusal(path: Path, what: str, book: Fingerprint, instead: str = "name") -> 
     )
 
 
-def recording(path: Path, format: str) -> Recording | None:
+def recording(path: Path, format: str) -> ExistingAudio | None:
     """None if it cannot be read in that format."""
     with suppress(OSError):
         if format == "epub":
@@ -139,7 +139,7 @@ def _read(path: Path, parse: Callable[[str], _Times | None]) -> _Times | None:
     return None
 
 
-def _sound(path: Path) -> Recording | None:
+def _sound(path: Path) -> ExistingAudio | None:
     import soundfile
 
     with (
@@ -147,13 +147,13 @@ def _sound(path: Path) -> Recording | None:
         path.open("rb") as file,
         soundfile.SoundFile(file) as sound,
     ):
-        return Recording(
+        return ExistingAudio(
             sound.frames / sound.samplerate, sound.comment == SYNTHETIC, sound.album, sound.software
         )
     return None
 
 
-def _aac(path: Path, format: str) -> Recording | None:
+def _aac(path: Path, format: str) -> ExistingAudio | None:
     with needing("audiobook"):
         import av
 
@@ -164,13 +164,13 @@ def _aac(path: Path, format: str) -> Recording | None:
     ):
         tags = container.metadata
         seconds, is_synthetic = (container.duration or 0) / av.time_base, tags.get("comment") == SYNTHETIC
-        return Recording(
+        return ExistingAudio(
             seconds, is_synthetic, tags.get("album", ""), tags.get("encoder", ""), len(container.chapters())
         )
     return None
 
 
-def _read_along(path: Path) -> Recording | None:
+def _read_along(path: Path) -> ExistingAudio | None:
     damage = zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError, ValueError
     with suppress(*damage), zipfile.ZipFile(path) as book, book.open("EPUB/package.opf") as file:
         package = file.read(_MAX_PACKAGE_BYTES).decode()
@@ -178,7 +178,7 @@ def _read_along(path: Path) -> Recording | None:
         length = re.search(r'"media:duration">([\d:.]+)<', package)
         if title and length:
             is_synthetic = f'"media:narrator">{SYNTHETIC}<' in package
-            return Recording(_seconds(length[1]), is_synthetic, html.unescape(title[1]), package)
+            return ExistingAudio(_seconds(length[1]), is_synthetic, html.unescape(title[1]), package)
     return None
 
 

@@ -12,13 +12,13 @@ from tenuto.errors import InputError
 from tenuto.narration.timeline import Piece
 from tenuto.publishing import chapter_files, overwrite
 from tenuto.publishing.chapter_audio import spoken_chapters
-from tenuto.publishing.chapter_folder import Folder
+from tenuto.publishing.chapter_folder import ChapterFolder
 from tenuto.publishing.fingerprint import Fingerprint
-from tenuto.publishing.mastering import mastered
+from tenuto.publishing.mastering import master
 from tenuto.publishing.output import Name, Output
 from tenuto.publishing.results import Narration, Published
 from tenuto.publishing.titles import book_tags, titled_chapters
-from tenuto.runtime.files import replacing, swept
+from tenuto.runtime.files import remove_stale_drafts, replacing
 from tenuto.script import Script
 
 
@@ -42,13 +42,13 @@ def publish(
     pieces = _watched(narration, on_piece)
     if output.loudness is not None:
         loss = encoding.MP3_LOSS_DB if output.format in ("mp3", "epub") else 0
-        pieces = mastered(pieces, narration.sample_rate, output.loudness + loss)
+        pieces = master(pieces, narration.sample_rate, output.loudness + loss)
     if output.is_folder:
         published = _to_folder(narration, pieces, output, tags, book)
     elif output.acx and len(spoken_chapters(script)) > 1:
         raise InputError(f"ACX takes a file for each chapter, and {script.source} has several; name a folder")
     else:
-        with swept(output.paths), replacing(*output.paths) as drafted:
+        with remove_stale_drafts(output.paths), replacing(*output.paths) as drafted:
             overwrite.check_times(
                 output, narration, book, overwrite.check_target(output, book, narration.sample_rate)
             )
@@ -102,11 +102,11 @@ def _to_folder(
     narration: Narration, pieces: Iterable[Piece], output: Output, tags: Tags, book: Fingerprint
 ) -> Published:
     path, *others = output.paths
-    folder = Folder(path, narration.script, output.format, book)
+    folder = ChapterFolder(path, narration.script, output.format, book)
     with folder.made(), ExitStack() as stack:
         names = {(chapter, 0): folder.claim(chapter) for chapter in spoken_chapters(narration.script)}
         targets = [*names.values(), *others]
-        stack.enter_context(swept(targets, chapters_in=path))
+        stack.enter_context(remove_stale_drafts(targets, chapters_in=path))
         drafts = dict(zip(targets, stack.enter_context(replacing(*targets)), strict=True))
         if others:
             overwrite.check_times(output, narration, book, folder.seconds(names.values()))

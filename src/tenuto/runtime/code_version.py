@@ -11,7 +11,7 @@ _ROOT = Path(__file__).parents[1]
 _SHELLS = ("cli/*", "server/*", "evaluation/*", "training/*", "instructions/*")
 
 
-def edition(*without: str) -> str:
+def code_version(*without: str) -> str:
     """A digest of the code, data and bundled models that speak and annotate, less the patterns `without`."""
     ignored = (*_SHELLS, "*__pycache__/*", ".*", "*/.*", *without)
     names = sorted(file.relative_to(_ROOT).as_posix() for file in _ROOT.rglob("*") if file.is_file())

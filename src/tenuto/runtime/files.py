@@ -224,7 +224,7 @@ def _shown(name: Path | str) -> str:
 
 
 @contextmanager
-def swept(targets: Sequence[Path], chapters_in: Path | None = None) -> Iterator[None]:
+def remove_stale_drafts(targets: Sequence[Path], chapters_in: Path | None = None) -> Iterator[None]:
     """Removes the drafts that a killed `replacing` left: of `targets`, and of any numbered file in `chapters_in`."""
     real = [Path(os.path.realpath(target)) for target in targets]
     with ExitStack() as stack:

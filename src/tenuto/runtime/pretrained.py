@@ -15,7 +15,7 @@ from tenuto.runtime.hub import REVISIONS, cause_of
 os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
 
 
-def pretrained(
+def load_pretrained(
     kind: Any, name: str, role: str, mend: str = "check the name and the connection", **options: object
 ) -> Any:
     """What is on disk is used with no request. `role` says in a message what it was to be, as "the judge"."""

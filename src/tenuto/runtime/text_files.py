@@ -23,7 +23,7 @@ _BINARY = re.compile(r"[\x00-\x06\x0e-\x19\ud800-\udfff]")
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def open_input(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Opens any input file, and says in one line why if it cannot be read."""
     name = os.fspath(path)
     try:
@@ -38,7 +38,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
-    with opened(path) as stream:
+    with open_input(path) as stream:
         data = stream.read(MAX_BYTES + 1)
     return decode(data, os.fspath(path), encoding)
 

@@ -12,10 +12,10 @@ from starlette.responses import Response
 from tenuto.errors import InputError, LanguageError, TenutoError
 
 _LOG = logging.getLogger("tenuto.server")
-_LONGEST_MESSAGE = 600  # a message may quote the request
+_MAX_MESSAGE = 600  # a message may quote the request
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     """Raise it anywhere under a route. A plain InputError becomes one with the status 400."""
 
     def __init__(
@@ -29,9 +29,7 @@ class Refusal(Exception):
         message = str(self)
         return {
             "error": {
-                "message": message
-                if len(message) <= _LONGEST_MESSAGE
-                else f"{message[:300]}…{message[-300:]}",
+                "message": message if len(message) <= _MAX_MESSAGE else f"{message[:300]}…{message[-300:]}",
                 "type": "server_error" if self.status >= 500 else kind,
                 "param": self.param,
                 "code": self.code,
@@ -44,25 +42,25 @@ class Refusal(Exception):
         return Response(json.dumps(self.body()), self.status, headers, "application/json")
 
 
-def refusal_of_text(error: InputError, param: str | None = None) -> Refusal:
+def refusal_of_text(error: InputError, param: str | None = None) -> ApiError:
     if isinstance(error, LanguageError):  # its mend names the command's option
         message = str(error).replace("give --language", "set language to")
-        return Refusal(400, message, param=param, code="unsupported_language")
-    return Refusal(400, str(error), param=param)
+        return ApiError(400, message, param=param, code="unsupported_language")
+    return ApiError(400, str(error), param=param)
 
 
-def refusal_of(error: BaseException) -> Refusal:
+def refusal_of(error: BaseException) -> ApiError:
     """Logs the failures that are the server's own."""
-    if isinstance(error, Refusal):
+    if isinstance(error, ApiError):
         return error
     if isinstance(error, InputError):
         return refusal_of_text(error)
     if isinstance(error, HTTPException):
-        return Refusal(error.status_code, str(error.detail))
+        return ApiError(error.status_code, str(error.detail))
     if isinstance(error, RequestValidationError | ValidationError):
         first = error.errors()[0]
         field = next((part for part in first["loc"] if isinstance(part, str) and part != "body"), None)
-        return Refusal(400, f"{field or 'the body'}: {first['msg']}", param=field, code=first["type"])
+        return ApiError(400, f"{field or 'the body'}: {first['msg']}", param=field, code=first["type"])
     # An exception's own message may quote the user's text, so only where it arose is logged.
     _LOG.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)).rstrip())
-    return Refusal(500, str(error) if isinstance(error, TenutoError) else "the server failed; see its log")
+    return ApiError(500, str(error) if isinstance(error, TenutoError) else "the server failed; see its log")

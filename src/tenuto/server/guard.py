@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tenuto.server.api_errors import Refusal, refusal_of
+from tenuto.server.api_errors import ApiError, refusal_of
 from tenuto.server.limits import Limits
 
 # A route may set its own.
@@ -50,12 +50,12 @@ class Access:
             message = (
                 "this server does not answer to that Host; use its address, or start it with --allow-host"
             )
-            raise Refusal(403, message, code="foreign_host")
+            raise ApiError(403, message, code="foreign_host")
         if _from_another_site(headers, host, scope):
-            raise Refusal(403, "pages on other sites may not use this server", code="foreign_origin")
+            raise ApiError(403, "pages on other sites may not use this server", code="foreign_origin")
         if self.key is not None and scope["path"] != "/health" and not _holds(headers, self.key):
             message = "the API key is missing or wrong; send it as `Authorization: Bearer KEY`"
-            raise Refusal(401, message, code="invalid_api_key")
+            raise ApiError(401, message, code="invalid_api_key")
 
 
 def _from_another_site(headers: Headers, host: str, scope: Scope) -> bool:
@@ -129,11 +129,11 @@ class Guard:
                         size, self._held = size + count, self._held + count
                         _check_size(size, most)
                         if count and self._held > self._limits.held_bytes:
-                            raise Refusal(
+                            raise ApiError(
                                 429, "too many uploads at once; try again shortly", code="queue_full"
                             )
             except TimeoutError:
-                raise Refusal(408, f"the body took over {self._limits.idle_seconds:g} s to arrive") from None
+                raise ApiError(408, f"the body took over {self._limits.idle_seconds:g} s to arrive") from None
             if parts[-1]["type"] == "http.request":
                 parts = [{"type": "http.request", "body": b"".join(part.get("body", b"") for part in parts)}]
                 await self._until_gone(scope, parts, receive, send)
@@ -169,4 +169,4 @@ def _is_api(scope: Scope) -> bool:
 
 def _check_size(size: int, most: int) -> None:
     if size > most:
-        raise Refusal(413, f"the body is over the limit of {most:,} bytes; send less", code="body_too_large")
+        raise ApiError(413, f"the body is over the limit of {most:,} bytes; send less", code="body_too_large")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from tenuto.narration.chunks import Break, size
 from tenuto.script import Script, Unit
-from tenuto.server.api_errors import Refusal
+from tenuto.server.api_errors import ApiError
 
 _PHONEME_SECONDS = 0.06
 _CHUNK_PHONEMES = 400  # no engine makes more at once
-_MOST_CHUNK_SECONDS = 180  # a chunk is held in memory whole
+_MAX_CHUNK_SECONDS = 180  # a chunk is held in memory whole
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Limits:
     def check_characters(self, count: int) -> None:
         if count > self.characters:
             message = f"input: over the limit of {self.characters:,} characters; send it in parts"
-            raise Refusal(413, message, param="input", code="input_too_long")
+            raise ApiError(413, message, param="input", code="input_too_long")
 
     def check_seconds(self, seconds: float) -> None:
         if seconds > self.audio_seconds:
             message = (
                 f"input: over the limit of {self.audio_seconds / 60:g} minutes of audio; send it in parts"
             )
-            raise Refusal(413, message, param="input", code="audio_too_long")
+            raise ApiError(413, message, param="input", code="audio_too_long")
 
 
 def likely_seconds(script: Script, rate: float) -> float:
@@ -50,9 +50,9 @@ def check_sentences(script: Script, rate: float) -> None:
         for unit in sentence.units:
             phonemes += size(unit)
             seconds += _seconds(unit, rate) * min(1, _CHUNK_PHONEMES / size(unit))
-            if seconds > _MOST_CHUNK_SECONDS:
-                cause = f"marks make this sentence last over {_MOST_CHUNK_SECONDS} s; split it, or shorten its pauses"
-                raise Refusal(413, f"{script.source}, {unit.place}: {cause}", code="audio_too_long")
+            if seconds > _MAX_CHUNK_SECONDS:
+                cause = f"marks make this sentence last over {_MAX_CHUNK_SECONDS} s; split it, or shorten its pauses"
+                raise ApiError(413, f"{script.source}, {unit.place}: {cause}", code="audio_too_long")
             if phonemes >= _CHUNK_PHONEMES:
                 phonemes, seconds = 0, 0.0
 

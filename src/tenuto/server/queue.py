@@ -7,16 +7,16 @@ from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TypeVar
 
-from tenuto.narration.engine import UNWANTED
+from tenuto.narration.engine import CANCELLED
 from tenuto.narration.loop import AMPLE_LEAD, Stream
 from tenuto.narration.timeline import Piece
 from tenuto.runtime import heap
-from tenuto.server.api_errors import Refusal
+from tenuto.server.api_errors import ApiError
 
 T = TypeVar("T")
 
 _SAFE_LEAD = 4.0  # seconds of audio in hand, with which a listener can let a newcomer go first
-_MOST_TURNS = 2
+_MAX_TURNS = 2
 _HUSH = 5.0  # seconds after an edit in the studio, within which the next one is likely
 _UNSENT = 2  # items by which a job may run ahead of its client
 
@@ -42,9 +42,9 @@ class Job:
     def pieces(self, stream: Stream, *, patient: bool = False) -> Generator[Piece, None, None]:
         """The stream's pieces, each made in this job's turn. Closes the stream. A `patient` one obeys `Queue.hush`."""
         self.unwanted = threading.Event()
-        token = UNWANTED.set(self.unwanted)
+        token = CANCELLED.set(self.unwanted)
         with closing(stream), ExitStack() as stack:
-            stack.callback(UNWANTED.reset, token)
+            stack.callback(CANCELLED.reset, token)
             while True:
                 if patient:
                     self._turns.sit_out(self)
@@ -115,7 +115,7 @@ class _Turns:
         def lead(job: Job) -> float:
             return _SAFE_LEAD if job.due is None else job.due - now
 
-        while self._waiting and len(self._holding) < _MOST_TURNS:
+        while self._waiting and len(self._holding) < _MAX_TURNS:
             if any(lead(job) < AMPLE_LEAD for job in self._holding):
                 return
             job = min(self._waiting, key=lead)
@@ -150,7 +150,9 @@ class Queue:
     async def stream(self, work: Callable[[Job, Callable[[T], None]], object]) -> AsyncGenerator[T, None]:
         """What `work` passes to its second argument, which waits for a slow reader. Use it in `aclosing`."""
         if len(self._jobs) >= self.size:
-            raise Refusal(429, f"{self.size} requests are in the queue; try again shortly", code="queue_full")
+            raise ApiError(
+                429, f"{self.size} requests are in the queue; try again shortly", code="queue_full"
+            )
         loop, job, room = asyncio.get_running_loop(), Job(self._turns), threading.Semaphore(_UNSENT)
         made: asyncio.Queue[tuple[T] | Exception | None] = asyncio.Queue()
 

@@ -12,7 +12,7 @@ from tenuto.instructions import direct_partly
 from tenuto.narration.loop import Stream
 from tenuto.narrator import Narrator
 from tenuto.script import Language, Place, Script
-from tenuto.server.api_errors import Refusal, refusal_of_text
+from tenuto.server.api_errors import ApiError, refusal_of_text
 from tenuto.server.limits import Limits, likely_seconds
 from tenuto.server.narrators import OPENAI, Narrators
 
@@ -22,7 +22,7 @@ MODELS = ("tenuto", "tts-1", "tts-1-hd", "gpt-4o-mini-tts")
 _DATE = re.compile(r"-(?:\d{4}-\d\d-\d\d|\d{4})$")  # of a snapshot
 
 
-class Manner(BaseModel):
+class SpeechOptions(BaseModel):
     """Other fields are ignored, since clients add those of other servers."""
 
     model: str = MODELS[0]
@@ -50,10 +50,10 @@ class Manner(BaseModel):
             return narrators.get(name, self.speed)
         except InputError as error:
             known = name is None or name in narrators.voices
-            raise Refusal(400, str(error), param="speed" if known else "voice") from None
+            raise ApiError(400, str(error), param="speed" if known else "voice") from None
 
 
-class Order(Manner):
+class SpeechRequest(SpeechOptions):
     input: str
     instructions: str = Field("", max_length=4096)
     stream_format: Literal["audio", "sse"] | None = None
@@ -71,7 +71,7 @@ class Order(Manner):
 
 
 @dataclass(frozen=True)
-class Narration:
+class SpeechJob:
     stream: Stream
     unspoken: list[dict[str, object]]
     not_applied: list[str]
@@ -85,10 +85,10 @@ def check_model(name: str, narrators: Narrators) -> None:
     """A name never chooses or loads anything: each stands for the model that the server was started with."""
     if _DATE.sub("", name) not in (*MODELS, narrators.engine):
         message = f"this server has no model {name!r}; use {', '.join(MODELS)} or {narrators.engine}"
-        raise Refusal(404, message, param="model", code="model_not_found")
+        raise ApiError(404, message, param="model", code="model_not_found")
 
 
-def prepare(order: Order, narrators: Narrators, limits: Limits, eager: bool) -> Narration:
+def prepare(order: SpeechRequest, narrators: Narrators, limits: Limits, eager: bool) -> SpeechJob:
     """Finds all that can be wrong with an order, and makes no sound yet."""
     try:
         parsed = order.script(order.input)
@@ -101,7 +101,7 @@ def prepare(order: Order, narrators: Narrators, limits: Limits, eager: bool) -> 
             if text != order.input:
                 script = narrator.read(order.script(text))
         limits.check_seconds(likely_seconds(script, order.speed))
-        return Narration(narrator.stream(script, eager=eager), unspoken, not_applied)
+        return SpeechJob(narrator.stream(script, eager=eager), unspoken, not_applied)
     except InputError as error:
         raise refusal_of_text(error, "input") from None
 

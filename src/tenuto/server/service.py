@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from tenuto.server.api_errors import Refusal, refusal_of
+from tenuto.server.api_errors import ApiError, refusal_of
 from tenuto.server.limits import Limits
 from tenuto.server.narrators import Narrators
 from tenuto.server.queue import Job, Queue
@@ -43,7 +43,7 @@ class Streamed(Response):
         queue: Queue,
         work: Callable[[Job, Write], object],
         media_type: str,
-        last_words: Callable[[Refusal], bytes] | None = None,
+        last_words: Callable[[ApiError], bytes] | None = None,
     ) -> None:
         self._queue, self._work, self._last_words = queue, work, last_words
         self.status_code, self.media_type, self.background = 200, media_type, None

@@ -12,10 +12,10 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from tenuto.server import audio_formats
-from tenuto.server.api_errors import Refusal
+from tenuto.server.api_errors import ApiError
 from tenuto.server.narrators import OPENAI
 from tenuto.server.queue import Job
-from tenuto.server.schemas import MODELS, Narration, Order, check_model, prepare
+from tenuto.server.schemas import MODELS, SpeechJob, SpeechRequest, check_model, prepare
 from tenuto.server.service import Streamed, Write, service_of
 
 router = APIRouter()
@@ -24,7 +24,7 @@ _BLOCK_BYTES = 24_000  # a multiple of 3, so that blocks join in base64; some cl
 _HEADER_BYTES = 3000  # clients and proxies refuse a long head
 _TOKEN_SECONDS = 0.025
 
-Deliver = Callable[[Order, Narration, Job, Write], None]
+Deliver = Callable[[SpeechRequest, SpeechJob, Job, Write], None]
 
 
 @router.post("/v1/audio/speech")
@@ -41,14 +41,14 @@ async def speech_with_timings(request: Request) -> Response:
     return _response(request, await _order(request), _with_timings, "application/json")
 
 
-async def _order(request: Request) -> Order:
+async def _order(request: Request) -> SpeechRequest:
     # Some editors, and PowerShell, put a byte order mark in front of a file of JSON.
-    order = Order.model_validate_json((await request.body()).removeprefix(BOM_UTF8))
+    order = SpeechRequest.model_validate_json((await request.body()).removeprefix(BOM_UTF8))
     service_of(request).limits.check_characters(len(order.input))
     return order
 
 
-def _is_wanted_whole(order: Order, request: Request) -> bool:
+def _is_wanted_whole(order: SpeechRequest, request: Request) -> bool:
     """Only a whole file can state its length. Without it, libsndfile and others cannot read FLAC at all."""
     headers = request.headers
     # OpenAI's Python client says whether its caller will see any of the response before its end.
@@ -58,7 +58,7 @@ def _is_wanted_whole(order: Order, request: Request) -> bool:
     return waits or (order.response_format == "flac" and order.stream_format is None)
 
 
-def _response(request: Request, order: Order, deliver: Deliver, media_type: str) -> Response:
+def _response(request: Request, order: SpeechRequest, deliver: Deliver, media_type: str) -> Response:
     service = service_of(request)
 
     def work(job: Job, write: Write) -> None:
@@ -85,12 +85,12 @@ def _listed(texts: Iterable[str]) -> str:
     return listed.strip()
 
 
-def _as_made(order: Order, narration: Narration, job: Job, write: Write) -> None:
+def _as_made(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
     with closing(job.pieces(narration.stream)) as pieces:
         audio_formats.stream(pieces, write, order.response_format)
 
 
-def _whole(order: Order, narration: Narration, job: Job, write: Write) -> None:
+def _whole(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
     with tempfile.TemporaryFile() as file, closing(job.pieces(narration.stream)) as pieces:
         audio_formats.save(pieces, file, order.response_format)
         file.seek(0)
@@ -98,7 +98,7 @@ def _whole(order: Order, narration: Narration, job: Job, write: Write) -> None:
             write(block)
 
 
-def _with_timings(order: Order, narration: Narration, job: Job, write: Write) -> None:
+def _with_timings(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
     opening = [b'{"audio": "']
 
     def encoded(block: bytes) -> None:
@@ -109,7 +109,7 @@ def _with_timings(order: Order, narration: Narration, job: Job, write: Write) ->
     write(b'", ' + json.dumps(rest)[1:].encode())
 
 
-def _as_events(order: Order, narration: Narration, job: Job, write: Write) -> None:
+def _as_events(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
     def deltas(audio: bytes) -> None:
         for at in range(0, len(audio), _BLOCK_BYTES):
             write(
@@ -127,7 +127,7 @@ def _event(kind: str, **fields: object) -> bytes:
     return f"data: {json.dumps({'type': kind, **fields})}\n\n".encode()
 
 
-def _error_event(refusal: Refusal) -> bytes:
+def _error_event(refusal: ApiError) -> bytes:
     return _event("error", **refusal.body())
 
 

@@ -16,9 +16,9 @@ from pydantic import BaseModel, ConfigDict
 from tenuto.language.detection import language_of
 from tenuto.narration.timeline import Piece
 from tenuto.server import audio_formats, schemas
-from tenuto.server.api_errors import Refusal, refusal_of
+from tenuto.server.api_errors import ApiError, refusal_of
 from tenuto.server.queue import Job
-from tenuto.server.schemas import Format, Manner
+from tenuto.server.schemas import Format, SpeechOptions
 from tenuto.server.service import Service, service_of
 
 router = APIRouter()
@@ -32,7 +32,7 @@ _ENOUGH = 200  # characters by which to judge a language
 _CLOSE_CODES = {413: 1009, 500: 1011}  # otherwise 1008, a breach of policy
 
 
-class _Settings(Manner):
+class _Settings(SpeechOptions):
     response_format: Format = "pcm"
     instructions: None = None  # they name parts of a text, which is not here yet
 
@@ -51,7 +51,7 @@ class _Inbox:
         self._texts: SimpleQueue[str | None] = SimpleQueue()
         self._idle_seconds = idle_seconds
         self.put = self._texts.put  # None is the end
-        self.lapse: Refusal | None = None
+        self.lapse: ApiError | None = None
 
     def texts(self, job: Job) -> Iterator[str]:
         """Text that is already here costs the job no turn."""
@@ -67,7 +67,9 @@ class _Inbox:
         try:
             return self._texts.get(timeout=self._idle_seconds)
         except Empty:
-            self.lapse = Refusal(408, f"no text came for {self._idle_seconds:g} s; send `end` after the last")
+            self.lapse = ApiError(
+                408, f"no text came for {self._idle_seconds:g} s; send `end` after the last"
+            )
             return None
 
 
@@ -111,7 +113,7 @@ async def _hear(socket: WebSocket, inbox: _Inbox, service: Service) -> None:
     while (frame := await socket.receive())["type"] == "websocket.receive":
         message = _Message.model_validate_json(frame.get("text") or frame.get("bytes") or "")
         if ended:
-            raise Refusal(400, "a message came after `end`; open another connection for the next text")
+            raise ApiError(400, "a message came after `end`; open another connection for the next text")
         count += len(message.text)
         service.limits.check_characters(count)
         if message.text:

@@ -10,21 +10,21 @@ from torch import Tensor, nn
 
 from tenuto.audio.decoding import decode
 from tenuto.engines.cosyvoice2 import folder as folders
-from tenuto.engines.cosyvoice2.features import LISTENING_RATE
+from tenuto.engines.cosyvoice2.features import INPUT_SAMPLE_RATE
 from tenuto.engines.cosyvoice2.language_model import LanguageModel, to_upstream
-from tenuto.engines.cosyvoice2.speech_tokenizer import MOST_SECONDS, SpeechTokenizer
+from tenuto.engines.cosyvoice2.speech_tokenizer import MAX_SECONDS, SpeechTokenizer
 from tenuto.engines.cosyvoice2.text_tokenizer import TextTokenizer
 from tenuto.errors import InputError
 from tenuto.marks.markers import ALPHABET
 from tenuto.narration.chunk_markers import main_language
 from tenuto.runtime.cache import checksum, digest
-from tenuto.training.recipe import Example, Lesson, Request, Schedule
+from tenuto.training.recipe import Example, Request, Schedule, Utterance
 
 _PREPARATION = 1  # raise it when `prepare` or the wording changes
 _FULL, _LORA = Schedule(20, 1e-5, 2000), Schedule(20, 1e-4, 2000)  # the first has the paper's epochs and rate
 
 
-def recipe(request: Request, lessons: Sequence[Lesson]) -> "CosyVoice2Recipe":
+def recipe(request: Request, lessons: Sequence[Utterance]) -> "CosyVoice2Recipe":
     # We never read Qwen's own weights, but upstream cannot open a folder without them.
     source = folders.find(request.model, f"{folders.QWEN}/model.safetensors")
     return CosyVoice2Recipe(source, request.lora, {lesson.entry.pace for lesson in lessons})
@@ -56,15 +56,15 @@ class CosyVoice2Recipe:
             network.body = get_peft_model(network.requires_grad_(False).body, settings)
         self.model = _Learner(network)
 
-    def prepare(self, lesson: Lesson) -> Example:
+    def prepare(self, lesson: Utterance) -> Example:
         entry, units, cues = lesson.entry, lesson.chunk.units, lesson.chunk.cues
         assert cues
         if entry.audio is None:
             raise InputError('CosyVoice2 learns from recordings; give this line an "audio"')
-        end = entry.offset + min(entry.duration or np.inf, MOST_SECONDS + 1)
-        samples = decode(entry.audio, LISTENING_RATE, entry.offset, end)
-        if len(samples) > MOST_SECONDS * LISTENING_RATE:
-            raise InputError(f"the clip is over {MOST_SECONDS} s long; cut it, as `tenuto annotate` does")
+        end = entry.offset + min(entry.duration or np.inf, MAX_SECONDS + 1)
+        samples = decode(entry.audio, INPUT_SAMPLE_RATE, entry.offset, end)
+        if len(samples) > MAX_SECONDS * INPUT_SAMPLE_RATE:
+            raise InputError(f"the clip is over {MAX_SECONDS} s long; cut it, as `tenuto annotate` does")
         text = self._text_tokenizer.prompt(cues.rate, main_language(units))
         text += self._text_tokenizer.wording(units, cues.symbols).ids
         return {"text": np.array(text, np.int32), "speech": self._speech_tokenizer(samples).astype(np.int16)}

@@ -8,25 +8,25 @@ from tenuto.analysis import transcripts
 from tenuto.errors import InputError
 from tenuto.marks import markers
 from tenuto.marks.markers import ALPHABET
-from tenuto.narration.chunk_markers import cued
-from tenuto.narration.chunks import Break, Step, closed_off
+from tenuto.narration.chunk_markers import to_markers
+from tenuto.narration.chunks import Break, Step, close_off
 from tenuto.narration.engine import Chunk
 from tenuto.runtime.cache import cache_folder, cached_arrays, digest, stamp
-from tenuto.training.recipe import Example, Lesson, Recipe
+from tenuto.training.recipe import Example, Recipe, Utterance
 
 _HELD_SHARE = 0.1
-_MOST_HELD = 400  # texts; more would only slow validation down
+_MAX_HELD = 400  # texts; more would only slow validation down
 _SAMPLE = 4096  # bytes from the middle of a clip; hashing all of a large corpus would take hours
-_FEWEST_SPEAKERS = 3  # with fewer, holding one back would take a voice, or half the corpus
+_MIN_SPEAKERS = 3  # with fewer, holding one back would take a voice, or half the corpus
 
 
-def read_lessons(paths: Sequence[Path]) -> list[Lesson]:
+def read_utterances(paths: Sequence[Path]) -> list[Utterance]:
     lessons = []
     for path in paths:
         for entry in manifest.read(path, check_files=True):
             place = f"{path}, line {entry.line}"
             chunk = chunk_of(entry.marked, entry.pace, f"{place}, in the text")
-            lessons.append(Lesson(entry, chunk, place))
+            lessons.append(Utterance(entry, chunk, place))
     if len({lesson.entry.text for lesson in lessons}) < 2:
         raise InputError(
             f"{paths[0]} has fewer than two texts, and one is held back to validate; add more clips"
@@ -34,16 +34,16 @@ def read_lessons(paths: Sequence[Path]) -> list[Lesson]:
     return lessons
 
 
-def alphabet_of(lessons: Sequence[Lesson]) -> str:
+def alphabet_of(lessons: Sequence[Utterance]) -> str:
     seen = {symbol for each in lessons if each.chunk.cues for symbol in "".join(each.chunk.cues.symbols)}
     return "".join(symbol for symbol in ALPHABET if symbol in seen)
 
 
-def contents_of(lessons: Sequence[Lesson]) -> str:
+def contents_of(lessons: Sequence[Utterance]) -> str:
     """A digest of the lines and their clips. It holds only plain values, so that it outlives an upgrade or a move."""
     sums = {file: _sampled(file) for file in {_file_of(lesson) for lesson in lessons}}
 
-    def line(lesson: Lesson) -> str:
+    def line(lesson: Utterance) -> str:
         entry = lesson.entry
         clip = (sums[_file_of(lesson)], entry.offset, entry.duration, [tuple(unit) for unit in entry.units])
         return digest(clip, entry.text, entry.marked, entry.rate, entry.speaker)
@@ -51,7 +51,7 @@ def contents_of(lessons: Sequence[Lesson]) -> str:
     return digest(*map(line, lessons))
 
 
-def prepared(lesson: Lesson, recipe: Recipe) -> Example:
+def prepare_example(lesson: Utterance, recipe: Recipe) -> Example:
     try:
         if lesson.entry.frames:  # stored frames are quicker to read again than a copy is to write
             return recipe.prepare(lesson)
@@ -63,7 +63,7 @@ def prepared(lesson: Lesson, recipe: Recipe) -> Example:
         raise InputError(f"{lesson.place}: {error}") from error
 
 
-def _cache_key(lesson: Lesson, recipe: Recipe) -> str:
+def _cache_key(lesson: Utterance, recipe: Recipe) -> str:
     entry = lesson.entry
     clip = (stamp([_file_of(lesson)]), entry.offset, entry.duration)
     return digest(recipe.identity, clip, entry.speaker, entry.units, lesson.chunk)
@@ -76,19 +76,19 @@ def _sampled(file: Path) -> str:
         return digest(size, stream.read(_SAMPLE))
 
 
-def _file_of(lesson: Lesson) -> Path:
+def _file_of(lesson: Utterance) -> Path:
     file = lesson.entry.frames or lesson.entry.audio
     assert file
     return file
 
 
-def held_back(lessons: Sequence[Lesson]) -> list[bool]:
+def validation_split(lessons: Sequence[Utterance]) -> list[bool]:
     """A tenth of the speakers; or, if there are only one or two, a tenth of the texts."""
     groups = [lesson.entry.speaker or "" for lesson in lessons]
-    if len(set(groups)) < _FEWEST_SPEAKERS:
+    if len(set(groups)) < _MIN_SPEAKERS:
         groups = [lesson.entry.text for lesson in lessons]
     ordered = sorted(set(groups), key=digest)
-    held = set(ordered[: min(_MOST_HELD, max(1, round(_HELD_SHARE * len(ordered))))])
+    held = set(ordered[: min(_MAX_HELD, max(1, round(_HELD_SHARE * len(ordered))))])
     return [group in held for group in groups]
 
 
@@ -106,6 +106,6 @@ def chunk_of(marked: str, rate: float = 1.0, source: str = "the text") -> Chunk:
     script = transcripts.parse(marked, source, spans=True, markers=True)
     sentences = list(language.pronounce(script).sentences())
     *units, last = (unit for sentence in sentences for unit in sentence.units)
-    whole = Step(0, sentences[0], (*units, closed_off(last)), Break.START, None)
-    step, cues = cued(whole, markers.ALPHABET, rate, source)
+    whole = Step(0, sentences[0], (*units, close_off(last)), Break.START, None)
+    step, cues = to_markers(whole, markers.ALPHABET, rate, source)
     return Chunk(step.units, cues=cues)

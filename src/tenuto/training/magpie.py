@@ -20,10 +20,10 @@ from tenuto.errors import InputError
 from tenuto.marks.markers import ALPHABET
 from tenuto.narration.chunk_markers import main_language
 from tenuto.runtime.cache import digest
-from tenuto.runtime.code_version import edition
+from tenuto.runtime.code_version import code_version
 from tenuto.training.dataset import alphabet_of
-from tenuto.training.marker_losses import Noticing, cover
-from tenuto.training.recipe import Example, Lesson, Request, Schedule
+from tenuto.training.marker_losses import MarkerLoss, cover
+from tenuto.training.recipe import Example, Request, Schedule, Utterance
 
 _WIDTH = 192
 SCRATCH = Config(
@@ -51,11 +51,13 @@ _ALIGNMENT_WEIGHT = 0.5
 _WITH_HISTORY, _BLANKS = 0.5, 0.03  # shares of clips, and of tokens
 
 
-def recipe(request: Request, lessons: Sequence[Lesson]) -> "Magpie":
+def recipe(request: Request, lessons: Sequence[Utterance]) -> "MagpieRecipe":
     if request.lora:
         raise InputError("--lora is for cosyvoice2; leave it out to train all of a Magpie model")
     if request.model == "scratch":
-        return Magpie(folder.Checkpoint(_untrained(SCRATCH)), None, Schedule(70, 1.5e-3, 24_000), lessons)
+        return MagpieRecipe(
+            folder.Checkpoint(_untrained(SCRATCH)), None, Schedule(70, 1.5e-3, 24_000), lessons
+        )
     checkpoint = open_checkpoint(request.model)
     small = checkpoint.network.config.is_mini
     if (alphabet := alphabet_of(lessons)) and not checkpoint.network.config.alphabet:
@@ -63,7 +65,7 @@ def recipe(request: Request, lessons: Sequence[Lesson]) -> "Magpie":
         config = checkpoint.network.config  # its new rows know no rate yet
         checkpoint.network.config = replace(config, details=config.details | {"rates": []})
     source = mini.FOLDER if request.model == "mini" else Path(request.model)
-    return Magpie(
+    return MagpieRecipe(
         checkpoint, source, Schedule(10, 2e-4, 4000) if small else Schedule(10, 1e-5, 2000), lessons
     )
 
@@ -89,7 +91,7 @@ def _with_markers(checkpoint: folder.Checkpoint) -> folder.Checkpoint:
 
 
 class _Total(nn.Module):
-    def __init__(self, inner: network.Network, noticing: Noticing | None) -> None:
+    def __init__(self, inner: network.Network, noticing: MarkerLoss | None) -> None:
         super().__init__()
         self.inner, self.noticing = inner, noticing
 
@@ -99,13 +101,13 @@ class _Total(nn.Module):
         return self.inner.loss(rows[0], _ALIGNMENT_WEIGHT).total
 
 
-class Magpie:
+class MagpieRecipe:
     def __init__(
         self,
         checkpoint: folder.Checkpoint,
         source: Path | None,
         schedule: Schedule,
-        lessons: Sequence[Lesson],
+        lessons: Sequence[Utterance],
     ) -> None:
         self._checkpoint, self._config = checkpoint, checkpoint.network.config
         self._rates = {*self._config.rates, *(lesson.entry.pace for lesson in lessons)}
@@ -113,11 +115,11 @@ class Magpie:
         self._small = self._config.is_mini
         marked, noticing = set(alphabet_of(lessons)), None
         if self._small and marked:
-            noticing = Noticing(self._config.decoder.width, probed=not marked <= set(self._config.alphabet))
+            noticing = MarkerLoss(self._config.decoder.width, probed=not marked <= set(self._config.alphabet))
         self.model, self.source, self.schedule = _Total(checkpoint.network, noticing), source, schedule
-        self.identity = digest(edition(), self._config, checkpoint.vocabulary)
+        self.identity = digest(code_version(), self._config, checkpoint.vocabulary)
 
-    def prepare(self, lesson: Lesson) -> Example:
+    def prepare(self, lesson: Utterance) -> Example:
         config, entry = self._config, lesson.entry
         text = self._tokenizer.tokenise(lesson.chunk)
         ids = text.ids
@@ -129,7 +131,7 @@ class Magpie:
         assert lesson.chunk.cues
         example["cover"] = cover(text, lesson.chunk.cues)
         if self._small:  # the frames name their phonemes, so the attention can be taught
-            places, (spelt, counts) = tokens.framed(ids), frames.spelling(codes)
+            places, (spelt, counts) = tokens.find_framed(ids), frames.spelling(codes)
             if spelt.tolist() != [*places.values()]:
                 raise InputError("the frames do not spell this text; make them again")
             example["attended"] = np.repeat([*places], counts)
@@ -185,11 +187,11 @@ class Magpie:
             pass
         raise InputError(f"{path} is not an array of this model's codes; make it again")
 
-    def _heard(self, lesson: Lesson, voice: str, ids: Sequence[int]) -> Codes:
+    def _heard(self, lesson: Utterance, voice: str, ids: Sequence[int]) -> Codes:
         from tenuto.training import recordings  # needs the aligners' libraries, which stored frames do not
 
         if isinstance(self._codec, KokoroCodec):
-            return self._codec.encode(recordings.imitated(lesson.entry, voice), voice, ids)
+            return self._codec.encode(recordings.imitate_entry(lesson.entry, voice), voice, ids)
         assert isinstance(self._codec, NanoCodec)
         samples = recordings.samples(lesson.entry, self._codec.sample_rate)
         self._check_length(len(ids), len(samples) / self._codec.frame)  # before the encoder fills the memory

@@ -14,7 +14,7 @@ from tenuto.engines.magpie.mini import frames
 from tenuto.engines.magpie.network import Batch, Network
 from tenuto.engines.magpie.protocols import Tokens
 from tenuto.marks import markers
-from tenuto.narration.engine import Cues
+from tenuto.narration.engine import ChunkMarkers
 
 _KINDS = (*markers.ALPHABET, *markers.RATES)
 _RARITY = 5.0  # a marker's presence counts this much more than its absence
@@ -23,7 +23,7 @@ _PAUSE = sum(1 << _KINDS.index(symbol) for symbol in markers.PAUSES)
 _DEAF = 0.6  # the share of clips in which the model does not hear the gain that it has set so far
 
 
-def cover(tokens: Tokens, cues: Cues) -> NDArray[np.int64]:
+def cover(tokens: Tokens, cues: ChunkMarkers) -> NDArray[np.int64]:
     """For each token, a bit for each marker over it, and one for the rate."""
     bits = np.full(len(tokens.ids), 1 << _KINDS.index(cues.rate))
     following = [*(start for start, _ in tokens.spans[1:]), len(bits)]
@@ -34,7 +34,7 @@ def cover(tokens: Tokens, cues: Cues) -> NDArray[np.int64]:
     return bits
 
 
-class Noticing(nn.Module):
+class MarkerLoss(nn.Module):
     """With `probed`, for markers that are new, each token's state and each frame's must show which are over it."""
 
     def __init__(self, width: int, probed: bool) -> None:

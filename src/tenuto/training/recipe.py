@@ -31,7 +31,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Utterance:
     entry: Entry
     chunk: Chunk  # its marked text as narration would hand it to the engine; it always has cues
     place: str  # the manifest and line, for messages
@@ -61,7 +61,7 @@ class Recipe(Protocol):
     def identity(self) -> str:
         """Changes whenever `prepare` would give another result for the same lesson. Its results are cached."""
 
-    def prepare(self, lesson: Lesson) -> Example:
+    def prepare(self, lesson: Utterance) -> Example:
         """Raises InputError for a clip that cannot be used. The trainer adds the place."""
 
     def size(self, example: Example) -> int:

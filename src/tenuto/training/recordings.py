@@ -23,7 +23,7 @@ def samples(entry: Entry, rate: int) -> Floats:
     return decode(entry.audio, rate, entry.offset, entry.duration and entry.offset + entry.duration)
 
 
-def imitated(entry: Entry, voice: str) -> Script:
+def imitate_entry(entry: Entry, voice: str) -> Script:
     """The manifest's own times are used if it has them for these words."""
     clip = Clip(samples(entry, RATE), language.pronounce(transcripts.parse(entry.text, spans=True)))
     try:

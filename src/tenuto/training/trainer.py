@@ -20,13 +20,13 @@ from tenuto.runtime.progress import bar
 from tenuto.training import dataset
 from tenuto.training.checkpoints import Checkpoints, assign
 from tenuto.training.loop import DivergedError, Loop, together
-from tenuto.training.recipe import Example, Lesson, Recipe, Request
+from tenuto.training.recipe import Example, Recipe, Request, Utterance
 
 _PATIENCE = timedelta(days=1)  # the other processes wait while the first prepares every clip
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     """Losses are on the clips that were held back."""
 
     clips: int
@@ -38,7 +38,7 @@ class Outcome:
     alphabet: str  # the markers in the manifests
 
 
-def train(request: Request, shown: bool = False) -> Outcome | None:
+def train(request: Request, shown: bool = False) -> TrainingResult | None:
     """Writes the model to `request.output`. Of several processes, only the first gets an Outcome."""
     accelerator = Accelerator(
         cpu=request.device == "cpu", kwargs_handlers=[InitProcessGroupKwargs(timeout=_PATIENCE)]
@@ -56,12 +56,12 @@ def train(request: Request, shown: bool = False) -> Outcome | None:
     return outcome
 
 
-def _train(request: Request, accelerator: Accelerator, shown: bool) -> Outcome | None:
+def _train(request: Request, accelerator: Accelerator, shown: bool) -> TrainingResult | None:
     for first in (True, False):  # the others then find the caches full
         with together():
             if accelerator.is_local_main_process == first:
                 taught, recipe, examples = _prepare(request, shown)
-    held = dataset.held_back(taught)
+    held = dataset.validation_split(taught)
     learned, checked = (
         [x for x, h in zip(examples, held, strict=True) if h == side] for side in (False, True)
     )
@@ -95,18 +95,18 @@ def _train(request: Request, accelerator: Accelerator, shown: bool) -> Outcome |
     if not accelerator.is_main_process:
         return None
     shutil.rmtree(checkpoints.folder)
-    return Outcome(
+    return TrainingResult(
         len(learned), len(checked), progress.step, progress.losses[0], loss, progress.best(), alphabet
     )
 
 
-def _prepare(request: Request, shown: bool) -> tuple[list[Lesson], Recipe, list[Example]]:
+def _prepare(request: Request, shown: bool) -> tuple[list[Utterance], Recipe, list[Example]]:
     """Refuses what it can before any training. Each lesson has an example."""
     if request.output.exists() and (not request.output.is_dir() or any(request.output.iterdir())):
         raise InputError(f"{request.output} already exists; choose a new or empty folder for the model")
     if request.device:
         open_device(request.device)
-    taught = dataset.read_lessons(request.manifests)
+    taught = dataset.read_utterances(request.manifests)
     torch.manual_seed(request.seed)
     recipe: Recipe = importlib.import_module(f"tenuto.training.{request.engine}").recipe(request, taught)
     if recipe.source and request.output.resolve().is_relative_to(recipe.source.resolve()):
@@ -116,7 +116,7 @@ def _prepare(request: Request, shown: bool) -> tuple[list[Lesson], Recipe, list[
     examples = []
     with bar("Preparing clips", len(taught), shown) as drawn:
         for lesson in taught:
-            examples.append(dataset.prepared(lesson, recipe))
+            examples.append(dataset.prepare_example(lesson, recipe))
             drawn.update()
     return taught, recipe, examples
 

@@ -11,7 +11,7 @@ import torch
 from tenuto.engines import SynthesisConfig
 from tenuto.engines.info import VoiceInfo
 from tenuto.engines.magpie.config import Config, Decoding, Stack
-from tenuto.engines.magpie.decode_step import Rules, Stepper
+from tenuto.engines.magpie.decode_step import Stepper, StepRules
 from tenuto.engines.magpie.engine import Magpie
 from tenuto.engines.magpie.generation import STATIC_ROWS, Ending, decode
 from tenuto.engines.magpie.network import Batch, Example, Network
@@ -186,7 +186,7 @@ def test_a_take_depends_on_its_seed_and_two_chunks_before_it_and_not_on_its_batc
 def test_the_fixed_shapes_of_a_cuda_graph_change_nothing(network):
     engine = engine_of(network, guidance=1.2)
     given = engine.magpie.weights, [plan.prompt for plan in planned(engine)], range(5)
-    rules = Rules(engine.decoding, Prior(), 0.025)
+    rules = StepRules(engine.decoding, Prior(), 0.025)
     for fixed, shrinking in zip(decode(*given, rules, True), decode(*given, rules, False), strict=True):
         assert (fixed.codes.tolist(), fixed.ending) == (shrinking.codes.tolist(), shrinking.ending)
         np.testing.assert_allclose(fixed.attention, shrinking.attention, atol=1e-4)
@@ -195,7 +195,7 @@ def test_the_fixed_shapes_of_a_cuda_graph_change_nothing(network):
 def test_fixed_shapes_do_not_follow_the_number_of_chunks(network, monkeypatch):
     engine, rows = engine_of(network, guidance=1.2), []
     weights, prompts = engine.magpie.weights, [plan.prompt for plan in planned(engine)]
-    rules = Rules(engine.decoding, Prior(), 0.025)
+    rules = StepRules(engine.decoding, Prior(), 0.025)
     monkeypatch.setattr(
         "tenuto.engines.magpie.generation.Stepper",
         lambda *given: rows.append(len(given[1])) or Stepper(*given),

@@ -68,7 +68,7 @@ def test_it_has_learned_the_markers(small):
         plans, found = [engine.plan(chunk, None)[0] for chunk in chunks], []
         for plan, take in zip(plans, engine.decoded(plans), strict=True):
             codes = take.made.codes
-            places = np.repeat([*tokens.framed(plan.tokens.ids)], frames.spelling(codes)[1])
+            places = np.repeat([*tokens.find_framed(plan.tokens.ids)], frames.spelling(codes)[1])
             word = codes[slice(*np.searchsorted(places, plan.tokens.spans[3]))]
             pitch = np.median(word[word[:, frames.PITCH] > 0, frames.PITCH]) / 4
             silent = (codes[:, frames.GAIN] == 0).sum() / 40

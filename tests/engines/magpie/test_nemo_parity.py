@@ -8,12 +8,12 @@ import torch
 
 import tenuto
 from tenuto.engines.magpie import nanocodec
-from tenuto.engines.magpie.decode_step import Prompt, Rules, Stepper
+from tenuto.engines.magpie.decode_step import Prompt, Stepper, StepRules
 from tenuto.engines.magpie.generation import decode
 from tenuto.engines.magpie.kv_cache import Weights
 from tenuto.engines.magpie.network import Batch, Example
 from tenuto.engines.magpie.text_tokenizer import NemoTokenizer
-from tenuto.engines.magpie.transformer import Text
+from tenuto.engines.magpie.transformer import TextMemory
 from tenuto.narration.engine import Chunk, Prior
 from tenuto.runtime.devices import fast_precision
 
@@ -64,7 +64,7 @@ def test_uncached_logits_under_a_prior(case):
     network, nemo = case
     config, mask = network.config, torch.ones(1, len(nemo["tokens"]), dtype=torch.bool)
     codes, voice = nemo["codes"].reshape(1, -1, config.heads), network.voice(torch.tensor([VOICE]))
-    text = Text(nemo["states"][None], mask, (), nemo["prior"][None].log(), config.prior_layers)
+    text = TextMemory(nemo["states"][None], mask, (), nemo["prior"][None].log(), config.prior_layers)
     states, _ = network.decode(voice, codes, text)
     close(network.parallel_logits(states), nemo["logits"])
     close(network.local_logits(states[0], codes[0]), nemo["local"])
@@ -82,7 +82,7 @@ def test_cached_logits_when_each_row_keeps_its_own_prior(case, static, guidance,
     ):  # packed weights need the hardware; plain ones do not
         monkeypatch.setattr("tenuto.engines.magpie.kv_cache.ONEDNN", False)
     network, nemo = case
-    rules = Rules(replace(network.config.decoding, guidance=guidance), Prior(), 0.05)
+    rules = StepRules(replace(network.config.decoding, guidance=guidance), Prior(), 0.05)
     weights = Weights(network, CPU, dtype)
     stepper = Stepper(weights, [prompt(nemo)], [0], rules)
     tokens = nemo["prior"].shape[-1]
@@ -101,7 +101,7 @@ def test_greedy_guided_decoding_gives_the_same_codes(case, packed, monkeypatch):
     if not packed:  # as on CUDA and macOS
         monkeypatch.setattr("tenuto.engines.magpie.kv_cache.ONEDNN", False)
     network, nemo = case
-    rules = Rules(replace(network.config.decoding, temperature=0, most_frames=12), None, 0.05)
+    rules = StepRules(replace(network.config.decoding, temperature=0, most_frames=12), None, 0.05)
     (made,) = decode(Weights(network, CPU, torch.float32), [prompt(nemo)], [0], rules)
     assert len(made.codes) == 12
     assert made.codes.tolist() == nemo["greedy"].tolist()

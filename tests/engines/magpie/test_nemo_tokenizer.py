@@ -6,7 +6,7 @@ from tenuto.engines.magpie.text_tokenizer import NemoTokenizer
 from tenuto.errors import InputError
 from tenuto.marks import markers
 from tenuto.narration.chunks import steps
-from tenuto.narration.engine import Chunk, Cues
+from tenuto.narration.engine import Chunk, ChunkMarkers
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_every_reading_reaches_the_model(spelt, text, wanted):
 
 
 def test_markers_stand_around_their_words_after_a_rate(spelt):
-    assert spelt("Hello, world.", Cues(0.85, ("↗→‚", "↓"))) == "0.85↗<həˈloʊ>→‚, ↓<ˈwɝld>.$"
+    assert spelt("Hello, world.", ChunkMarkers(0.85, ("↗→‚", "↓"))) == "0.85↗<həˈloʊ>→‚, ↓<ˈwɝld>.$"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import tenuto
 from tenuto.engines.kokoro.planner import Planner
 from tenuto.narration.chunks import Break
 from tenuto.server.studio.blocks import split
-from tenuto.server.studio.passage import Reader
+from tenuto.server.studio.passage import PassageReader
 
 WHOLE = {"language": "en", "voice": "", "context": ""}
 STORY = (
@@ -72,7 +72,7 @@ def test_blocks_read_apart_as_they_do_together(parts):
     text = "---\nvoice: reed\n---\n\n" + "".join(parts) + "\nLast.\n"
     cut, narrator = split(text), tenuto.Narrator()
     together = narrator.read(tenuto.parse(text, markdown=True))
-    apart = [Reader(narrator, cut.whole).marked(block.text).script for block in cut.blocks]
+    apart = [PassageReader(narrator, cut.whole).marked(block.text).script for block in cut.blocks]
 
     def said(script):
         return [

@@ -8,15 +8,15 @@ from pathlib import Path
 from tenuto.analysis import textgrid
 from tenuto.analysis.aligners.fusion import fuse
 from tenuto.analysis.aligners.sphinx import Sphinx
-from tenuto.analysis.aligners.transcript_check import Listener, check, hear
+from tenuto.analysis.aligners.transcript_check import Recogniser, check, hear
 from tenuto.analysis.prosody.dtw_aligner import Warping
-from tenuto.analysis.silences import has_speech, settled, silences
-from tenuto.analysis.values import LONGEST, RATE, Alignment, Clip, Piece, Rejected
+from tenuto.analysis.silences import has_speech, silences, snap_to_silences
+from tenuto.analysis.values import MAX_CLIP_SECONDS, RATE, Alignment, Clip, Rejected, Segment
 from tenuto.errors import InputError
 from tenuto.language import detect
 from tenuto.script import Language
 
-_SHORTEST = 0.1  # seconds
+_MIN_SECONDS = 0.1  # seconds
 _FASTEST = 15  # units a second
 _ENGLISH_CTC = "facebook/wav2vec2-base-960h"
 _WHISPER = "whisper"
@@ -39,11 +39,11 @@ class Aligners:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = settings or Settings()
-        self._models: dict[str, Listener] = {}
+        self._models: dict[str, Recogniser] = {}
         self.warping = Warping()
         self._intervals = lru_cache(2)(textgrid.read)  # a chapter's grid serves all its pieces
 
-    def align(self, clip: Clip, audio: Path | None = None, piece: Piece | None = None) -> Alignment:
+    def align(self, clip: Clip, audio: Path | None = None, piece: Segment | None = None) -> Alignment:
         """Raises `Rejected`. TextGrids are found from `audio`; `piece` is given if the clip is cut from it."""
         return self.agreed(clip, *self.opinions(clip, audio, piece))
 
@@ -58,11 +58,13 @@ class Aligners:
                 with suppress(Rejected):
                     warped = self.warping.align(clip)
                     quiet = silences(clip.samples, [other.times, warped.times])
-                    return fuse(replace(warped, times=settled(warped.times, quiet)), other, clip.units)
+                    return fuse(
+                        replace(warped, times=snap_to_silences(warped.times, quiet)), other, clip.units
+                    )
             raise
 
     def opinions(
-        self, clip: Clip, audio: Path | None = None, piece: Piece | None = None
+        self, clip: Clip, audio: Path | None = None, piece: Segment | None = None
     ) -> tuple[Alignment, Alignment]:
         """Each aligner's own times, once the text has been found to be what is said."""
         _check_clip(clip)
@@ -84,11 +86,11 @@ class Aligners:
             raise Rejected("the HMM aligner cannot fit the text to the recording")
         quiet = silences(clip.samples, [one.times, other.times])
         return (
-            given[0] or replace(one, times=settled(one.times, quiet)),
-            given[1] or replace(other, times=settled(other.times, quiet)),
+            given[0] or replace(one, times=snap_to_silences(one.times, quiet)),
+            given[1] or replace(other, times=snap_to_silences(other.times, quiet)),
         )
 
-    def listener(self, language: Language) -> Listener:
+    def listener(self, language: Language) -> Recogniser:
         """The model that checks transcripts and cuts chapters."""
         name = self._settings.second
         return self._model(
@@ -107,12 +109,12 @@ class Aligners:
     def _sphinx(self) -> Sphinx:
         return Sphinx()
 
-    def _model(self, name: str) -> Listener:
+    def _model(self, name: str) -> Recogniser:
         if name not in self._models:
             self._models[name] = _loaded(name)
         return self._models[name]
 
-    def _from_grid(self, name: str, clip: Clip, audio: Path | None, piece: Piece | None) -> Alignment:
+    def _from_grid(self, name: str, clip: Clip, audio: Path | None, piece: Segment | None) -> Alignment:
         if audio is None:
             raise Rejected("a TextGrid is found by the recording's name, and this one has none")
         grid, *others = textgrid.grids_for(name, audio)
@@ -128,7 +130,7 @@ class Aligners:
         return replace(found, times=(found.times - offset).clip(0, duration))
 
 
-def _loaded(name: str) -> Listener:
+def _loaded(name: str) -> Recogniser:
     if name == _WHISPER:
         from tenuto.analysis.aligners.whisper import Whisper
 
@@ -140,9 +142,9 @@ def _loaded(name: str) -> Listener:
 
 def _check_clip(clip: Clip) -> None:
     seconds = len(clip.samples) / RATE
-    if not _SHORTEST <= seconds <= LONGEST:
+    if not _MIN_SECONDS <= seconds <= MAX_CLIP_SECONDS:
         raise Rejected(
-            f"the recording lasts {seconds:.2f} s; a clip must last {_SHORTEST} to {LONGEST:.0f} s"
+            f"the recording lasts {seconds:.2f} s; a clip must last {_MIN_SECONDS} to {MAX_CLIP_SECONDS:.0f} s"
         )
     if not has_speech(clip.samples):
         raise Rejected("the recording is silent, or only steady noise")

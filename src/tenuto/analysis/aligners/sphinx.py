@@ -13,7 +13,9 @@ from tenuto.script import Unit
 _FRAME = 0.01
 _WINDOW = 0.025625  # a frame describes the middle of this, not its start
 _PAD = RATE // 5  # it cannot align speech that starts on the first frame
-_LEAST = 3  # phones of 30 ms or more, which keep a badly modelled Mandarin syllable from being squeezed out
+_MIN_PHONES = (
+    3  # phones of 30 ms or more, which keep a badly modelled Mandarin syllable from being squeezed out
+)
 _STOP = re.compile("[,.;:!?—…]")
 _SHARPNESS = 100  # spreads its compressed scores per frame over the range from 0 to 1
 
@@ -61,7 +63,9 @@ class Sphinx:
         English punctuation brings a silence, or a hurried "and" would be put before the pause that it follows.
         """
         stops = [" <sil>" if _STOP.search(unit.after) and not unit.pinyin else "" for unit in units[:-1]]
-        entries = [self._entry(unit, _LEAST) + stop for unit, stop in zip(units, [*stops, ""], strict=True)]
+        entries = [
+            self._entry(unit, _MIN_PHONES) + stop for unit, stop in zip(units, [*stops, ""], strict=True)
+        ]
         return self._decoded(samples, entries)
 
     def _decoded(self, samples: Floats, entries: Sequence[str]) -> Alignment | None:

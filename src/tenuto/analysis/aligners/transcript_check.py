@@ -22,12 +22,12 @@ from tenuto.script import Chapter, Language, Paragraph, Script, Unit
 STEP = 320  # samples in a listener's frame
 # A stretch is wrong when its wrong phonemes outnumber its right ones by this many.
 _TOLERANCE: dict[Language, int] = {"en": 4, "zh": 5}
-_MOST_WRONG = 0.5  # of all the phonemes
+_MAX_WRONG = 0.5  # of all the phonemes
 _QUOTED = 8  # units
 _NOT_A_SOUND = re.compile(r"[ˈˌːʰ→↗↓↘\W]")
 
 
-class Listener(Protocol):
+class Recogniser(Protocol):
     """A model that can both recognise and align, from frames that are computed once."""
 
     local: bool  # a run of its frames describes that stretch of the sound alone, `STEP` samples to a frame
@@ -37,7 +37,7 @@ class Listener(Protocol):
     def align(self, samples: Floats, units: Sequence[Unit], frames: Floats | None = None) -> Alignment: ...
 
 
-def hear(listener: Listener, samples: Floats) -> Hearing:
+def hear(listener: Recogniser, samples: Floats) -> Hearing:
     frames = listener.listen(samples)
     if not has_speech(samples):  # Whisper finds words in anything
         return Hearing((), frames)
@@ -82,7 +82,7 @@ def check(
         if excess > worst:
             worst, place = excess, (opening[0], last, opening[1], end)
     # A word or two alone are often misheard, so they are allowed a few errors.
-    if wrong > max(_MOST_WRONG * weights.sum(), _TOLERANCE[language] / 2):
+    if wrong > max(_MAX_WRONG * weights.sum(), _TOLERANCE[language] / 2):
         raise Rejected(f'the text does not match the recording, which sounds like "{_quote(heard)}"')
     lacking = len(found) - len(expected) >= _TOLERANCE[language]
     if worst >= _TOLERANCE[language] and (lacking or place[0] == place[1] or not vouched()):

@@ -22,7 +22,7 @@ _MODEL = "openai/whisper-base"
 _HEADS = ((2, 2, 1), (4, 2, 1), (3, 0, 1), (3, 1, 0))
 _PROMPT = ("<|startoftranscript|>", "<|zh|>", "<|transcribe|>", "<|notimestamps|>")
 _SILENT_FRAMES = 200  # these follow the speech in place of padding to 30 s. With fewer, it repeats itself
-_FEWEST_FRAMES = 448  # for the same reason
+_MIN_FRAMES = 448  # for the same reason
 _TOKENS_PER_FRAME = 0.3  # more than anyone speaks
 _FLOOR = 1e-3  # of attention: less than this says nothing
 _GAP = 1e-2  # a soft frame with less attention than this belongs to no unit
@@ -43,7 +43,7 @@ class Whisper:
         # The encoder's own `forward` insists on 30 s, which is most of the cost of a short clip.
         encoder = self._model.model.encoder
         count = min(
-            _rounded(max(len(samples) // STEP + _SILENT_FRAMES, _FEWEST_FRAMES)), encoder.max_source_positions
+            _rounded(max(len(samples) // STEP + _SILENT_FRAMES, _MIN_FRAMES)), encoder.max_source_positions
         )
         mel = self._features(samples, sampling_rate=RATE, max_length=count * STEP, return_tensors="pt")
         states = gelu(encoder.conv2(gelu(encoder.conv1(mel.input_features.to(self._model.dtype))))).mT

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from tenuto import manifest
 from tenuto.analysis.corpus import inspection, inventory, jobs, sources
-from tenuto.analysis.corpus.journal import Journal, opened
-from tenuto.analysis.corpus.label_pass import Dropped, Kept, labelled
+from tenuto.analysis.corpus.journal import Journal, open_journal
+from tenuto.analysis.corpus.label_pass import Dropped, Kept, label_item
 from tenuto.analysis.corpus.measure_pass import FirstPass, outcomes
-from tenuto.analysis.corpus.workers import started
+from tenuto.analysis.corpus.workers import start_workers
 from tenuto.analysis.prosody.labels import Spread, Thresholds
 from tenuto.engines.kokoro.voices import find_voice
 from tenuto.errors import InputError
@@ -57,21 +57,23 @@ def annotate(
     If nothing can be kept it raises InputError, and leaves an older manifest alone.
     """
     path, output = Path(path), Path(output)
-    settings = jobs.Settings(*map(_absolute, (first_aligner, second_aligner, voice, lexicon)))
+    settings = jobs.JobSettings(*map(_absolute, (first_aligner, second_aligner, voice, lexicon)))
     _check(output, settings, workers, scheduler)
     found = sources.find(path, text, encoding)
     if not (first := list(islice(found, 2))):
         raise InputError(f"{path}: there are no recordings in it; name a folder of audio files")
     single = len(first) == 1 and not jobs.is_long(first[0].audio)
-    targets = inspection.Targets(*(None if name is None else Path(name) for name in (textgrids, plots)))
+    targets = inspection.InspectionPaths(
+        *(None if name is None else Path(name) for name in (textgrids, plots))
+    )
     targets.check(settings, first, single)
     report = output.with_suffix(".dropped.jsonl")
     _spare(output, report, (path if path.is_dir() else path.parent).resolve(), first)
     if progress and first[0].columns:  # now, and not after hours of work on the wrong ones
         print(f"tenuto: {first[0].columns}", file=sys.stderr)
     with (
-        opened(None if single else output.with_suffix(".journal")) as journal,
-        started(workers, scheduler, here=single) as pool,
+        open_journal(None if single else output.with_suffix(".journal")) as journal,
+        start_workers(workers, scheduler, here=single) as pool,
     ):
         count = inventory.enlist(journal, chain(first, found), settings, encoding)
         with bar("Measuring", count, progress) as drawn:
@@ -90,7 +92,7 @@ def _absolute(name: Name | None) -> str | None:
     return str(Path(name).resolve()) if name != "textgrid" and Path(name).exists() else os.fspath(name)
 
 
-def _check(output: Path, settings: jobs.Settings, workers: int | None, scheduler: str | None) -> None:
+def _check(output: Path, settings: jobs.JobSettings, workers: int | None, scheduler: str | None) -> None:
     """Refuses now what would otherwise fail in a worker, or after days of work."""
     if output.suffix.lower() not in (".jsonl", ".json"):  # which also keeps it off the recordings and texts
         raise InputError(f"{output}: a manifest is JSON lines; give it a name that ends in .jsonl")
@@ -151,7 +153,7 @@ def _write(
             Path(drafts[1] if summary.report else os.devnull).open("wb") as drops,
         ):
             for item in inventory.items(journal):
-                clips = list(labelled(item, outcomes(journal, item), summary.thresholds))
+                clips = list(label_item(item, outcomes(journal, item), summary.thresholds))
                 for clip in clips:
                     _count(summary, clip)
                     if isinstance(clip, Kept):

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from tenuto.analysis import textgrid
 from tenuto.analysis.corpus import clip_plot
 from tenuto.analysis.corpus.inventory import grid_folders
-from tenuto.analysis.corpus.jobs import Settings
+from tenuto.analysis.corpus.jobs import JobSettings
 from tenuto.analysis.corpus.journal import Journal
 from tenuto.analysis.corpus.label_pass import Dropped, Kept
-from tenuto.analysis.corpus.measure_pass import Item
+from tenuto.analysis.corpus.measure_pass import RunItem
 from tenuto.analysis.corpus.sources import Recording
 from tenuto.analysis.corpus.workers import Crashed, Workers
 from tenuto.errors import InputError, TenutoError
@@ -24,13 +24,13 @@ from tenuto.runtime.files import existing, replacing, write_error
 _GRID, _PLOT = ".TextGrid", ".png"
 
 
-class Targets(NamedTuple):
+class InspectionPaths(NamedTuple):
     """Each is a folder that mirrors the corpus, or the one file to write."""
 
     grids: Path | None
     plots: Path | None
 
-    def check(self, settings: Settings, first: Sequence[Recording], single: bool) -> None:
+    def check(self, settings: JobSettings, first: Sequence[Recording], single: bool) -> None:
         """`first` holds the corpus's first two recordings, and `single` says that it is one clip."""
         for target, suffix, many in ((self.grids, _GRID, len(first) > 1), (self.plots, _PLOT, not single)):
             if target and _is_one_file(target, suffix) and many:
@@ -51,11 +51,11 @@ class Targets(NamedTuple):
 
 
 class Views:
-    def __init__(self, targets: Targets, journal: Journal, workers: Workers) -> None:
+    def __init__(self, targets: InspectionPaths, journal: Journal, workers: Workers) -> None:
         (self._grids, self._plots), self._journal, self._workers = targets, journal, workers
         self._drawing: deque[tuple[Path, Future[bytes]]] = deque()
 
-    def add(self, item: Item, clips: Sequence[Kept | Dropped]) -> None:
+    def add(self, item: RunItem, clips: Sequence[Kept | Dropped]) -> None:
         """A TextGrid for the recording, and a plot for each clip of it."""
         kept = [clip for clip in clips if isinstance(clip, Kept)]
         if kept and self._grids:

@@ -6,23 +6,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from pathlib import Path
 
-from tenuto.analysis.corpus.jobs import Settings
+from tenuto.analysis.corpus.jobs import JobSettings
 from tenuto.analysis.corpus.journal import Journal
-from tenuto.analysis.corpus.measure_pass import Item
+from tenuto.analysis.corpus.measure_pass import RunItem
 from tenuto.analysis.corpus.sources import Recording
 from tenuto.analysis.textgrid import grid_folder, grids_for, names_grids
 from tenuto.errors import InputError
 from tenuto.runtime.cache import digest
-from tenuto.runtime.code_version import edition
+from tenuto.runtime.code_version import code_version
 
 _SAMPLE = 4096  # bytes of a file that are read; hashing all of a large corpus would take hours
 
 
 def enlist(
-    journal: Journal, recordings: Iterable[Recording], settings: Settings, encoding: str | None
+    journal: Journal, recordings: Iterable[Recording], settings: JobSettings, encoding: str | None
 ) -> int:
     """Reads every transcript, and counts the recordings."""
-    code = edition("engines/magpie/*", "engines/cosyvoice2/*")
+    code = code_version("engines/magpie/*", "engines/cosyvoice2/*")
     run = digest(code, [name and _setting(name) for name in astuple(settings)])
 
     def row(recording: Recording) -> tuple[str, object]:
@@ -38,18 +38,18 @@ def enlist(
     return journal.enlist(map(row, recordings))
 
 
-def items(journal: Journal) -> Iterator[Item]:
+def items(journal: Journal) -> Iterator[RunItem]:
     for key, (audio, name, text, speaker, fault) in journal.listed():
-        yield Item(key, Path(audio), Path(name), text, speaker, fault)
+        yield RunItem(key, Path(audio), Path(name), text, speaker, fault)
 
 
-def grid_folders(settings: Settings, audio: Path) -> list[Path]:
+def grid_folders(settings: JobSettings, audio: Path) -> list[Path]:
     """Where stand-in aligners may look for the recording's TextGrid."""
     names = filter(names_grids, (settings.first, settings.second))
     return [*(grid_folder(name, audio) for name in names), *(grid.parent for grid in _grids(settings, audio))]
 
 
-def _grids(settings: Settings, audio: Path) -> list[Path]:
+def _grids(settings: JobSettings, audio: Path) -> list[Path]:
     names = filter(names_grids, (settings.first, settings.second))
     return [grid for name in names for grid in grids_for(name, audio)]
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tenuto import language
 from tenuto.analysis import transcripts
-from tenuto.analysis.prosody.measurements import Measured
-from tenuto.analysis.values import LONGEST, RATE, Clip, Cursor, Piece, Rejected
+from tenuto.analysis.prosody.measurements import Measurements
+from tenuto.analysis.values import MAX_CLIP_SECONDS, RATE, Clip, Rejected, Segment, SegmentCursor
 from tenuto.audio.decoding import decode
 from tenuto.errors import InputError, TenutoError
 from tenuto.language.detection import language_of
@@ -27,7 +27,7 @@ _held = threading.local()  # a worker's models, which threads cannot share
 
 
 @dataclass(frozen=True)
-class Settings:
+class JobSettings:
     """All that decides a measurement, beside the recording and its text. Files are named by absolute paths."""
 
     first: str | None = None
@@ -37,27 +37,27 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ClipOutcome:
     """What became of a clip: it was measured, or dropped for a reason."""
 
     text: str
     start: float | None = None  # in seconds, if the clip is a piece of a long recording
     end: float | None = None
-    measured: Measured | None = None  # with times from the start of the clip
+    measured: Measurements | None = None  # with times from the start of the clip
     language: Language | None = None
     reason: str | None = None
     lasting: bool = True  # False if another run might fare better
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Outcome":
-        return replace(cls(**data), measured=data["measured"] and Measured.from_json(data["measured"]))
+    def from_json(cls, data: dict[str, Any]) -> "ClipOutcome":
+        return replace(cls(**data), measured=data["measured"] and Measurements.from_json(data["measured"]))
 
 
 @dataclass(frozen=True)
-class Stretch:
+class PieceRun:
     """The next few pieces of a long recording."""
 
-    pieces: list[Piece] = field(repr=False)
+    pieces: list[Segment] = field(repr=False)
     following: list[float] | None  # the cursor from which to go on; None at the end
     share: float  # of the whole text
 
@@ -68,17 +68,17 @@ class _Unusable(Exception):
 
 def is_long(audio: Path) -> bool:
     try:
-        return len(decode(audio, RATE, end=LONGEST + 1)) > LONGEST * RATE
+        return len(decode(audio, RATE, end=MAX_CLIP_SECONDS + 1)) > MAX_CLIP_SECONDS * RATE
     except InputError:
         return False
 
 
-def measure_clip(settings: Settings, audio: Path, text: str) -> Outcome | None:
+def measure_clip(settings: JobSettings, audio: Path, text: str) -> ClipOutcome | None:
     """None if the recording is too long to be one clip."""
 
-    def work() -> Outcome | None:
-        samples = _reading(audio, lambda: decode(audio, RATE, end=LONGEST + 1))
-        if len(samples) > LONGEST * RATE:
+    def work() -> ClipOutcome | None:
+        samples = _reading(audio, lambda: decode(audio, RATE, end=MAX_CLIP_SECONDS + 1))
+        if len(samples) > MAX_CLIP_SECONDS * RATE:
             return None
         return _measured(settings, Clip(samples, _script(text, settings.lexicon)), audio, None)
 
@@ -86,15 +86,15 @@ def measure_clip(settings: Settings, audio: Path, text: str) -> Outcome | None:
 
 
 def cut(
-    settings: Settings, audio: Path, text: str, cursor: list[Any] | None, count: int
-) -> Stretch | Outcome:
+    settings: JobSettings, audio: Path, text: str, cursor: list[Any] | None, count: int
+) -> PieceRun | ClipOutcome:
     """Up to `count` pieces. An Outcome is the reason why the rest of the recording cannot be cut."""
 
-    def work() -> Stretch:
+    def work() -> PieceRun:
         from tenuto.analysis.segmentation.segmenter import pieces
 
-        start = Cursor(*cursor or ())
-        script, some = _script(text, settings.lexicon), list[Piece]()
+        start = SegmentCursor(*cursor or ())
+        script, some = _script(text, settings.lexicon), list[Segment]()
         found = islice(pieces(audio, script, _models(settings)[0], start), count)
         try:
             _reading(audio, lambda: some.extend(found))
@@ -105,23 +105,23 @@ def cut(
             ended = False  # the pieces before the damage are good, and the next job will report it
         units = sum(len(sentence.units) for sentence in script.sentences())
         share = (some[-1].cursor.unit - start.unit) / units if some else 0.0
-        return Stretch(some, None if ended else list(some[-1].cursor), share)
+        return PieceRun(some, None if ended else list(some[-1].cursor), share)
 
     result = _guarded(work, "")
-    if cursor and isinstance(result, Outcome):
+    if cursor and isinstance(result, ClipOutcome):
         return replace(
             result, start=cursor[0], end=cursor[0], reason=f"the rest is left out: {result.reason}"
         )
     return result
 
 
-def warm_up(settings: Settings, text: str) -> None:
+def warm_up(settings: JobSettings, text: str) -> None:
     """Loads the recogniser for this text's language."""
     _guarded(lambda: _models(settings)[0].listener(language_of(text, "en")), "")
 
 
-def measure_piece(settings: Settings, audio: Path, piece: Piece) -> Outcome:
-    def work() -> Outcome:
+def measure_piece(settings: JobSettings, audio: Path, piece: Segment) -> ClipOutcome:
+    def work() -> ClipOutcome:
         if piece.reason or not piece.script:
             raise Rejected(piece.reason)
         samples = _reading(audio, lambda: decode(audio, RATE, piece.start, piece.end))
@@ -130,14 +130,14 @@ def measure_piece(settings: Settings, audio: Path, piece: Piece) -> Outcome:
     return _guarded(work, piece.text, piece.start, piece.end)
 
 
-def _measured(settings: Settings, clip: Clip, audio: Path, piece: Piece | None) -> Outcome:
+def _measured(settings: JobSettings, clip: Clip, audio: Path, piece: Segment | None) -> ClipOutcome:
     if foreign := [each.text for each in clip.script.unspoken if any(map(str.isalpha, each.text))]:
         raise Rejected(f"{foreign[0]!r} is neither English nor Mandarin, so it cannot be aligned")
     aligners, prosody = _models(settings)
     measured = prosody.measure(clip, aligners.align(clip, audio, piece))
     text = piece.text if piece else " ".join(paragraph.text for paragraph in clip.script.paragraphs())
     start, end = (piece.start, piece.end) if piece else (None, len(clip.samples) / RATE)
-    return Outcome(text, start, end, measured, language.detect(clip.script))
+    return ClipOutcome(text, start, end, measured, language.detect(clip.script))
 
 
 @lru_cache(maxsize=2)  # a chapter is cut by many jobs
@@ -149,7 +149,7 @@ def _script(text: str, lexicon: str | None) -> Script:
         raise Rejected(str(error)) from None
 
 
-def _models(settings: Settings) -> tuple["Aligners", "Prosody"]:
+def _models(settings: JobSettings) -> tuple["Aligners", "Prosody"]:
     from tenuto.analysis.aligners import pair
     from tenuto.analysis.prosody.deviations import Prosody
     from tenuto.analysis.prosody.dtw_aligner import Warping
@@ -173,12 +173,12 @@ def _reading(audio: Path, read: Callable[[], T]) -> T:
 
 def _guarded(
     work: Callable[[], T], text: str, start: float | None = None, end: float | None = None
-) -> T | Outcome:
+) -> T | ClipOutcome:
     try:
         return work()
     except (Rejected, _Unusable) as error:
-        return Outcome(text, start, end, reason=str(error), lasting=isinstance(error, Rejected))
+        return ClipOutcome(text, start, end, reason=str(error), lasting=isinstance(error, Rejected))
     except (TenutoError, ImportError):
         raise
     except Exception as error:  # one odd clip must not end a run of days
-        return Outcome(text, start, end, reason=f"measuring it failed ({error!r:.200})", lasting=False)
+        return ClipOutcome(text, start, end, reason=f"measuring it failed ({error!r:.200})", lasting=False)

@@ -68,7 +68,7 @@ class Journal:
 
 
 @contextmanager
-def opened(path: Path | None) -> Iterator[Journal]:
+def open_journal(path: Path | None) -> Iterator[Journal]:
     """Only one run at a time can hold a journal. Without a path, it is temporary."""
     try:
         with closing(sqlite3.connect(path or "", timeout=1, isolation_level=None)) as store:

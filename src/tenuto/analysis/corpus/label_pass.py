@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from pathlib import Path
 
-from tenuto.analysis.corpus.jobs import Outcome
-from tenuto.analysis.corpus.measure_pass import Item
+from tenuto.analysis.corpus.jobs import ClipOutcome
+from tenuto.analysis.corpus.measure_pass import RunItem
 from tenuto.analysis.prosody.labels import Thresholds, label
 from tenuto.analysis.prosody.measurements import MeasuredUnit
 from tenuto.analysis.values import Rejected
@@ -40,7 +40,9 @@ class Dropped:
         return json_line(fields | {"text": self.text, "reason": self.reason})
 
 
-def labelled(item: Item, outcomes: Iterable[Outcome], thresholds: Thresholds) -> Iterator[Kept | Dropped]:
+def label_item(
+    item: RunItem, outcomes: Iterable[ClipOutcome], thresholds: Thresholds
+) -> Iterator[Kept | Dropped]:
     for outcome, following in pairwise(chain(outcomes, [None])):
         assert outcome
         try:
@@ -49,7 +51,7 @@ def labelled(item: Item, outcomes: Iterable[Outcome], thresholds: Thresholds) ->
             yield Dropped(item.audio, outcome.text.strip(), str(error), outcome.start, outcome.end)
 
 
-def _kept(item: Item, outcome: Outcome, following: Outcome | None, thresholds: Thresholds) -> Kept:
+def _kept(item: RunItem, outcome: ClipOutcome, following: ClipOutcome | None, thresholds: Thresholds) -> Kept:
     if not outcome.measured:
         raise Rejected(outcome.reason)
     labels = label(outcome.text, outcome.measured, thresholds)

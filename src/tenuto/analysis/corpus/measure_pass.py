@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenuto.analysis.corpus import jobs
-from tenuto.analysis.corpus.jobs import Outcome, Settings, Stretch
+from tenuto.analysis.corpus.jobs import ClipOutcome, JobSettings, PieceRun
 from tenuto.analysis.corpus.journal import Journal
 from tenuto.analysis.corpus.workers import Crashed, Workers
 
@@ -21,7 +21,7 @@ _SAMPLE = 2000  # characters, which tell a text's language
 _CRASH = "its worker crashed every time; if memory is short, use fewer workers"
 
 
-class Item(NamedTuple):
+class RunItem(NamedTuple):
     """A recording of this run."""
 
     key: str  # changes with its sound, its text and the settings
@@ -32,30 +32,32 @@ class Item(NamedTuple):
     fault: str | None
 
 
-def outcomes(journal: Journal, item: Item) -> Iterator[Outcome]:
+def outcomes(journal: Journal, item: RunItem) -> Iterator[ClipOutcome]:
     """In the order in which they are heard, once the first pass is over."""
     if item.fault:
-        yield Outcome(item.text, reason=item.fault)
+        yield ClipOutcome(item.text, reason=item.fault)
         return
     step, found = 0, journal.get(item.key)
     while "pieces" in found:
-        yield from (Outcome.from_json(journal.get(item.key, f"{step}.{n}")) for n in range(found["pieces"]))
+        yield from (
+            ClipOutcome.from_json(journal.get(item.key, f"{step}.{n}")) for n in range(found["pieces"])
+        )
         if found["following"] is None:
             return
         step += 1
         found = journal.get(item.key, str(step))
-    yield Outcome.from_json(found)
+    yield ClipOutcome.from_json(found)
 
 
 class FirstPass:
     def __init__(
-        self, settings: Settings, journal: Journal, workers: Workers, advance: Callable[[float], Any]
+        self, settings: JobSettings, journal: Journal, workers: Workers, advance: Callable[[float], Any]
     ):
         """`advance` is told of progress, in recordings."""
         self._settings, self._journal, self._workers, self._advance = settings, journal, workers, advance
-        self._pending: dict[Future[Any], tuple[Callable[[Any], None], Outcome]] = {}
+        self._pending: dict[Future[Any], tuple[Callable[[Any], None], ClipOutcome]] = {}
 
-    def run(self, items: Iterator[Item]) -> None:
+    def run(self, items: Iterator[RunItem]) -> None:
         for item in items:
             self._open(item)
             while self._pending and len(self._pending) >= 2 * self._workers.count:
@@ -63,8 +65,8 @@ class FirstPass:
         while self._pending:
             self._collect()
 
-    def _open(self, item: Item) -> None:
-        def opened(outcome: Outcome | None) -> None:
+    def _open(self, item: RunItem) -> None:
+        def opened(outcome: ClipOutcome | None) -> None:
             if outcome:
                 self._keep(item, "", 1, outcome)
             else:
@@ -72,19 +74,19 @@ class FirstPass:
                 self._follow(item, 1, [])
                 if len(self._pending) < self._workers.count:  # an idle one gets ready for the first pieces
                     job = partial(jobs.warm_up, self._settings, item.text[:_SAMPLE])
-                    self._submit(job, lambda _: None, Outcome(""))
+                    self._submit(job, lambda _: None, ClipOutcome(""))
 
         if item.fault or not self._journal.claim(item.key):  # a table may list a recording twice
             self._advance(1)
         elif not (found := self._journal.get(item.key)):
             job = partial(jobs.measure_clip, self._settings, item.audio, item.text)
-            self._submit(job, opened, Outcome(item.text, reason=_CRASH, lasting=False))
+            self._submit(job, opened, ClipOutcome(item.text, reason=_CRASH, lasting=False))
         elif "pieces" in found:
             self._follow(item, 1, [])
         else:
             self._advance(1)
 
-    def _follow(self, item: Item, step: int, cursor: list[float] | None) -> None:
+    def _follow(self, item: RunItem, step: int, cursor: list[float] | None) -> None:
         """Cuts the first stretch from here on that is not wholly measured."""
         while cursor is not None:
             link = self._journal.get(item.key, str(step))
@@ -93,13 +95,15 @@ class FirstPass:
             if not link or not all(self._journal.get(item.key, f"{step}.{n}") for n in range(link["pieces"])):
                 count = _PIECES[min(step, len(_PIECES)) - 1]
                 job = partial(jobs.cut, self._settings, item.audio, item.text, cursor or None, count)
-                self._submit(job, partial(self._cut, item, step), Outcome("", reason=_CRASH, lasting=False))
+                self._submit(
+                    job, partial(self._cut, item, step), ClipOutcome("", reason=_CRASH, lasting=False)
+                )
                 return
             self._advance(link["share"])
             step, cursor = step + 1, link["following"]
 
-    def _cut(self, item: Item, step: int, stretch: Stretch | Outcome) -> None:
-        if isinstance(stretch, Outcome):
+    def _cut(self, item: RunItem, step: int, stretch: PieceRun | ClipOutcome) -> None:
+        if isinstance(stretch, ClipOutcome):
             self._keep(item, str(step), 0, stretch)
             return
         link = {"pieces": len(stretch.pieces), "following": stretch.following, "share": stretch.share}
@@ -111,15 +115,15 @@ class FirstPass:
             if self._journal.get(item.key, part):
                 self._advance(share)
                 continue
-            crash = Outcome(piece.text, piece.start, piece.end, reason=_CRASH, lasting=False)
+            crash = ClipOutcome(piece.text, piece.start, piece.end, reason=_CRASH, lasting=False)
             job = partial(jobs.measure_piece, self._settings, item.audio, piece)
             self._submit(job, partial(self._keep, item, part, share), crash)
 
-    def _keep(self, item: Item, part: str, share: float, outcome: Outcome) -> None:
+    def _keep(self, item: RunItem, part: str, share: float, outcome: ClipOutcome) -> None:
         self._journal.put(item.key, part, asdict(outcome), lasting=outcome.lasting)
         self._advance(share)
 
-    def _submit(self, job: Callable[[], Any], then: Callable[[Any], None], crash: Outcome) -> None:
+    def _submit(self, job: Callable[[], Any], then: Callable[[Any], None], crash: ClipOutcome) -> None:
         self._pending[self._workers.submit(job)] = then, crash
 
     def _collect(self) -> None:

@@ -17,7 +17,7 @@ _HEADINGS = {  # of a table's columns, the most wanted first
     "text": ("normalized_text", "text", "transcript", "transcription", "sentence"),
     "speaker": ("speaker", "speaker_id", "speaker_name", "client_id"),
 }
-_MOST_TITLES = 10  # lines
+_MAX_TITLES = 10  # lines
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _SAMPLE_ROWS = 50
 _CODE = re.compile(r"[A-Za-z_.-]*\d[\w.-]*", re.ASCII)  # "p225"
@@ -26,7 +26,7 @@ _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
 _MAX_NAME_WORDS = 3
 
 
-class Row(NamedTuple):
+class TranscriptRow(NamedTuple):
     name: str
     text: str
     speaker: str | None
@@ -47,7 +47,7 @@ class _Columns(NamedTuple):
         return f"the recording is column {self.audio + 1}; the transcript is {text}{speaker}"
 
 
-def rows(table: Path, encoding: str | None) -> Iterator[Row]:
+def rows(table: Path, encoding: str | None) -> Iterator[TranscriptRow]:
     with _opened(table, encoding) as stream:
         top = stream.read(4096).split("\n")
         stream.seek(0)
@@ -74,7 +74,7 @@ def rows(table: Path, encoding: str | None) -> Iterator[Row]:
             if not text or not cells[columns.audio] or any(cells[columns.width :]):
                 fault = f"{table.name}, line {line}: a name and a text are needed, in {columns.width} columns"
             speaker = None if columns.speaker is None else cells[columns.speaker] or None
-            yield Row(cells[columns.audio], text, speaker, fault, described)
+            yield TranscriptRow(cells[columns.audio], text, speaker, fault, described)
 
 
 def _opened(table: Path, encoding: str | None) -> TextIO:
@@ -106,7 +106,7 @@ def _cells(stream: TextIO, table: Path, top: list[str]) -> Iterator[tuple[int, l
 
 def _layout(top: list[str], table: Path) -> tuple[int, str | None]:
     """How many lines of titles stand above a header, and what parts the columns."""
-    for (number, line), delimiter in product(enumerate(top[:_MOST_TITLES]), "|\t,;"):
+    for (number, line), delimiter in product(enumerate(top[:_MAX_TITLES]), "|\t,;"):
         if _is_header(line, delimiter):
             return number, delimiter
     start = next(filter(None, map(str.strip, top)), "")

@@ -47,7 +47,7 @@ class Workers(Protocol):
 
 
 @contextmanager
-def started(
+def start_workers(
     count: int | None = None, scheduler: str | None = None, *, here: bool = False
 ) -> Iterator[Workers]:
     """`count` processes, by default one a core, or a scheduler's workers. `here` does without processes."""

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenuto.analysis.contours import Contours
-from tenuto.analysis.prosody.dtw import SHORTEST_PAUSE, Match, match
+from tenuto.analysis.prosody.dtw import MIN_PAUSE, Match, match
 from tenuto.analysis.prosody.dtw_aligner import Warping
-from tenuto.analysis.prosody.measurements import Measured, MeasuredUnit
-from tenuto.analysis.prosody.reference import Reading
+from tenuto.analysis.prosody.measurements import MeasuredUnit, Measurements
+from tenuto.analysis.prosody.reference import Reference
 from tenuto.analysis.values import Alignment, Clip
 from tenuto.audio.bands import STEPS_A_SECOND
 from tenuto.marks import markers
@@ -19,9 +19,9 @@ from tenuto.script import Mark
 Values = NDArray[np.float64]  # one for each unit
 
 _REACH = 6  # units on each side that set a unit's baseline
-_FEWEST = 5  # units in a baseline; the clip's median makes up the number
-_LEAST_VOICED = 2  # steps
-_MOST_SEMITONES = 10  # a step that departs further is creak, or the tracker's octave error
+_MIN_BASELINE_UNITS = 5  # units in a baseline; the clip's median makes up the number
+_MIN_VOICED = 2  # steps
+_MAX_SEMITONES = 10  # a step that departs further is creak, or the tracker's octave error
 _EDGE_STEPS = 1.5  # by which the warp may misplace a boundary
 _DOUBT = 3  # steps added to both of a unit's lengths: the shorter it is, the less their ratio can be trusted
 _USUAL = 0.18  # in log length: a unit further than this from the median does not count towards the rate
@@ -34,7 +34,7 @@ class Departures:
     """A recording less its plain reading, unit by unit."""
 
     heard: Contours
-    reading: Reading
+    reading: Reference
     match: Match
     pace: float = 1.0  # the rate at which the reading is spoken
 
@@ -43,7 +43,7 @@ class Departures:
         """Semitones at each step of the recording; NaN unless both are voiced."""
         plain = np.append(self.reading.contours.pitch_hz, np.nan)[self.match.steps]
         steps = 12 * np.log2(self.heard.pitch_hz / plain)
-        return np.where(np.abs(steps - median(steps)) < _MOST_SEMITONES, steps, np.nan)
+        return np.where(np.abs(steps - median(steps)) < _MAX_SEMITONES, steps, np.nan)
 
     @cached_property
     def pitch(self) -> Values:
@@ -51,7 +51,7 @@ class Departures:
         pitch, weights = np.full(len(self.match.spans), np.nan), 10 ** (self.heard.energy_db / 20)
         for index, (start, end) in enumerate(self.match.spans):
             steps = start + np.flatnonzero(~np.isnan(self.pitch_steps[start:end]))
-            if len(steps) >= _LEAST_VOICED:
+            if len(steps) >= _MIN_VOICED:
                 pitch[index] = _weighted_median(self.pitch_steps[steps], weights[steps])
         return pitch
 
@@ -102,7 +102,7 @@ class Departures:
         for index, chunk in enumerate(chunks):
             first, last = np.searchsorted(chunks, [chunk, chunk + 1])
             near = values[max(first, index - _REACH) : min(last, index + _REACH + 1)]
-            baselines[index] = median(np.append(near, [overall] * max(0, _FEWEST - len(near))))
+            baselines[index] = median(np.append(near, [overall] * max(0, _MIN_BASELINE_UNITS - len(near))))
         return values - baselines
 
 
@@ -147,7 +147,7 @@ class Prosody:
     def departures(self, clip: Clip, alignment: Alignment) -> Departures:
         """From a plain reading at the speaker's rate, and with their stops, which change the words beside them."""
         compared = self._warping.compare(clip)
-        paused = _pauses(alignment) * STEPS_A_SECOND >= SHORTEST_PAUSE
+        paused = _pauses(alignment) * STEPS_A_SECOND >= MIN_PAUSE
         pace = markers.nearest_rate(Departures(compared.heard, compared.reading, compared.match).rate)
         reading = compared.reader.with_breaks(compared.reading, paused).directed(
             [Mark(rate=pace)] * len(paused)
@@ -155,13 +155,13 @@ class Prosody:
         found = match(compared.heard, reading.contours, reading.spans, alignment.times)
         return Departures(compared.heard, reading, found, pace)
 
-    def measure(self, clip: Clip, alignment: Alignment) -> Measured:
+    def measure(self, clip: Clip, alignment: Alignment) -> Measurements:
         return _measured(
             clip, alignment, self.departures(clip, alignment), self._warping.compare(clip).reading.pauses
         )
 
 
-def _measured(clip: Clip, alignment: Alignment, found: Departures, plain_pauses: Values) -> Measured:
+def _measured(clip: Clip, alignment: Alignment, found: Departures, plain_pauses: Values) -> Measurements:
     pitch, volume, pauses = found.local(found.pitch), found.local(found.volume), _pauses(alignment)
     length, raw_length = found.length(gathered=True), found.length(gathered=False)
     # The aligners may give a breath to a word where the warp does not. They would in the plain reading too.
@@ -188,7 +188,7 @@ def _measured(clip: Clip, alignment: Alignment, found: Departures, plain_pauses:
                 raw_length=round(float(raw_length[index]), 3),
             )
         )
-    return Measured(tuple(units), found.reading.voice.name, round(found.rate, 3))
+    return Measurements(tuple(units), found.reading.voice.name, round(found.rate, 3))
 
 
 def _pauses(alignment: Alignment) -> Values:

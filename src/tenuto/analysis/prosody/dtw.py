@@ -10,7 +10,7 @@ from tenuto.analysis.values import Rejected, Times
 from tenuto.audio.bands import BANDS, STEPS_A_SECOND, colour, decibels, squared_distances
 from tenuto.audio.samples import Floats
 
-_MOST_CELLS = (90 * STEPS_A_SECOND) ** 2  # 200 MB
+_MAX_CELLS = (90 * STEPS_A_SECOND) ** 2  # 200 MB
 _RANGE_DB = 35  # what lies further under the loud sounds is silence
 _CEPSTRA = 20
 _LEVEL_WEIGHT = 0.3  # less than the spectrum's shape, since a word may be louder or softer
@@ -22,7 +22,7 @@ _PAUSING = 0.6
 _BREATH = 0.55  # the most that a quiet, unvoiced step costs as part of a pause
 _BREATH_DB = 22
 _SLACK, _STRAYING = 0.08, 5.0  # seconds by which a unit may leave its guide, and the cost of each further one
-SHORTEST_PAUSE = 8  # steps; a shorter silence is the closure of a consonant
+MIN_PAUSE = 8  # steps; a shorter silence is the closure of a consonant
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def match(heard: Contours, plain: Contours, spans: NDArray[np.int64], guide: Tim
     """`spans` places the units in `plain`. Each stays near its times in `guide`, if there is one."""
     # The states of the path: a pause, a unit's steps, a pause, and so on.
     states = np.concatenate([*([-1, *range(start, end)] for start, end in spans), [-1]])
-    if len(plain.energy_db) * len(heard.energy_db) > _MOST_CELLS:
+    if len(plain.energy_db) * len(heard.energy_db) > _MAX_CELLS:
         raise Rejected("too long to compare with a plain reading; cut it at its pauses")
     pauses, gaps = np.flatnonzero(states < 0), np.r_[0, spans.ravel(), len(plain.energy_db)].reshape(-1, 2)
     sound, sketch = _features(heard, plain, states[states >= 0])
@@ -69,13 +69,13 @@ def match(heard: Contours, plain: Contours, spans: NDArray[np.int64], guide: Tim
     found = np.searchsorted(path, np.column_stack([pauses[:-1] + 1, pauses[1:]]))
     distances = np.linalg.norm(sound - sketch[states[path]], axis=1)
     misfits = np.array([distances[start:end].mean() for start, end in found])
-    return Match(states[path], closed(found), misfits, misfit)
+    return Match(states[path], close_gaps(found), misfits, misfit)
 
 
-def closed(spans: NDArray[np.number]) -> NDArray[np.float64]:
+def close_gaps(spans: NDArray[np.number]) -> NDArray[np.float64]:
     """The units on each side of a gap too short for a pause meet in its middle."""
     result = spans.astype(np.float64)
-    (short,) = np.nonzero(spans[1:, 0] - spans[:-1, 1] < SHORTEST_PAUSE)
+    (short,) = np.nonzero(spans[1:, 0] - spans[:-1, 1] < MIN_PAUSE)
     result[short + 1, 0] = result[short, 1] = (result[short + 1, 0] + result[short, 1]) / 2
     return result
 

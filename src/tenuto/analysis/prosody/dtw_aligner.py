@@ -10,7 +10,7 @@ import numpy as np
 from tenuto import engines, language
 from tenuto.analysis.contours import Contours, contours_of
 from tenuto.analysis.prosody.dtw import Match, match
-from tenuto.analysis.prosody.reference import Reader, Reading
+from tenuto.analysis.prosody.reference import Reference, ReferenceReader
 from tenuto.analysis.values import RATE, Alignment, Clip, Rejected
 from tenuto.audio.bands import STEPS_A_SECOND, colour
 from tenuto.engines.kokoro.engine import Kokoro
@@ -27,8 +27,8 @@ _SAME, _UNRELATED = 0.25, 0.75  # the misfits at which confidence is 1 and 0
 class Comparison:
     clip: Clip
     heard: Contours
-    reader: Reader
-    reading: Reading
+    reader: ReferenceReader
+    reading: Reference
     match: Match
 
 
@@ -39,7 +39,7 @@ class Warping:
         self._voices = [find_voice(name, model or DEFAULT_MODEL) for name in voices or ()]
         self._model = model
         self._kokoro: Kokoro | None = None
-        self._reader = cache(lambda voice: Reader(self._loaded(), voice))
+        self._reader = cache(lambda voice: ReferenceReader(self._loaded(), voice))
         self._last: Comparison | None = None
 
     def align(self, clip: Clip) -> Alignment:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from tenuto.analysis.prosody.measurements import Measured, MeasuredUnit
+from tenuto.analysis.prosody.measurements import MeasuredUnit, Measurements
 from tenuto.analysis.values import Rejected
 from tenuto.marks import markers
 from tenuto.script import Mark
@@ -40,7 +40,7 @@ class Spread:
     def __init__(self) -> None:
         self._pitch, self._volume, self._length = (Counter[int]() for _ in range(3))
 
-    def add(self, measured: Measured) -> None:
+    def add(self, measured: Measurements) -> None:
         units = measured.units
         self._pitch.update(_bin(unit.pitch) for unit in units if unit.pitch is not None)
         self._volume.update(_bin(unit.volume) for unit in units)
@@ -67,7 +67,7 @@ def _median(counts: Counter[int]) -> float:
     return next((each * _STEP for each, count in zip(bins, reached, strict=True) if count >= half), 0.0)
 
 
-def label(text: str, measured: Measured, thresholds: Thresholds) -> Labels:
+def label(text: str, measured: Measurements, thresholds: Thresholds) -> Labels:
     """`text` holds the units' texts in order."""
     symbols = tuple(_symbols(unit, thresholds) for unit in measured.units)
     parts, done = [], 0
@@ -99,7 +99,7 @@ def _pause(unit: MeasuredUnit) -> str:
     return reached[-1] if abs(unit.pause_s - unit.plain_pause_s) > max(_PAUSE_SECONDS, marked_error) else ""
 
 
-def _places(text: str, measured: Measured) -> Iterator[tuple[int, int]]:
+def _places(text: str, measured: Measurements) -> Iterator[tuple[int, int]]:
     done = 0
     for unit in measured.units:
         found = re.compile(r"\s*".join(map(re.escape, unit.text.split()))).search(text, done)

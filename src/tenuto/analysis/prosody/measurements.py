@@ -22,12 +22,12 @@ class MeasuredUnit:
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measurements:
     units: tuple[MeasuredUnit, ...]
     voice: str  # of the plain reading
     rate: float  # times as fast as the plain reading
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Measured":
+    def from_json(cls, data: Mapping[str, Any]) -> "Measurements":
         """The inverse of `dataclasses.asdict`."""
         return cls(tuple(MeasuredUnit(**unit) for unit in data["units"]), data["voice"], data["rate"])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tenuto import language
 from tenuto.analysis.contours import Contours
-from tenuto.analysis.prosody.dtw import closed
+from tenuto.analysis.prosody.dtw import close_gaps
 from tenuto.audio.bands import STEPS_A_SECOND
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.engine import Kokoro, KokoroEngine, Planned
@@ -29,7 +29,7 @@ _HIGHS = 17  # the first band above 2 kHz
 
 
 @dataclass(frozen=True)
-class Part:
+class ReferenceChunk:
     """One chunk of a plain reading."""
 
     step: Step
@@ -58,12 +58,12 @@ class Part:
         whole = _envelope(10 ** (contours.energy_db / 10))
         highs = _envelope((10 ** (contours.bands_db[:, _HIGHS:] / 10)).sum(axis=1))
         spans = without_breaths(whole, highs, self.phrase.frames, self._planned, self.sounding, every)
-        return closed(np.round(spans / STEP)).astype(np.int64)
+        return close_gaps(np.round(spans / STEP)).astype(np.int64)
 
     @property
     def _planned(self) -> NDArray[np.float64]:
         # A length mark moves whole frames, so the edges between units lie on them.
-        return closed(2 * np.floor(self.phrase.spans + 0.5)) / 2
+        return close_gaps(2 * np.floor(self.phrase.spans + 0.5)) / 2
 
     def marked(self, marks: Sequence[Mark]) -> tuple[Unit, ...]:
         """Its units, with their marks out of those for the whole script."""
@@ -72,11 +72,11 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reference:
     """Its parts, end to end. Times are in steps of the contours."""
 
     voice: Voice
-    parts: tuple[Part, ...]
+    parts: tuple[ReferenceChunk, ...]
 
     @cached_property
     def contours(self) -> Contours:
@@ -114,13 +114,13 @@ class Reading:
                 pauses[part.owners[0] - 1] = part.step.follows.pause + breath
         return pauses
 
-    def directed(self, marks: Sequence[Mark]) -> "Reading":
+    def directed(self, marks: Sequence[Mark]) -> "Reference":
         """With these marks in place of any earlier ones. It keeps its breaks, and opens no more."""
         parts = list(self.parts)
         for index, part in enumerate(parts):
             if part.phrase is not part.plan.phrase() or any(marks[owner] != Mark() for owner in part.owners):
                 parts[index] = replace(part, phrase=direct(part.plan.phrase(), part.marked(marks)))
-        return Reading(self.voice, tuple(parts))
+        return Reference(self.voice, tuple(parts))
 
 
 def _envelope(powers: NDArray[np.floating]) -> Floats:
@@ -128,14 +128,14 @@ def _envelope(powers: NDArray[np.floating]) -> Floats:
     return np.sqrt(powers, dtype=np.float32).repeat(STEP)
 
 
-class Reader:
+class ReferenceReader:
     """Gives plain readings in one voice."""
 
     def __init__(self, kokoro: Kokoro, voice: Voice) -> None:
         self._voice, self.sketcher = voice, Sketcher(kokoro, voice)
         self._engine = KokoroEngine(kokoro, {None: voice}, Continuity(), rate=1.0, seed=0)
 
-    def read(self, script: Script) -> Reading:
+    def read(self, script: Script) -> Reference:
         plain = with_units(script, _plain_units(script, self._voice.british))
         parts, state, owner, last = [], None, -1, None
         for step in steps(plain, self._engine.chunk_limit):
@@ -145,10 +145,10 @@ class Reader:
                 last = step.sentence, unit.offset
                 owners.append(owner)
             plan, state = self._engine.plan(Chunk(step.units), state)
-            parts.append(Part(step, np.array(owners), plan, plan.phrase(), self.sketcher))
-        return Reading(self._voice, tuple(parts))
+            parts.append(ReferenceChunk(step, np.array(owners), plan, plan.phrase(), self.sketcher))
+        return Reference(self._voice, tuple(parts))
 
-    def with_breaks(self, reading: Reading, paused: Sequence[bool] | NDArray[np.bool_]) -> Reading:
+    def with_breaks(self, reading: Reference, paused: Sequence[bool] | NDArray[np.bool_]) -> Reference:
         """The same reading, but stopping after each paused unit. That draws the unit out and ends its tune."""
         parts, marks = [], [Mark(pause=1.0 if each else None) for each in paused]
         for part in reading.parts:
@@ -156,7 +156,7 @@ class Reader:
             if phrase.spans is not part.phrase.spans:
                 part = replace(part, plan=part.plan.with_phrase(phrase), phrase=phrase)
             parts.append(part)
-        return Reading(self._voice, tuple(parts))
+        return Reference(self._voice, tuple(parts))
 
 
 def with_units(script: Script, units: Iterable[Unit]) -> Script:

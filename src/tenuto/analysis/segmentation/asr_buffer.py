@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-from tenuto.analysis.aligners.transcript_check import STEP, Listener, hear
-from tenuto.analysis.silences import HOP, levels_db, settled, silences, soft_hops
+from tenuto.analysis.aligners.transcript_check import STEP, Recogniser, hear
+from tenuto.analysis.silences import HOP, levels_db, silences, snap_to_silences, soft_hops
 from tenuto.analysis.values import RATE, Hearing, Rejected, Times
 from tenuto.audio.decoding import blocks
 from tenuto.audio.levels import true_runs
@@ -23,9 +23,9 @@ _SOFT = -25  # dB
 _MARGIN = 0.2  # seconds of silence that a clip keeps at each end
 
 
-class Tape:
+class AsrBuffer:
     def __init__(
-        self, path: str | os.PathLike[str], listener: Listener, window: int, position: float
+        self, path: str | os.PathLike[str], listener: Recogniser, window: int, position: float
     ) -> None:
         """Listens from the sample `window`, and passes over what is said before `position` seconds."""
         self.position = position
@@ -83,7 +83,7 @@ class Tape:
         if heard.units:
             with suppress(Rejected):  # more was heard than could be said, so it was not speech
                 times = self._listener.align(samples, heard.units, heard.frames).times
-                times = settled(times, silences(samples)) + start / RATE
+                times = snap_to_silences(times, silences(samples)) + start / RATE
                 past = int(np.searchsorted(times.mean(axis=1), self.position))
                 self.units += heard.units[past:]
                 self.times = np.concatenate([self.times, times[past:]])

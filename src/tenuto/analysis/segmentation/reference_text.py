@@ -15,7 +15,7 @@ _OPENING = re.compile(r"[^\w\s]*$")
 _CHINESE_OPENING = re.compile(r"[“‘（《「『【〈]*$")
 
 
-class Manuscript:
+class ReferenceText:
     def __init__(self, script: Script) -> None:
         self._source = script.source
         self._places = [(each, index) for each in script.sentences() for index in range(len(each.units))]

@@ -10,11 +10,11 @@ from typing import Protocol
 
 import numpy as np
 
-from tenuto.analysis.aligners.transcript_check import Listener, sounds
-from tenuto.analysis.segmentation.asr_buffer import Tape
-from tenuto.analysis.segmentation.reference_text import CLAUSE, SENTENCE, Manuscript
+from tenuto.analysis.aligners.transcript_check import Recogniser, sounds
+from tenuto.analysis.segmentation.asr_buffer import AsrBuffer
+from tenuto.analysis.segmentation.reference_text import CLAUSE, SENTENCE, ReferenceText
 from tenuto.analysis.segmentation.text_match import Run, Side, runs
-from tenuto.analysis.values import Cursor, Piece
+from tenuto.analysis.values import Segment, SegmentCursor
 from tenuto.language import detect
 from tenuto.script import Language, Script
 
@@ -27,23 +27,26 @@ _TOLL = 4  # points at each side of a jump, less at a pause or at punctuation
 
 
 class Listeners(Protocol):
-    def listener(self, language: Language) -> Listener: ...
+    def listener(self, language: Language) -> Recogniser: ...
 
 
 def pieces(
-    path: str | os.PathLike[str], script: Script, aligners: Listeners, resume_from: Cursor | None = None
-) -> Iterator[Piece]:
+    path: str | os.PathLike[str],
+    script: Script,
+    aligners: Listeners,
+    resume_from: SegmentCursor | None = None,
+) -> Iterator[Segment]:
     """Every unit of the text is in one piece, in order. `script` is pronounced."""
-    seconds, unit, window = resume_from or Cursor()
-    text, tape = Manuscript(script), Tape(path, aligners.listener(detect(script)), window, seconds)
+    seconds, unit, window = resume_from or SegmentCursor()
+    text, tape = ReferenceText(script), AsrBuffer(path, aligners.listener(detect(script)), window, seconds)
     stray: float | None = None  # where speech that matches nothing began
 
-    def unmatched(until: int) -> Iterator[Piece]:
+    def unmatched(until: int) -> Iterator[Segment]:
         if stray is None and until == unit:
             return
-        cursor = Cursor(tape.position, until, tape.window)
+        cursor = SegmentCursor(tape.position, until, tape.window)
         if until == unit:
-            yield Piece(stray or 0.0, tape.position, "", None, cursor, "this speech is not in the text")
+            yield Segment(stray or 0.0, tape.position, "", None, cursor, "this speech is not in the text")
         else:
             reason = (
                 "this text is not heard in the recording"
@@ -51,7 +54,7 @@ def pieces(
                 else "the speech here is not this text"
             )
             start = tape.position if stray is None else stray
-            yield Piece(start, tape.position, *text.excerpt(unit, until), cursor, reason)
+            yield Segment(start, tape.position, *text.excerpt(unit, until), cursor, reason)
 
     while tape.hear_ahead(_AHEAD):
         run = _next_run(text, unit, tape)
@@ -65,12 +68,12 @@ def pieces(
         stray, unit, count = None, int(run.text[cut]), run.heard[cut]
         (start, end), hearing = tape.span(count), tape.hearing(count)
         tape.skip(count)
-        cursor = Cursor(tape.position, unit, tape.window)
-        yield Piece(start, end, *text.excerpt(run.text[0], unit), cursor, hearing=hearing)
+        cursor = SegmentCursor(tape.position, unit, tape.window)
+        yield Segment(start, end, *text.excerpt(run.text[0], unit), cursor, hearing=hearing)
     yield from unmatched(len(text.sounds))
 
 
-def _next_run(text: Manuscript, unit: int, tape: Tape) -> Run | None:
+def _next_run(text: ReferenceText, unit: int, tape: AsrBuffer) -> Run | None:
     """The first stretch of the text from `unit` on that is on the tape."""
     heard = Side([sounds(each) for each in tape.units], _TOLL - 2 * (tape.pauses >= _PAUSE))
 
@@ -92,7 +95,7 @@ def _next_run(text: Manuscript, unit: int, tape: Tape) -> Run | None:
     return near if points >= _LIKELY else None
 
 
-def _cut(run: Run, text: Manuscript, tape: Tape) -> int:
+def _cut(run: Run, text: ReferenceText, tape: AsrBuffer) -> int:
     """Which of the run's edges ends the next clip."""
     lengths = np.append(0, tape.times[:, 1] - tape.times[0, 0])[run.heard]
     pauses, breaks = tape.pauses[run.heard], text.breaks[run.text]

@@ -16,8 +16,8 @@ _PAGE = re.compile(r"(?:[\s.·…]{2}|\t|…)(?:\d{1,4}|[ivx]{1,6})$")
 _COLUMNS = re.compile(r"(?:(?:chap(?:ter)?|page|facing)\W*)+", re.IGNORECASE)
 _NUMBER = re.compile(r"^\d+(?:\.\d+)*\W+|\s\d{1,4}$")
 _LAST_NUMBER = re.compile(r"\d+$")
-_LONGEST = 160
-_MOST_DOUBTED = 3  # lines in a row, such as the rest of a wrapped entry
+_MAX_CHARACTERS = 160
+_MAX_DOUBTED = 3  # lines in a row, such as the rest of a wrapped entry
 
 
 def is_title(line: str) -> bool:
@@ -39,9 +39,9 @@ def find(lines: Sequence[str]) -> Iterator[range]:
         seen: set[str] = set()
         repeats: set[int] = set()
         for at in range(first, len(lines)):
-            if at in titles or at - (proven[-1] + 1 if proven else first) > _MOST_DOUBTED:
+            if at in titles or at - (proven[-1] + 1 if proven else first) > _MAX_DOUBTED:
                 break
-            if _COLUMNS.fullmatch(lines[at][:_LONGEST]):
+            if _COLUMNS.fullmatch(lines[at][:_MAX_CHARACTERS]):
                 continue
             paged = bool(_PAGE.search(lines[at][-12:]))
             if proven and not paged and keys[at] & keys[proven[0]]:  # the book has begun
@@ -77,7 +77,7 @@ def _bare_lists(lines: Sequence[str]) -> Iterator[int]:
     for at, label in labels:
         kind = label[-1] if label.startswith("第") else label.partition(" ")[0].lower()
         between = lines[runs[-1][-1] + 1 : at] if runs else ()
-        if not kind or kind != above or len(between) > _MOST_DOUBTED or any(map(_is_prose, between)):
+        if not kind or kind != above or len(between) > _MAX_DOUBTED or any(map(_is_prose, between)):
             runs.append([])
         runs[-1].append(at)
         above = kind
@@ -86,7 +86,7 @@ def _bare_lists(lines: Sequence[str]) -> Iterator[int]:
 
 def _keys(line: str) -> set[str]:
     """What an entry and its heading may have in common: the label, or the title."""
-    if len(line) > _LONGEST:
+    if len(line) > _MAX_CHARACTERS:
         return set()
     label = label_of(line)
     title = _NUMBER.sub("", line.strip("*_= ")[len(label) :])
@@ -94,4 +94,8 @@ def _keys(line: str) -> set[str]:
 
 
 def _is_prose(line: str) -> bool:
-    return len(line) > _LONGEST or line.endswith(("。", "”", '"')) or bool(re.search(r"\b[a-z]+[.!?]$", line))
+    return (
+        len(line) > _MAX_CHARACTERS
+        or line.endswith(("。", "”", '"'))
+        or bool(re.search(r"\b[a-z]+[.!?]$", line))
+    )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tenuto.documents.cleanup import bare_notes
 from tenuto.documents.cleanup.lines import is_finished, width_of
-from tenuto.documents.cleanup.note_series import Pair, Series
+from tenuto.documents.cleanup.note_series import NoteSeries, Pair
 from tenuto.documents.source import Cut
 
 NOTE, REFERENCE = "note", "note reference"
@@ -36,7 +36,7 @@ _STYLES = tuple(_SIGN.groupindex)
 _SPACES = re.compile(r"\s*+")
 _COLON_ABOVE = re.compile(r"[:：]\s*+\Z")
 _REASONS = {"illustration": "illustration", "transcriber": "transcriber's note", "page": "page number"}
-_LONGEST = 20_000  # characters; a bracket that closes further on is another's
+_MAX_CHARACTERS = 20_000  # characters; a bracket that closes further on is another's
 
 _MARKDOWN = re.compile(
     r"^ {0,3}(?P<fence>```|~~~)(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)|\\.|`[^`\n]{1,999}+`"
@@ -79,7 +79,7 @@ def is_title(line: str) -> bool:
 
 def in_plain_text(text: str, wanted: bool) -> Asides:
     asides = Asides(wanted)
-    series: dict[str, Series] = {}
+    series: dict[str, NoteSeries] = {}
     waiting: dict[tuple[str, str], deque[range]] = defaultdict(deque)  # references with no note yet
     blocks = {block.start(): (block, end) for block, end in _bracketed(text)}
     signs = {sign.start(): sign for sign in (*bare_notes.signs(text), *_SIGN.finditer(text))}
@@ -104,7 +104,7 @@ def in_plain_text(text: str, wanted: bool) -> Asides:
             continue
         sign = signs[at]
         key = _key_of(sign)
-        own = series.setdefault(key[0], Series(key[0]))
+        own = series.setdefault(key[0], NoteSeries(key[0]))
         if _refers(sign, text):
             waiting[key].append(range(*sign.span()))
         elif waiting[key] and _opens_note(text, at, done):
@@ -145,7 +145,7 @@ def _adjoins(text: str, end: int, start: int) -> bool:
 
 def _count_strays(
     text: str,
-    series: dict[str, Series],
+    series: dict[str, NoteSeries],
     waiting: dict[tuple[str, str], deque[range]],
     answered: dict[tuple[str, str], int],
 ) -> None:
@@ -174,7 +174,7 @@ def _bracketed(text: str) -> Iterator[tuple[re.Match[str], int]]:
             opened.append(bracket.start())
         elif opened and (block := _BRACKETED.match(text, opened.pop())):
             end = bracket.end()
-            if end - block.start() <= _LONGEST and text[end : end + 1] not in ("{", "｛"):
+            if end - block.start() <= _MAX_CHARACTERS and text[end : end + 1] not in ("{", "｛"):
                 found.append((block, end))
     # In a sentence, "[Picture]" and "[Page 12]" may be the author's words.
     pages = [int(block["number"]) for block, _ in found if block["number"]]

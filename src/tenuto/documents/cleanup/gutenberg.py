@@ -27,7 +27,7 @@ _LICENCE_WORD = re.compile(
     re.I,
 )
 _LAST_WORDS = re.compile(r"\bnew eBooks\.$|^\*{3} ?END: FULL LICENSE", re.I)
-_LONGEST_HEADER = 600  # lines; the oldest books open with the whole licence
+_MAX_HEADER = 600  # lines; the oldest books open with the whole licence
 _REACH = 2000  # characters; no licence goes on for longer without one of its words
 
 
@@ -54,7 +54,7 @@ def find(texts: Sequence[str], *, lines: bool = False) -> Frame:
     markers = [at for at, text in enumerate(texts) if "*" in text and _START.search(text)]
     done = 0
     for marker, following in pairwise([-1, *markers, len(texts)]):
-        above = range(max(done, marker - _LONGEST_HEADER), marker + 1)
+        above = range(max(done, marker - _MAX_HEADER), marker + 1)
         header = next((at for at in above if _HEADER.match(texts[at])), None)
         if opens := marker >= done and (header is not None or bool(_START.match(texts[marker]))):
             start = _last_of_licence(texts, above[::-1]) if header is None else header
@@ -85,7 +85,7 @@ def _last_of_licence(texts: Sequence[str], indexes: range) -> int:
     return last
 
 
-def stripped(script: Script) -> Script:
+def strip_boilerplate(script: Script) -> Script:
     """The script with the boilerplate moved to `left_out`, and with any title or author that it lacked."""
     paragraphs = list(script.paragraphs())
     boilerplate, about = find([paragraph.text for paragraph in paragraphs])

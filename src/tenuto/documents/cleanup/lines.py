@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tenuto.documents.source import Source
-from tenuto.documents.text_runs import GAP, Piece, is_wide
+from tenuto.documents.text_runs import GAP, TextRun, is_wide
 
 ROW = re.compile(r"\S(?:.*\S)?")  # a line that is not blank, trimmed
 _BLOCK = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
@@ -54,7 +54,7 @@ def blocks_of(source: Source) -> list[list[Line]]:
 
 
 def _lines(source: Source, block: str, offset: int) -> Iterator[Line]:
-    unmarked = source.unmarked([Piece(block, offset)])
+    unmarked = source.unmarked([TextRun(block, offset)])
     parts, done = [], offset
     for piece in unmarked.pieces:
         parts += [_CUT * (piece.offset - done), piece.text]

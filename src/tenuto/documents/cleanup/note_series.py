@@ -24,7 +24,7 @@ class Pair:
 
 
 @dataclass
-class Series:
+class NoteSeries:
     """All that a text writes with one style of sign."""
 
     style: str

@@ -27,7 +27,7 @@ _BESIDE = [
 _SPEECH = re.compile(r"[“”\"「」]|[!?！？。,，:：]$|^[a-z]+ ")
 _SET_APART = re.compile(r"(?i)\bpage \d|\S\s{3}|\t|[|·•]")  # as no heading sets its number
 _DIGITS = re.compile(r"\d+")
-_LONGEST = 200
+_MAX_CHARACTERS = 200
 _YEARS = 1000  # a number this far ahead of its page is likelier to be a year
 _REACH = 4  # pages between two that show the same thing
 
@@ -47,7 +47,7 @@ class Folio(NamedTuple):
 
 
 def folio_of(line: str) -> Folio | None:
-    if len(line) > _LONGEST:
+    if len(line) > _MAX_CHARACTERS:
         return None
     line = " ".join(line.split())
     if match := _ALONE.fullmatch(line):
@@ -77,7 +77,11 @@ def find(edges: Sequence[Edge], pages: int, lines: Counter[str]) -> dict[int, st
     for index, (edge, folio) in enumerate(zip(edges, folios, strict=True)):
         if folio and not _SPEECH.search(folio.words):
             counting[folio.number - edge.page, bool(folio.words)].append(index)
-        if len(edge.text) <= _LONGEST and not _SPEECH.search(edge.text) and any(map(str.isalpha, edge.text)):
+        if (
+            len(edge.text) <= _MAX_CHARACTERS
+            and not _SPEECH.search(edge.text)
+            and any(map(str.isalpha, edge.text))
+        ):
             recurring[edge.top, "".join(edge.text.split())].append(index)
     found: dict[int, str] = {}
     least = 2 if pages == 2 else 3

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from tenuto.documents import zip_archive
 from tenuto.documents.docx import xml_parts
 from tenuto.documents.docx.html_conversion import Writer
-from tenuto.documents.docx.styles import Numbering, Styles
+from tenuto.documents.docx.styles import Numbering, WordStyles
 from tenuto.documents.html.book import Book
 from tenuto.documents.html.lists import whole
 from tenuto.documents.html.page import Page, within
@@ -37,12 +37,12 @@ def read(path: Path, *, notes: bool = False) -> Script:
             raise InputError(
                 f"{path}: it is protected by a password, or is an old .doc; save it as .docx without a password"
             )
-    with zip_archive.opened(path) as files:
-        top = xml_parts.related(files, "")
+    with zip_archive.open_archive(path) as files:
+        top = xml_parts.find_related(files, "")
         main = next(iter(top.get("officeDocument", [])), None) or files.find("word/document.xml")
         if main is None:
-            raise zip_archive.broken(files.source, "it holds no Word document")
-        related = xml_parts.related(files, main)
+            raise zip_archive.damage_error(files.source, "it holds no Word document")
+        related = xml_parts.find_related(files, main)
         writer, drawn = _written(files, main, related), tuple(_drawings(files, related))
         core = _first(files, top, "core-properties", "docProps/core.xml")
     title, author = (" ".join(core.findtext(tag, "").split()) for tag in ("title", "creator"))
@@ -50,7 +50,7 @@ def read(path: Path, *, notes: bool = False) -> Script:
     return replace(script, left_out=(*script.left_out, *drawn))
 
 
-def _drawings(files: zip_archive.Archive, related: dict[str, list[str]]) -> Iterator[LeftOut]:
+def _drawings(files: zip_archive.ZipArchive, related: dict[str, list[str]]) -> Iterator[LeftOut]:
     """The words of charts and SmartArt, which mean little without their layout."""
     for reason, kinds in _DRAWINGS.items():
         for number, name in enumerate(dict.fromkeys(n for kind in kinds for n in related.get(kind, [])), 1):
@@ -62,16 +62,16 @@ def _drawings(files: zip_archive.Archive, related: dict[str, list[str]]) -> Iter
                 yield LeftOut(text, reason, within(f"{reason} {number}", Place(1, 1), has_lines=False))
 
 
-def _first(files: zip_archive.Archive, related: dict[str, list[str]], kind: str, usual: str) -> Element:
+def _first(files: zip_archive.ZipArchive, related: dict[str, list[str]], kind: str, usual: str) -> Element:
     name = next(iter(related.get(kind, [])), None) or files.find(usual)
     return xml_parts.parse(files, name) if name else Element(kind)
 
 
-def _written(files: zip_archive.Archive, main: str, related: dict[str, list[str]]) -> Writer:
+def _written(files: zip_archive.ZipArchive, main: str, related: dict[str, list[str]]) -> Writer:
     def part(kind: str) -> Element:
         return _first(files, related, kind, f"word/{kind}.xml")
 
-    writer = Writer(Styles(part("styles")), Numbering(part("numbering")))
+    writer = Writer(WordStyles(part("styles")), Numbering(part("numbering")))
     body = xml_parts.parse(files, main)
     if any(True for _ in body.iter("altChunk")):
         raise InputError(f"{files.source}: its text is in embedded files; open it in Word and save it again")

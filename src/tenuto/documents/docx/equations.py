@@ -65,7 +65,7 @@ def of_field(code: str) -> str:
     return f"<math>{''.join(parts)}{_leaf('mrow', code[done:])}</math>"
 
 
-def embedded(program: str) -> str:
+def describe_embedded(program: str) -> str:
     """An object of another program, of which the document holds only a picture."""
     if program.startswith("Equation"):
         return "<math><merror>(an equation stored as a picture)</merror></math>"

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from tenuto.documents import symbol_font
 from tenuto.documents.docx import equations
-from tenuto.documents.docx.styles import Numbering, Styles, font_of
+from tenuto.documents.docx.styles import Numbering, WordStyles, font_of
 from tenuto.documents.docx.xml_parts import is_on, value
 from tenuto.documents.html.lists import whole
 
@@ -25,7 +25,7 @@ _CONTAINERS = {"del": _DELETED, "moveFrom": _DELETED, "rt": "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 _TABLES = {"tbl": "table", "tr": "tr", "tc": "td"}
 _SCRIPTS = {"superscript": "sup", "subscript": "sub"}
-_LONGEST_CODE = 1000  # characters of a field's
+_MAX_CODE = 1000  # characters of a field's
 _LINE_END = re.compile("[\n\r]")
 
 
@@ -46,7 +46,7 @@ class _Paragraph:
 
 
 class Writer:
-    def __init__(self, styles: Styles, numbering: Numbering) -> None:
+    def __init__(self, styles: WordStyles, numbering: Numbering) -> None:
         self._styles, self._numbering = styles, numbering
         self.parts: list[str] = []
         self.places: list[str] = []  # for each line
@@ -153,7 +153,7 @@ class Writer:
             elif tag == "oMath":
                 self._add_markup(equations.as_mathml(child), wrap, paragraph)
             elif tag == "OLEObject":
-                self._add_markup(equations.embedded(child.get("ProgID", "")), wrap, paragraph)
+                self._add_markup(equations.describe_embedded(child.get("ProgID", "")), wrap, paragraph)
             elif tag == "textpath":  # WordArt
                 self._add(f" {child.get('string', '')} ", wrap, paragraph)
             elif tag in ("br", "cr"):
@@ -172,7 +172,7 @@ class Writer:
                 self._draw_field(child.get("instr", ""), wrap, paragraph)
             elif tag == "instrText":
                 if self._fields:
-                    self._fields[-1].code = (self._fields[-1].code + (child.text or ""))[:_LONGEST_CODE]
+                    self._fields[-1].code = (self._fields[-1].code + (child.text or ""))[:_MAX_CODE]
             elif tag == "txbxContent":
                 if _DELETED not in wrap:
                     paragraph.boxes.append(child)

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from tenuto.documents.docx.xml_parts import value
 from tenuto.documents.html.lists import numeral, whole
 
-_LONGEST_CHAIN = 32  # styles based on one another
+_MAX_CHAIN = 32  # styles based on one another
 _KINDS = {"upperRoman": "I", "lowerRoman": "i", "upperLetter": "A", "lowerLetter": "a"}
 
 
@@ -17,7 +17,7 @@ def font_of(settings: Element | None) -> str:
     return "" if fonts is None else fonts.get("ascii") or fonts.get("asciiTheme") or fonts.get("hAnsi", "")
 
 
-class Styles:
+class WordStyles:
     def __init__(self, root: Element) -> None:
         self._styles = {style.get("styleId", ""): style for style in root.iter("style")}
         self.setting = cache(self._setting)
@@ -25,7 +25,7 @@ class Styles:
         self.font = cache(self._font)
 
     def _chain(self, name: str | None) -> Iterator[Element]:
-        for _ in range(_LONGEST_CHAIN):
+        for _ in range(_MAX_CHAIN):
             if name not in self._styles:
                 return
             yield (style := self._styles[name or ""])

@@ -4,10 +4,10 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from tenuto.documents.html.tree import MAX_DEPTH, entity_bomb, too_deep
-from tenuto.documents.zip_archive import Archive, broken
+from tenuto.documents.zip_archive import ZipArchive, damage_error
 
 
-def parse(archive: Archive, name: str) -> Element:
+def parse(archive: ZipArchive, name: str) -> Element:
     builder, parser = TreeBuilder(), expat.ParserCreate()
     where, depth = f"{archive.source}, {name}", 0
     local: dict[str, str] = {}
@@ -38,11 +38,11 @@ def parse(archive: Archive, name: str) -> Element:
     try:
         parser.Parse(archive.markup(name), True)
     except (expat.ExpatError, ValueError, LookupError) as error:
-        raise broken(archive.source, f"{name!r} is not sound XML ({error})") from None
+        raise damage_error(archive.source, f"{name!r} is not sound XML ({error})") from None
     return builder.close()
 
 
-def related(archive: Archive, name: str) -> dict[str, list[str]]:
+def find_related(archive: ZipArchive, name: str) -> dict[str, list[str]]:
     """The parts that a part uses, by kind, such as "footnotes". The name of the whole package is ""."""
     folder, _, file = name.rpartition("/")
     listing = archive.find(f"{folder}/_rels/{file}.rels")

@@ -16,11 +16,11 @@ from tenuto.documents.html.page import Page, is_for_reading, within
 from tenuto.documents.html.tree import HEADINGS, Node
 from tenuto.script import LeftOut, Place, Script
 
-_MOST_SHEETS = 32  # for one page
+_MAX_SHEETS = 32  # for one page
 
 
 def read(path: Path, *, notes: bool = False) -> Script:
-    with zip_archive.opened(path) as files:
+    with zip_archive.open_archive(path) as files:
         return _Reader(Package(files)).script(notes)
 
 
@@ -72,7 +72,7 @@ class _Reader:
         sheets = dict.fromkeys(
             self._files.find(node.get("href"), name) for node in links if is_for_reading(node)
         )
-        page.use_styles(self._sheets, [self._css(sheet) for sheet in sheets if sheet][:_MOST_SHEETS])
+        page.use_styles(self._sheets, [self._css(sheet) for sheet in sheets if sheet][:_MAX_SHEETS])
         return page
 
     def _read_css(self, name: str) -> str:

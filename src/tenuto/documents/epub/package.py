@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tenuto.documents.html import tree
-from tenuto.documents.html.page import decoded
+from tenuto.documents.html.page import decode_page
 from tenuto.documents.html.tree import Node
 from tenuto.documents.source import Source
-from tenuto.documents.zip_archive import Archive, broken
+from tenuto.documents.zip_archive import ZipArchive, damage_error
 from tenuto.errors import InputError
 from tenuto.script import About
 
@@ -18,15 +18,15 @@ NO_TEXT, MISSING = "page with no text", "missing from the book"
 COVER = re.compile(r"(?<![a-z])(?:front|back|book)?cover(?:page|image)?(?![a-z])", re.IGNORECASE)
 
 _FOREIGN = "file that is not a page"
-_LONGEST_CHAIN = 16  # of fallbacks
+_MAX_CHAIN = 16  # of fallbacks
 _OBFUSCATIONS = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")  # of fonts; not DRM
 _LICENCES = ("rights.xml", "sinf.xml", "license.lcpl")
 _PAGE = re.compile(r".*\.x?html?", re.IGNORECASE)
 _PICTURE = re.compile(r"\xff\xd8|\x89PNG|GIF8|RIFF".encode("latin-1"))
-_LARGEST_COVER = 20_000_000  # bytes
+_MAX_COVER = 20_000_000  # bytes
 
 
-class Item(NamedTuple):
+class ManifestItem(NamedTuple):
     link: str
     name: str | None  # in the archive, if it is there
     kind: str  # the media type
@@ -43,13 +43,13 @@ class Item(NamedTuple):
 
 
 class Package:
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: ZipArchive) -> None:
         self.archive = archive
         self._encrypted: set[str | None] = set()
         self.name = self._find_package()
         self._root = self.xml(self.name)
         self.items = {
-            node.get("id"): Item(
+            node.get("id"): ManifestItem(
                 node.get("href"),
                 archive.find(node.get("href"), self.name),
                 node.get("media-type").lower(),
@@ -76,7 +76,7 @@ class Package:
         stated = (self.archive.find(node.get("full-path"), top) for node in roots)
         found = next((name for name in (*stated, *names) if name and name.lower().endswith(".opf")), None)
         if found is None:
-            raise broken(self.archive.source, "it has no package document, so it is not an EPUB")
+            raise damage_error(self.archive.source, "it has no package document, so it is not an EPUB")
         return found
 
     def is_encrypted(self, name: str) -> bool:
@@ -89,7 +89,7 @@ class Package:
             raise locked
         data = self.archive.markup(name)
         try:
-            return decoded(data, f"{source}, {name}")
+            return decode_page(data, f"{source}, {name}")
         except InputError:
             # Some shops do not list what they encrypt. A licence alone may be left over in a readable book.
             if any(each.lower().endswith(_LICENCES) for each in self.archive.names()):
@@ -112,16 +112,16 @@ class Package:
             elif item and item.name:
                 unread.append((link, NO_TEXT if item.kind.startswith("image/") else _FOREIGN))
             elif is_main and not COVER.search(link):
-                raise broken(self.archive.source, f"{link!r} is missing from it")
+                raise damage_error(self.archive.source, f"{link!r} is missing from it")
             else:
                 unread.append((link, MISSING))
         every = (item.name for item in self.items.values() if item.is_page and item.name)
         return pages or dict.fromkeys(every, True), unread
 
-    def _readable(self, name: str) -> Item | None:
+    def _readable(self, name: str) -> ManifestItem | None:
         """An item, or the page that the book offers in its place."""
         item = first = self.items.get(name)
-        for _ in range(_LONGEST_CHAIN):
+        for _ in range(_MAX_CHAIN):
             if not item or (item.name and item.has_text):
                 return item or first
             item = self.items.get(item.fallback) if item.fallback else None
@@ -158,7 +158,7 @@ class Package:
 
     def _picture(self, name: str, *, may_be_page: bool = True) -> bytes:
         """A picture, or the first one that a page or an SVG shows. Players cannot show SVG itself."""
-        if self.is_encrypted(name) or self.archive.size(name) > _LARGEST_COVER:
+        if self.is_encrypted(name) or self.archive.size(name) > _MAX_COVER:
             return b""
         data = self.archive.read(name)
         if _PICTURE.match(data):

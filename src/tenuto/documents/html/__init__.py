@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tenuto.documents.html.book import Book
 from tenuto.documents.html.css import Sheets
-from tenuto.documents.html.page import Page, decoded
+from tenuto.documents.html.page import Page, decode_page
 from tenuto.documents.zip_archive import MAX_UNPACKED, Allowance
 from tenuto.script import About, Script
 
@@ -18,7 +18,7 @@ def read(path: Path, *, notes: bool = False, encoding: str | None = None) -> Scr
     allowance = Allowance(source)
     allowance.take_bytes(len(data))
     allowance.take_tags(data)
-    page = Page(decoded(data, source, encoding), source)
+    page = Page(decode_page(data, source, encoding), source)
     page.use_styles(Sheets())
     return Book(source, [page], _about(page)).script(notes)
 

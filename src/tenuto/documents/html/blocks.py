@@ -8,10 +8,10 @@ from typing import NamedTuple
 from tenuto.documents.cleanup import drop_caps
 from tenuto.documents.cleanup.lines import is_finished
 from tenuto.documents.formulas import Formula
-from tenuto.documents.html.linked_notes import Note
+from tenuto.documents.html.linked_notes import LinkedNote
 from tenuto.documents.html.page import Page
 from tenuto.documents.html.tree import Node
-from tenuto.documents.text_runs import INVISIBLE, Piece, is_wide
+from tenuto.documents.text_runs import INVISIBLE, TextRun, is_wide
 
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BRACKETS = {"[": "]", "(": ")", "（": "）", "〔": "〕", "【": "】"}
@@ -38,8 +38,8 @@ class Setting(NamedTuple):
 @dataclass(eq=False)
 class Block:
     page: Page
-    runs: list[tuple[Piece, Setting]] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    runs: list[tuple[TextRun, Setting]] = field(default_factory=list)
+    notes: list[LinkedNote] = field(default_factory=list)
     title: str | None = None  # of the chapter that it opens
     heading: int = 0
     opens_scene: bool = False
@@ -75,7 +75,7 @@ class Gatherer:
         self.gap = Gap.NONE  # since the last text
         self.is_held = False  # a list's number waits for its item's first paragraph
         self._line = 0  # its length so far
-        self._initial: Piece | None = None  # a drop cap that waits for the rest of its word
+        self._initial: TextRun | None = None  # a drop cap that waits for the rest of its word
         self._is_drawn = False  # the drop cap is a picture
         self._is_spaced = False  # white space follows the drop cap
         self._closer = ""
@@ -84,7 +84,7 @@ class Gatherer:
         self.block = Block(page, notes=self.block.notes, follows_break=True)
 
     def close_page(self) -> None:
-        self._place_initial(Piece(" ", 0), Setting())
+        self._place_initial(TextRun(" ", 0), Setting())
         self.end_block()
         if self.done:
             self.done[-1].notes += self.block.notes
@@ -130,16 +130,16 @@ class Gatherer:
         """Brackets around a reference go with it."""
         self._closer = _BRACKETS.get(self.block.runs[-1][0].text[-1:], "") if self.block.runs else ""
 
-    def add_initial(self, letter: Piece, setting: Setting, *, is_drawn: bool) -> None:
-        self._place_initial(Piece(" ", letter.offset), setting)
+    def add_initial(self, letter: TextRun, setting: Setting, *, is_drawn: bool) -> None:
+        self._place_initial(TextRun(" ", letter.offset), setting)
         self._initial, self._is_drawn, self._is_spaced = letter, is_drawn, False
 
-    def add(self, piece: Piece, setting: Setting) -> None:
+    def add(self, piece: TextRun, setting: Setting) -> None:
         runs = self.block.runs
         if self._closer and piece.text.startswith(self._closer):
             last, its = runs.pop()
             runs.append((last._replace(text=last.text[:-1]), its))
-            piece = Piece(piece.text[1:], piece.offset + 1)
+            piece = TextRun(piece.text[1:], piece.offset + 1)
         self._closer = ""
         if piece.text.strip() and (piece.text.isascii() or _INVISIBLE.sub("", piece.text).strip()):
             self._put(self._place_initial(piece, setting), setting)
@@ -149,7 +149,7 @@ class Gatherer:
         elif self.block.runs:
             self.block.runs.append((piece, setting))
 
-    def _put(self, piece: Piece, setting: Setting) -> None:
+    def _put(self, piece: TextRun, setting: Setting) -> None:
         if self.gap and self.block.runs and not self.is_held:
             self._fill_gap(piece, setting)
         block = self.block
@@ -160,7 +160,7 @@ class Gatherer:
         self.gap, self.is_held = Gap.NONE, False
         self._line += len(piece.text.strip())
 
-    def _fill_gap(self, following: Piece, setting: Setting) -> None:
+    def _fill_gap(self, following: TextRun, setting: Setting) -> None:
         tail, runs = self.tail().rstrip(), self.block.runs
         if self.gap == Gap.LINE and not setting.in_row and self._ends_paragraph(tail, following, setting):
             return self.end_block()
@@ -172,10 +172,10 @@ class Gatherer:
         while len(runs) > 1 and not runs[-1][0].text.strip():
             runs.pop()
         runs[-1] = runs[-1][0]._replace(text=runs[-1][0].text.rstrip()), runs[-1][1]
-        runs.append((Piece(between, min(self.end, following.offset)), Setting(slant=setting.slant)))
+        runs.append((TextRun(between, min(self.end, following.offset)), Setting(slant=setting.slant)))
         self._line = 0 if self.gap > Gap.SPACE else self._line
 
-    def _ends_paragraph(self, tail: str, following: Piece, setting: Setting) -> bool:
+    def _ends_paragraph(self, tail: str, following: TextRun, setting: Setting) -> bool:
         """Whether a line break does. In verse, and in mid-sentence, the voice goes by the punctuation."""
         if setting.heading or self.title is not None or tail.endswith("*"):
             return True
@@ -184,7 +184,7 @@ class Gatherer:
         is_label = self._line < _SHORT_LINE and tail[-1:].isalnum() and not tail.split()[-1].islower()
         return is_label or is_finished(tail)
 
-    def _place_initial(self, following: Piece, setting: Setting) -> Piece:
+    def _place_initial(self, following: TextRun, setting: Setting) -> TextRun:
         """Adds a waiting drop cap, and gives the text that follows it."""
         initial, self._initial = self._initial, None
         if initial is None:
@@ -198,4 +198,4 @@ class Gatherer:
         is_apart = self._is_spaced or rest != following.text or (rest[0].isupper() and rest[1:2].islower())
         if is_apart and drop_caps.is_word(initial.text[-1], rest):
             self.widen(Gap.SPACE)
-        return Piece(rest, following.offset + len(following.text) - len(rest))
+        return TextRun(rest, following.offset + len(following.text) - len(rest))

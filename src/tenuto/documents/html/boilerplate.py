@@ -10,12 +10,12 @@ from tenuto.documents.cleanup.footnotes import NOTE, REFERENCE
 from tenuto.documents.cleanup.running_heads import PAGE_NUMBER, RUNNING_HEAD, folio_of
 from tenuto.documents.headings import is_heading, title_key
 from tenuto.documents.html.blocks import Block, Omission, Setting
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.script import About
 
 _ORNAMENT = re.compile(r"[\s*∗_=~#＊—–─━·•※☆★◆◇§⁂❦❧☙✦✧✱✻❖◊♦○●■□-]+")
-_LONGEST_ENTRY = 200
-_SHORTEST_PAGE = 300  # characters
+_MAX_ENTRY = 200
+_MIN_PAGE = 300  # characters
 _SAYS_PAGE = re.compile(r"(?i)^[-–—].*[-–—]$|p|[页頁]")
 _NOTES_PART = "heading of notes"
 
@@ -107,7 +107,7 @@ def _keys(entry: str) -> set[str]:
 
 def _is_linked_entry(block: Block) -> bool:
     is_linked = any(setting.linked for _, setting in block.runs)
-    return is_linked and block.title is None and len(block.text) < _LONGEST_ENTRY
+    return is_linked and block.title is None and len(block.text) < _MAX_ENTRY
 
 
 def _find_note_headings(blocks: Sequence[Block]) -> None:
@@ -126,7 +126,7 @@ def _find_note_headings(blocks: Sequence[Block]) -> None:
 
 def _find_running_heads(blocks: Sequence[Block], about: About) -> None:
     names = {title_key(about.title), title_key(about.author), title_key(about.title + about.author)} - {""}
-    tops = [b for b in blocks[1:] if b.follows_break and len(b.text) < _LONGEST_ENTRY]
+    tops = [b for b in blocks[1:] if b.follows_break and len(b.text) < _MAX_ENTRY]
     heads = [b for b in tops if title_key(b.text).strip(digits) in names and not b.heading]
     heads = [b for b in heads if title_key(b.title or "") != title_key(b.text)]  # "Day 2" of the book "Day"
     if len(heads) > 2:
@@ -146,7 +146,7 @@ def _find_page_numbers(blocks: Sequence[Block]) -> None:
         if interrupts and _SAYS_PAGE.search(block.text):
             _leave_out([block], PAGE_NUMBER)
         run = series.pop(folio.number - 1, None) or series.pop(folio.number - 2, None)
-        if not run or length - run[-1][1] < _SHORTEST_PAGE:
+        if not run or length - run[-1][1] < _MIN_PAGE:
             every.append(run := [])
         run.append((block, length, interrupts))
         series[folio.number] = run
@@ -176,9 +176,9 @@ def _rejoined(blocks: Sequence[Block]) -> list[Block]:
             result.append(block)
             continue
         if above and (is_cut or block.follows_break) and _runs_on(above, block):
-            above.runs += [(Piece("\n", block.runs[0][0].offset), Setting()), *block.runs]
+            above.runs += [(TextRun("\n", block.runs[0][0].offset), Setting()), *block.runs]
             above.notes += block.notes
-            above.text = f"{above.text[:_LONGEST_ENTRY]} {block.text}"
+            above.text = f"{above.text[:_MAX_ENTRY]} {block.text}"
         else:
             result.append(above := block)
         is_cut = False

@@ -18,7 +18,7 @@ from tenuto.documents.html.page import Page
 from tenuto.documents.html.tree import Node
 from tenuto.documents.mark_extraction import without_marks
 from tenuto.documents.source import Outline
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.errors import InputError
 from tenuto.marks.lexicon import Lexicon
 from tenuto.runtime.text_files import MAX_BYTES
@@ -48,7 +48,7 @@ class Book:
             raise InputError(
                 f"{self.source}: over the limit of {MAX_BYTES:,} characters; split it into parts"
             )
-        return gutenberg.stripped(_Assembly(self, with_notes).script())
+        return gutenberg.strip_boilerplate(_Assembly(self, with_notes).script())
 
 
 class _Assembly:
@@ -56,7 +56,7 @@ class _Assembly:
         self._book, self._with_notes = book, with_notes
         self._notes = linked_notes.find(book.pages, book.follow)
         self._omitted: list[Omission] = []
-        self._read: set[linked_notes.Note] = set()
+        self._read: set[linked_notes.LinkedNote] = set()
         self._outline = Outline()
         self._blocks: list[Block] = []
         self._language = cache(self._main_language)
@@ -135,7 +135,7 @@ class _Assembly:
                         yield part
                 waiting += reversed([inner for part in parts for inner in part.notes])
 
-    def _note_blocks(self, note: linked_notes.Note) -> list[Block]:
+    def _note_blocks(self, note: linked_notes.LinkedNote) -> list[Block]:
         flow = Flow(note.page, self._notes, {}, self._omitted)
         flow.read(note.page, note.nodes)
         blocks = flow.blocks
@@ -145,7 +145,7 @@ class _Assembly:
             self._drop_label(blocks[0], note)
         return [block for block in boilerplate.without_references(blocks, self._omitted) if block.text]
 
-    def _drop_label(self, block: Block, note: linked_notes.Note) -> None:
+    def _drop_label(self, block: Block, note: linked_notes.LinkedNote) -> None:
         """Takes the "3." off the front of note 3, or the stop that is left where a link held the number."""
         label = re.escape(note.label.strip("[]()（）〔〕【】［］{} "))
         opening = note.nodes[0]
@@ -163,7 +163,7 @@ class _Assembly:
                 Omission(block.page, block.runs[0][0].offset, text[:count].strip(), REFERENCE)
             )
         for at, (piece, setting) in enumerate(block.runs[:8]):
-            block.runs[at] = Piece(piece.text[count:], piece.offset + min(count, len(piece.text))), setting
+            block.runs[at] = TextRun(piece.text[count:], piece.offset + min(count, len(piece.text))), setting
             count = max(0, count - len(piece.text))
         block.text = block.joined()
 

@@ -130,7 +130,7 @@ def _text(tokens: list[Any]) -> str:
     return "".join(parts).strip()
 
 
-class Styles:
+class Stylesheet:
     def __init__(self, sheets: Sequence[Rules]) -> None:
         self._sheets = sheets
         self._known = lru_cache(maxsize=None)(self._style)

@@ -16,14 +16,14 @@ from tenuto.documents.html.lists import Counter
 from tenuto.documents.html.page import Page
 from tenuto.documents.html.superscripts import Scripts
 from tenuto.documents.html.tree import BLOCKS, HEADINGS, Node
-from tenuto.documents.text_runs import Piece, is_wide
+from tenuto.documents.text_runs import TextRun, is_wide
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _INITIAL = re.compile(r"[“‘\"'(]?[^\W\d_]['’]?")
 _FILE_NAME = re.compile(r"^image|\.(?:jpe?g|png|gif|svg)$", re.IGNORECASE)
 _PRIVATE = re.compile("[\uf020-\uf0fe]")
-_LONGEST_ROW = 400  # characters: a longer row only lays paragraphs out
-_LONGEST_SCRIPT = 24  # characters of a superscript or a subscript
+_MAX_ROW = 400  # characters: a longer row only lays paragraphs out
+_MAX_SCRIPT = 24  # characters of a superscript or a subscript
 
 
 class Flow:
@@ -70,9 +70,9 @@ class Flow:
         elif node.tag == "math":
             self._math(node, setting)
         elif self._is_initial(node, style):
-            text.add_initial(Piece(node.short_text(), node.offset), setting, is_drawn=False)
+            text.add_initial(TextRun(node.short_text(), node.offset), setting, is_drawn=False)
             if node.tag in BLOCKS:
-                text.add(Piece(" ", node.offset), setting)
+                text.add(TextRun(" ", node.offset), setting)
         elif not ((style.raised or style.lowered) and self._script(node, setting, style)):
             self._enter(node, setting, style, counter)
 
@@ -82,10 +82,10 @@ class Flow:
         if node.tag == "hr":
             text.block.opens_scene |= PAGE_NUMBER not in roles.kinds(node)
         elif node.tag == "li" and counter and not style.unnumbered and node.size:
-            text.add(Piece(counter.label(node), node.offset), setting)
+            text.add(TextRun(counter.label(node), node.offset), setting)
             text.is_held = True
         elif node.tag == "q" and node.size:
-            text.add(Piece("“", node.offset), setting)
+            text.add(TextRun("“", node.offset), setting)
         counter = Counter(node) if node.tag == "ol" and not style.unnumbered else None
         for child in node.children:
             if isinstance(child, Node):
@@ -98,7 +98,7 @@ class Flow:
             else:
                 text.add(child, setting)
         if node.tag == "q" and node.size and text.block.runs:
-            text.add(Piece("”", text.end), setting)
+            text.add(TextRun("”", text.end), setting)
         if node in self._notes.links:
             text.block.notes.append(self._notes.links[node])
         text.is_held &= node.tag != "li"
@@ -116,17 +116,17 @@ class Flow:
         else:
             self._text.end_block()
 
-    def _preformatted(self, piece: Piece, setting: Setting) -> None:
+    def _preformatted(self, piece: TextRun, setting: Setting) -> None:
         done = 0
         for blank in _BLANK_LINE.finditer(piece.text):
-            self._text.add(Piece(piece.text[done : blank.start()], piece.offset + done), setting)
+            self._text.add(TextRun(piece.text[done : blank.start()], piece.offset + done), setting)
             self._text.end_block()
             done = blank.end()
-        self._text.add(Piece(piece.text[done:], piece.offset + done), setting)
+        self._text.add(TextRun(piece.text[done:], piece.offset + done), setting)
 
     def _picture(self, node: Node, setting: Setting) -> None:
         """A picture may stand for a letter, or for a whole heading."""
-        words = Piece(" ".join(node.get("alt").split()), node.offset)
+        words = TextRun(" ".join(node.get("alt").split()), node.offset)
         is_letter = bool(_INITIAL.fullmatch(words.text))
         is_heading = any(each.tag in HEADINGS and not each.size for each in node.lineage())
         if is_letter and words.text.isupper():
@@ -145,7 +145,7 @@ class Flow:
             return False
         return node.tag not in BLOCKS or "initial" in roles.kinds(node) or node.tag == "div"
 
-    def _as_shown(self, piece: Piece, parent: Node, setting: Setting) -> Piece:
+    def _as_shown(self, piece: TextRun, parent: Node, setting: Setting) -> TextRun:
         text = piece.text
         if self._scripts.has_numerator:
             text, self._scripts.has_numerator = re.sub("^/", "⁄", text), False
@@ -160,16 +160,16 @@ class Flow:
         if node.get("display") == "block" or (text.tail()[-1:].isascii() and text.tail()[-1:].isalnum()):
             text.widen(Gap.SPACE)
         if formula.is_readable:
-            text.add(Piece(formula.written, node.offset), setting._replace(formula=formula, code=True))
+            text.add(TextRun(formula.written, node.offset), setting._replace(formula=formula, code=True))
         else:
             self._list(node, formula.written or node.get("alttext"), formulas.REASON)
         if stop and text.block.runs:
-            text.add(Piece(stop, max(text.end, node.offset)), setting)
+            text.add(TextRun(stop, max(text.end, node.offset)), setting)
         if node.get("display") == "block" or not formula.is_readable:
             text.widen(Gap.SPACE)
 
     def _script(self, node: Node, setting: Setting, style: Style) -> bool:
-        if max(node.size, node.count) > _LONGEST_SCRIPT or self._holds_unsaid(node):
+        if max(node.size, node.count) > _MAX_SCRIPT or self._holds_unsaid(node):
             return False
         return self._scripts.add(node, setting, is_lowered=style.lowered)
 
@@ -225,7 +225,7 @@ def _setting(node: Node, setting: Setting, style: Style) -> Setting:
     if tag in HEADINGS or tag == "hgroup":
         setting = setting._replace(heading=6 if tag == "hgroup" else int(tag[1]))
     elif tag == "tr":
-        setting = setting._replace(in_row=node.size <= _LONGEST_ROW and not any(node.find(*HEADINGS)))
+        setting = setting._replace(in_row=node.size <= _MAX_ROW and not any(node.find(*HEADINGS)))
     elif tag == "pre":
         setting = setting._replace(preformatted=True)
     elif tag in ("code", "kbd", "samp"):

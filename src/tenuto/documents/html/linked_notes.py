@@ -19,12 +19,12 @@ _MARKER = re.compile(
 )
 _SIGN = re.compile(f"[{_SIGNS}]")
 _SET_APART = re.compile(rf"[{_SIGNS}]+|[\[(（〔【［{{].+[\])）〕】］}}]")
-_LONGEST_MARKER = 20
-_MOST_ELEMENTS = 200  # in a note that is not labelled as one
+_MAX_MARKER = 20
+_MAX_ELEMENTS = 200  # in a note that is not labelled as one
 
 
 @dataclass(eq=False)
-class Note:
+class LinkedNote:
     page: Page
     nodes: list[Node]
     label: str = ""  # as its first reference has it
@@ -33,12 +33,12 @@ class Note:
 
 @dataclass
 class Notes:
-    by_node: dict[Node, Note] = field(default_factory=dict)
-    links: dict[Node, Note] = field(default_factory=dict)
+    by_node: dict[Node, LinkedNote] = field(default_factory=dict)
+    links: dict[Node, LinkedNote] = field(default_factory=dict)
     markers: set[Node] = field(default_factory=set)  # references and links back, which are never said
 
-    def add(self, page: Page, node: Node) -> Note:
-        return self.by_node.setdefault(node, Note(page, [node]))
+    def add(self, page: Page, node: Node) -> LinkedNote:
+        return self.by_node.setdefault(node, LinkedNote(page, [node]))
 
 
 class _Reference(NamedTuple):
@@ -55,7 +55,7 @@ def find(pages: Sequence[Page], follow: Follow) -> Notes:
         for node in page.root.find():
             found = kinds(node) if node.attributes else frozenset[str]()
             is_sign = node.tag not in BLOCKS and (REFERENCE in found or NOTE in found) and _is_marker(node)
-            if is_sign or ("backlink" in found and node.size <= 2 * _LONGEST_MARKER):
+            if is_sign or ("backlink" in found and node.size <= 2 * _MAX_MARKER):
                 notes.markers.add(node)
             elif _is_labelled(node, found):
                 notes.add(page, node)
@@ -158,12 +158,12 @@ def _note_at(target: Node, notes: Notes) -> Node | None:
         if outer.tag in ("li", "tr", "aside"):
             block = outer
             break
-    return None if not block.size or block.count > _MOST_ELEMENTS or any(block.find(*HEADINGS)) else block
+    return None if not block.size or block.count > _MAX_ELEMENTS or any(block.find(*HEADINGS)) else block
 
 
 def _is_link_back(page: Page, link: Node, notes: Notes, follow: Follow) -> bool:
     _, target = follow(page, link.get("href")) or (page, None)
-    if not target or link.size > _LONGEST_MARKER:
+    if not target or link.size > _MAX_MARKER:
         return False
     to_reference = target in notes.links or any(each in notes.markers for each in target.lineage())
     is_worded = link.text().lower().strip("[]() ") in ("back", "return", "back to text", "返回")
@@ -177,7 +177,7 @@ def _gather_paragraphs(notes: Notes) -> None:
         first = next((each for each in children if each.size and each.tag not in HEADINGS), parent)
         opening = notes.by_node.get(first)
         is_list = "notes" in kinds(parent) or bool(opening and opening.referrer not in (None, opening.page))
-        last: Note | None = None
+        last: LinkedNote | None = None
         for child in children:
             note = notes.by_node.get(child)
             if note and (note.referrer or not last or child.tag != "p"):

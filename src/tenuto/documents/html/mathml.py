@@ -5,7 +5,7 @@ from itertools import groupby
 from tenuto.documents import formulas
 from tenuto.documents.formulas import Formula
 from tenuto.documents.html.tree import Node, names
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 
 _ROWS = names("math mrow mstyle mpadded semantics mtd mtr mtable mi mn mo mtext ms")
 _UNSEEN = names("annotation annotation-xml mphantom mspace")
@@ -34,7 +34,7 @@ def _parts(node: Node) -> list[Formula]:
                 found += formulas.symbols(word, as_words=True)
             else:
                 for child in group:
-                    found += formulas.symbols(child.text) if isinstance(child, Piece) else _parts(child)
+                    found += formulas.symbols(child.text) if isinstance(child, TextRun) else _parts(child)
         return found
     parts = [formulas.row(_parts(each)) for each in inner]
     match tag, parts:
@@ -58,8 +58,8 @@ def _parts(node: Node) -> list[Formula]:
     return [formulas.unreadable(" ".join(part.written for part in parts) or node.text())]
 
 
-def _is_upright_letter(item: Node | Piece) -> bool:
-    if isinstance(item, Piece) or item.size != 1 or item.count:
+def _is_upright_letter(item: Node | TextRun) -> bool:
+    if isinstance(item, TextRun) or item.size != 1 or item.count:
         return False
     return (item.tag == "mtext" or item.get("mathvariant") == "normal") and item.text().islower()
 

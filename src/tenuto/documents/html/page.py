@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from tenuto.documents.html import tree
-from tenuto.documents.html.css import Sheets, Styles
+from tenuto.documents.html.css import Sheets, Stylesheet
 from tenuto.documents.mark_extraction import Found, Unmarked, holds_mark
 from tenuto.documents.source import Source
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.runtime.text_files import decode
 from tenuto.script import Origin, Paragraph, Place
 
@@ -23,7 +23,7 @@ _DECLARED = re.compile(
 _WIDER = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 
 
-def decoded(data: bytes, source: str, encoding: str | None = None) -> str:
+def decode_page(data: bytes, source: str, encoding: str | None = None) -> str:
     """Valid UTF-8 outranks a declaration, which is often left as it was when a file is saved again."""
     if not encoding and b"\0" not in data:
         declared = _DECLARED.search(data[:4096])
@@ -70,7 +70,7 @@ class Page(Source):
         super().__init__(text, source, spans=True)
         self.part = part
         self.root = tree.parse(self.text, f"{source}, {part}" if part else source)
-        self.styles = Styles([])
+        self.styles = Stylesheet([])
         self.is_aside = False  # not in the reading order
         self.is_unstyled = False  # its style sheets are past the limit
         self._marks: list[Found] = []
@@ -97,15 +97,15 @@ class Page(Source):
     def use_styles(self, sheets: Sheets, linked: Iterable[str] = ()) -> None:
         """All of its sheets or none, since one may show what another hides."""
         own = (node for node in self.root.find("style") if is_for_reading(node))
-        texts = (piece.text for node in own for piece in node.children if isinstance(piece, Piece))
+        texts = (piece.text for node in own for piece in node.children if isinstance(piece, TextRun))
         found = [sheets.rules(css) for css in (*linked, " ".join(texts))]
         self.is_unstyled = None in found
-        self.styles = Styles([] if self.is_unstyled else [rules for rules in found if rules])
+        self.styles = Stylesheet([] if self.is_unstyled else [rules for rules in found if rules])
 
     def locate(self, place: Place) -> Place:
         return within(self.part, place) if self.part else place
 
-    def marked(self, pieces: Iterable[Piece], marks: list[Found]) -> Paragraph:
+    def marked(self, pieces: Iterable[TextRun], marks: list[Found]) -> Paragraph:
         self._marks = marks
         paragraph = self.paragraph(pieces)
         origin = paragraph.origin
@@ -114,7 +114,7 @@ class Page(Source):
         spans = tuple(replace(span, place=self.locate(span.place)) for span in paragraph.spans)
         return Paragraph(paragraph.text, _PartOrigin(origin.offsets, origin.places, first), spans=spans)
 
-    def unmarked(self, pieces: Iterable[Piece]) -> Unmarked:
+    def unmarked(self, pieces: Iterable[TextRun]) -> Unmarked:
         pieces = list(pieces)
         found = super().unmarked(pieces) if holds_mark(pieces) else Unmarked(pieces)
         return replace(found, spans=[*found.spans, *self._marks])

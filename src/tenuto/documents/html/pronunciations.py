@@ -10,21 +10,21 @@ from tenuto.documents import formulas, italic_emphasis
 from tenuto.documents.html.blocks import Block, Omission, Setting
 from tenuto.documents.html.tree import Node
 from tenuto.documents.mark_extraction import Found
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.errors import InputError
 from tenuto.marks.attributes import respells
 from tenuto.marks.implied import Implied
-from tenuto.marks.lexicon import Entry, Lexicon
+from tenuto.marks.lexicon import Lexicon, LexiconEntry
 from tenuto.script import Language, Mark, Paragraph
 
 UNUSABLE = "pronunciation that the voice cannot use"
-_LONGEST_NAME = 100
+_MAX_NAME = 100
 
 _ALIAS = re.compile(r"(?=.*[^\W_])[A-Za-z\d一-鿿 ,.'’-]+")
 _OPENER = re.compile(r" (?:The|Th[ei]se|This|That|There|They|It|Its|He|She|We|In|On|At|But|An?) ")
 _SAMPA = str.maketrans('AEIOUVQ@{3SZTDN4?5"%:&6Y', "ɑɛɪɔʊʌɒəæɜʃʒθðŋɾʔɫˈˌːæɐʏ", "\\_=")
 
-_Runs = Sequence[tuple[Piece, Setting]]
+_Runs = Sequence[tuple[TextRun, Setting]]
 
 
 def paragraph(
@@ -42,7 +42,7 @@ def paragraph(
                 omitted.append(Omission(block.page, node.offset, node.get("ssml:ph"), UNUSABLE))
     stressed = set() if block.heading else set(_stressed(block.runs))
     pieces = (
-        Piece(piece.text, piece.offset, setting.code, piece in stressed)
+        TextRun(piece.text, piece.offset, setting.code, piece in stressed)
         if stressed or setting.code
         else piece
         for piece, setting in block.runs
@@ -81,7 +81,7 @@ def _found(runs: _Runs, mark: Mark) -> Found:
     return Found(first.offset, last.offset + len(last.text), mark, first.offset)
 
 
-def _stressed(runs: _Runs, level: int = 1) -> Iterator[Piece]:
+def _stressed(runs: _Runs, level: int = 1) -> Iterator[TextRun]:
     """Short stretches of italics, and the words that stand out within long ones."""
     if level > 2 or not any(setting.slant >= level for _, setting in runs):
         return
@@ -120,7 +120,7 @@ def _sound(written: str, sounds: str, alphabet: str) -> Mark | None:
 
 def lexicon_of(documents: Iterable[Node]) -> tuple[Lexicon, list[str]]:
     """The entries of PLS files, where the first for each word counts, and the words that have none to use."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, LexiconEntry] = {}
     unusable = []
     for lexeme in (lexeme for document in documents for lexeme in document.find("lexeme")):
         children = lexeme.elements()
@@ -128,8 +128,8 @@ def lexicon_of(documents: Iterable[Node]) -> tuple[Lexicon, list[str]]:
         choices.sort(key=lambda each: each.get("prefer") != "true")
         for name in (each.text() for each in children if each.tag == "grapheme"):
             mark = next(filter(None, (_choice(name, each) for each in choices[:4])), None)
-            if mark and 0 < len(name) <= _LONGEST_NAME:
-                entries.setdefault(re.sub("[’ʼ‘]", "'", normalize("NFC", name)), Entry(name, mark, ""))
+            if mark and 0 < len(name) <= _MAX_NAME:
+                entries.setdefault(re.sub("[’ʼ‘]", "'", normalize("NFC", name)), LexiconEntry(name, mark, ""))
             elif name:
                 unusable.append(name)
     return Lexicon(entries.values()), unusable

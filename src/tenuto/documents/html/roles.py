@@ -45,7 +45,7 @@ _NUMBER = re.compile(
     r"\W*(?:(?:p|pg|page)\W*)?(?:[a-z]?\d[\d\W]*[a-z]?|[ivxlcdm]+|第?\s?\d+\s?[页頁])?\W*", re.I
 )
 _BRACKETED_PAGE = re.compile(r"[\[{](?:Pg ?|Page |Pg?\. ?)(?:\d+|[ivxlc]+)[\]}]", re.I)
-_LONGEST_HEAD, _LONGEST_BOILERPLATE = 300, 6000
+_MAX_HEAD, _MAX_BOILERPLATE = 300, 6000
 
 
 def kinds(node: Node) -> frozenset[str]:
@@ -64,7 +64,7 @@ def _kinds(types: str, role: str, classes: str) -> frozenset[str]:
 def why_unsaid(node: Node, style: Style) -> str:
     """The reason to leave an element out, if there is one. An unclosed page number must not take text along."""
     found = kinds(node)
-    if BOILERPLATE in found and node.size <= _LONGEST_BOILERPLATE:
+    if BOILERPLATE in found and node.size <= _MAX_BOILERPLATE:
         return BOILERPLATE
     if node.tag in ("html", "body"):
         return CONTENTS if CONTENTS in found else ""
@@ -72,7 +72,7 @@ def why_unsaid(node: Node, style: Style) -> str:
         for reason in (PAGE_NUMBER, "line number"):
             if reason in found and _NUMBER.fullmatch(node.short_text()) and not any(node.find(*HEADINGS)):
                 return reason
-        if RUNNING_HEAD in found and node.size <= _LONGEST_HEAD and not any(node.find("h1")):
+        if RUNNING_HEAD in found and node.size <= _MAX_HEAD and not any(node.find("h1")):
             return RUNNING_HEAD
         for reason in (CONTENTS, "navigation"):
             if reason in found:

@@ -7,13 +7,13 @@ from tenuto.documents import formulas, symbol_font
 from tenuto.documents.cleanup import citations
 from tenuto.documents.formulas import NOTHING, Formula
 from tenuto.documents.html.blocks import Gap, Gatherer, Omission, Setting
-from tenuto.documents.html.css import Styles
+from tenuto.documents.html.css import Stylesheet
 from tenuto.documents.html.tree import Node
-from tenuto.documents.text_runs import Piece, is_wide
+from tenuto.documents.text_runs import TextRun, is_wide
 
 _SLASH = re.compile(r"(?:</\w+>)+(?:<\w+[^<>]*>)*(?:[/⁄]|&frasl;|&#8260;|&#x2044;)(?:</?\w+[^<>]*>)*\d")
 _REACH = 600  # characters of markup in which a fraction's slash is sought
-_LONGEST = 60  # characters of a script that came in parts
+_MAX_CHARACTERS = 60  # characters of a script that came in parts
 
 
 class _Script(NamedTuple):
@@ -21,7 +21,7 @@ class _Script(NamedTuple):
     content: Formula
     is_lowered: bool
     tail: str  # the text before it
-    piece: Piece
+    piece: TextRun
 
 
 class Scripts:
@@ -37,7 +37,7 @@ class Scripts:
         if not is_lowered and text.gap <= Gap.SPACE and formulas.is_spaced_base(text.tail(), shown.strip()):
             text.close_up()
         script = self._continued(
-            _Script(shown.strip(), content, is_lowered, text.tail(), Piece("", node.offset))
+            _Script(shown.strip(), content, is_lowered, text.tail(), TextRun("", node.offset))
         )
         written, tail, at = script.written, script.tail, script.piece.offset
         end = page.text.find("</", node.offset, node.offset + _REACH)
@@ -47,21 +47,21 @@ class Scripts:
         elif is_lowered:
             return False
         elif written.isdecimal() and end > 0 and _SLASH.match(page.text, end, end + _REACH):
-            text.add(Piece(f" {written}", at), setting)
+            text.add(TextRun(f" {written}", at), setting)
             self.has_numerator = True
         elif written and formulas.exponent_after(tail, written):
             formula = formulas.power(NOTHING, script.content)
         elif citations.LABEL.fullmatch(written):
-            text.add(Piece(written, at), setting._replace(is_label=True))
+            text.add(TextRun(written, at), setting._replace(is_label=True))
             text.block.has_labels = True
         elif at != node.offset:
-            text.add(Piece(written, at), setting)
+            text.add(TextRun(written, at), setting)
         else:
             return False
         if formula and not formula.is_readable:
             self._omitted.append(Omission(page, at, formula.written, formulas.REASON))
         elif formula:
-            self._last = script._replace(piece=Piece(formula.written, at))
+            self._last = script._replace(piece=TextRun(formula.written, at))
             text.add(self._last.piece, setting._replace(formula=formula, code=True))
         if shown[-1:].isspace():
             text.widen(Gap.SPACE)
@@ -72,7 +72,7 @@ class Scripts:
         last, runs = self._last, self._text.block.runs
         if not last or not runs or runs[-1][0] is not last.piece or self._text.gap:
             return script
-        if last.is_lowered != script.is_lowered or not script.written or len(last.written) > _LONGEST:
+        if last.is_lowered != script.is_lowered or not script.written or len(last.written) > _MAX_CHARACTERS:
             return script
         runs.pop()
         written = last.written + script.written
@@ -81,12 +81,12 @@ class Scripts:
         return last._replace(written=written, content=content)
 
 
-def _content(node: Node, styles: Styles, signs: dict[int, str]) -> tuple[str, Formula]:
+def _content(node: Node, styles: Stylesheet, signs: dict[int, str]) -> tuple[str, Formula]:
     """Its text, and that as a formula, since it may have scripts of its own."""
     signs = symbol_font.table_of(styles.of(node).font) or signs
     text, parts, is_flat = "", list[Formula](), True
     for child in node.children:
-        if isinstance(child, Piece):
+        if isinstance(child, TextRun):
             text += (own := child.text.translate(signs))
             parts += formulas.symbols(own)
             continue

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from tenuto.documents import symbol_font
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.errors import InputError
 
 MAX_DEPTH = 200  # elements inside one another
-_MOST_ATTRIBUTES, _LONGEST_VALUE = 100, 10_000  # beyond these lie only embedded pictures and data
-_MOST_EXPANDED = 1_000_000  # characters that a file's own entities may add
+_MAX_ATTRIBUTES, _MAX_VALUE = 100, 10_000  # beyond these lie only embedded pictures and data
+_MAX_EXPANDED = 1_000_000  # characters that a file's own entities may add
 
 
 def names(text: str) -> frozenset[str]:
@@ -59,7 +59,7 @@ class Node:
     attributes: dict[str, str]
     offset: int
     parent: "Node | None" = field(default=None, repr=False)
-    children: list["Node | Piece"] = field(default_factory=list, repr=False)
+    children: list["Node | TextRun"] = field(default_factory=list, repr=False)
     before: int = 0  # how much text the file has before it, not counting space around runs
     size: int = 0  # how much it holds
     count: int = 0  # of the elements in it
@@ -70,9 +70,9 @@ class Node:
     def elements(self) -> list["Node"]:
         return [child for child in self.children if isinstance(child, Node)]
 
-    def walk(self) -> Iterator["Node | Piece"]:
+    def walk(self) -> Iterator["Node | TextRun"]:
         """Itself and everything in it, in order."""
-        stack: list[Node | Piece] = [self]
+        stack: list[Node | TextRun] = [self]
         while stack:
             yield (item := stack.pop())
             if isinstance(item, Node):
@@ -94,7 +94,7 @@ class Node:
         return self.text() if self.size <= 24 and self.count <= 24 else "something long"
 
     def text(self) -> str:
-        parts = (item.text if isinstance(item, Piece) else " " * (item.tag == "br") for item in self.walk())
+        parts = (item.text if isinstance(item, TextRun) else " " * (item.tag == "br") for item in self.walk())
         return " ".join("".join(parts).split())
 
 
@@ -169,8 +169,8 @@ class _Builder:
     def _start(self, match: re.Match[str]) -> int:
         tag, rest = match["tag"].lower().rpartition(":")[2], match["rest"]
         attributes = {}
-        for found in islice(_ATTRIBUTE.finditer(rest.removesuffix("/")), _MOST_ATTRIBUTES) if rest else ():
-            value = (found[2] or found[3] or found[4] or "")[:_LONGEST_VALUE]
+        for found in islice(_ATTRIBUTE.finditer(rest.removesuffix("/")), _MAX_ATTRIBUTES) if rest else ():
+            value = (found[2] or found[3] or found[4] or "")[:_MAX_VALUE]
             attributes[found[1].lower()] = (
                 html.unescape(_ENTITY.sub(self._expand, value)) if "&" in value else value
             )
@@ -186,7 +186,7 @@ class _Builder:
             return match.end()
         if tag in _RAW and not self._xml:
             if end := self._search(_RAW[tag], match.end()):
-                node.children.append(Piece(self._text[match.end() : end.start()], match.end()))
+                node.children.append(TextRun(self._text[match.end() : end.start()], match.end()))
             return (end or match).end()
         if len(self._open) > MAX_DEPTH:
             raise too_deep(self._where(match.start())) if self._forgiving else _IllFormed
@@ -237,13 +237,13 @@ class _Builder:
         value = self._entities[match[1]]
         self._expanded += len(value)
         is_nested = any(inner in self._entities for inner in _ENTITY.findall(value))
-        if not value or is_nested or self._expanded > _MOST_EXPANDED:
+        if not value or is_nested or self._expanded > _MAX_EXPANDED:
             raise entity_bomb(self._source)
         return value[1:-1]
 
     def _add(self, text: str, offset: int) -> None:
         if text:
-            self._open[-1].children.append(Piece(text, offset))
+            self._open[-1].children.append(TextRun(text, offset))
             self._count += len(text.strip())
 
     def _where(self, offset: int) -> str:

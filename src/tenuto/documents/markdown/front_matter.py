@@ -125,7 +125,7 @@ def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def written(fields: dict[str, str]) -> str:
+def write(fields: dict[str, str]) -> str:
     """As YAML, of which JSON's strings are a part."""
     lines = (f"{name}: {json.dumps(_line(text), ensure_ascii=False)}" for name, text in fields.items())
     return "\n".join(["---", *lines, "---"])

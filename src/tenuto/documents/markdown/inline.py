@@ -10,13 +10,15 @@ from markdown_it.common.html_blocks import block_names
 from markdown_it.rules_inline import StateInline
 
 from tenuto.documents import formulas, markup
-from tenuto.documents.markup import Edit
+from tenuto.documents.markup import Replacement
 from tenuto.documents.source import Cut, Source
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.marks.spans import ATTRIBUTES
 
 _Rule = Callable[[StateInline, bool], bool]
-_Editor = Callable[[StateInline, int], list[Edit]]  # called when a rule has matched from the offset given
+_Editor = Callable[
+    [StateInline, int], list[Replacement]
+]  # called when a rule has matched from the offset given
 
 _BREAK = "\u2029"  # parts paragraphs; a Source never holds one
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
@@ -56,7 +58,7 @@ class Inline:
         self._source, self._env = source, env
         self._closed = {name.lower() for name in _CLOSING_TAG.findall(source.text)}
         self._offset = 0
-        self._edits: list[Edit] = []
+        self._edits: list[Replacement] = []
         self._parser = MarkdownIt("commonmark").disable(["newline", "emphasis"])
         ruler = self._parser.inline.ruler
         ruler.before("text", "attributes", self._editing(_attributes, lambda state, start: []))
@@ -70,7 +72,7 @@ class Inline:
         ruler.at("html_inline", self._editing(_tag, self._tag_edits))
         ruler.at("entity", self._editing(rules_inline.entity, _entity))
 
-    def paragraphs(self, text: str, offset: int) -> Iterator[list[Piece]]:
+    def paragraphs(self, text: str, offset: int) -> Iterator[list[TextRun]]:
         """The readable pieces of `text`, which stands at `offset` in the source."""
         self._edits, self._offset = [], offset
         self._parser.inline.tokenize(StateInline(text, self._parser, self._env, []))
@@ -79,8 +81,8 @@ class Inline:
         for start, end, *_ in self._edits:
             hidden[start:end] = "." * (end - start)
         rest = "".join(hidden)
-        breaks = [Edit(*match.span(), _BREAK) for match in _BLANK_LINE.finditer(rest)]
-        pieces: list[Piece] = []
+        breaks = [Replacement(*match.span(), _BREAK) for match in _BLANK_LINE.finditer(rest)]
+        pieces: list[TextRun] = []
         for piece in markup.apply(text, offset, [*self._edits, *breaks, *markup.emphasis(rest)]):
             if piece.text == _BREAK:
                 yield pieces
@@ -89,32 +91,32 @@ class Inline:
                 pieces.append(piece)
         yield pieces
 
-    def row(self, text: str, offset: int) -> list[Piece]:
+    def row(self, text: str, offset: int) -> list[TextRun]:
         """A table's row, with commas between the cells."""
-        row: list[Piece] = []
+        row: list[TextRun] = []
         for left, right in pairwise([-1, *(match.start() for match in _PIPE.finditer(text)), len(text)]):
             cell = text[left + 1 : right].rstrip()
             parts = self.paragraphs(cell, offset + left + 1)
-            pieces = [piece for part in parts for piece in (Piece(" ", offset + left + 1), *part)]
+            pieces = [piece for part in parts for piece in (TextRun(" ", offset + left + 1), *part)]
             if any(piece.text.strip() for piece in pieces):
-                row += [Piece(",", offset + left), *pieces] if row else pieces
+                row += [TextRun(",", offset + left), *pieces] if row else pieces
         return row
 
     def _leave(self, state: StateInline, start: int, end: int, reason: str) -> None:
         self._source.leave(Cut(self._offset + start, self._offset + end, reason), state.src[start:end])
 
-    def _unseen_edits(self, state: StateInline, start: int) -> list[Edit]:
+    def _unseen_edits(self, state: StateInline, start: int) -> list[Replacement]:
         match = _UNSEEN.match(state.src, start) or _STRUCK.match(state.src, start)
         assert match is not None
         if reason := _REASONS.get(match.groupdict().get("name", "").lower(), _DELETED):
             self._leave(state, *match.span("inside"), reason)
-        return [Edit(start, state.pos)]
+        return [Replacement(start, state.pos)]
 
-    def _tag_edits(self, state: StateInline, start: int) -> list[Edit]:
+    def _tag_edits(self, state: StateInline, start: int) -> list[Replacement]:
         text, end = state.src, state.pos
         if not (tag := _TAG_NAME.match(text, start)):  # a comment or a declaration
             self._leave(state, start, end, "comment")
-            return [Edit(start, end)]
+            return [Replacement(start, end)]
         name = tag[1].lower()
         # What only looks like a tag is the author's text: "press <Enter>", "copy <source> to <dir>".
         before, after = _WORD_BEFORE.search(text, max(0, start - 2), start), _WORD_AFTER.match(text, end)
@@ -126,12 +128,12 @@ class Inline:
         if is_word and name not in self._closed and not _NEEDS_NO_CLOSING.fullmatch(text, start, end):
             return []
         if name == "img" and (alt := _ALT.search(text, start, end)):
-            return [Edit(start, alt.start(2)), Edit(alt.end(2), end)]
+            return [Replacement(start, alt.start(2)), Replacement(alt.end(2), end)]
         if name in _SPACING_TAGS:
-            return [Edit(start, end, "\n" if name == "br" else " ")]
+            return [Replacement(start, end, "\n" if name == "br" else " ")]
         if name in _BLOCK_TAGS:
-            return [Edit(start, end, _BREAK)]
-        return [Edit(start, end)] if name in _INLINE_TAGS else []
+            return [Replacement(start, end, _BREAK)]
+        return [Replacement(start, end)] if name in _INLINE_TAGS else []
 
     def _editing(self, rule: _Rule, editor: _Editor) -> _Rule:
         def editing(state: StateInline, silent: bool) -> bool:
@@ -182,30 +184,30 @@ def _shifted(state: StateInline, silent: bool) -> bool:
     return _skip(state, _RAISED, _LOWERED)
 
 
-def _shifted_edits(state: StateInline, start: int) -> list[Edit]:
+def _shifted_edits(state: StateInline, start: int) -> list[Replacement]:
     if raised := _RAISED.match(state.src, start):
         if _DENOMINATOR.match(state.src, state.pos):
-            return [Edit(start, raised.start(1), " "), Edit(raised.end(1), state.pos)]
+            return [Replacement(start, raised.start(1), " "), Replacement(raised.end(1), state.pos)]
         start -= formulas.is_spaced_base(state.src[max(0, start - 8) : start], raised[1])
-        digits = Edit(*raised.span(1), re.sub("[-−]", "⁻", raised[1]).translate(markup.SUPERSCRIPTS))
-        return [Edit(start, digits.start), digits, Edit(digits.end, state.pos)]
-    return [Edit(start, start + 1), Edit(state.pos - 1, state.pos)]
+        digits = Replacement(*raised.span(1), re.sub("[-−]", "⁻", raised[1]).translate(markup.SUPERSCRIPTS))
+        return [Replacement(start, digits.start), digits, Replacement(digits.end, state.pos)]
+    return [Replacement(start, start + 1), Replacement(state.pos - 1, state.pos)]
 
 
-def _escape(state: StateInline, start: int) -> list[Edit]:
+def _escape(state: StateInline, start: int) -> list[Replacement]:
     escaped = state.src[start + 1]
     if escaped != "\n" and state.tokens[-1].content != escaped:  # C:\Users
         return []
-    return [Edit(start, start + 1), Edit(start + 1, start + 2, escaped)]
+    return [Replacement(start, start + 1), Replacement(start + 1, start + 2, escaped)]
 
 
-def _code(state: StateInline, start: int) -> list[Edit]:
+def _code(state: StateInline, start: int) -> list[Replacement]:
     found = state.src[start : state.pos]
     ticks = len(found) - len(found.lstrip("`"))
     if ticks == len(found):  # never closed
         return []
-    inside = Edit(start + ticks, state.pos - ticks, found[ticks:-ticks])
-    return [Edit(start, inside.start), inside, Edit(inside.end, state.pos)]
+    inside = Replacement(start + ticks, state.pos - ticks, found[ticks:-ticks])
+    return [Replacement(start, inside.start), inside, Replacement(inside.end, state.pos)]
 
 
 def _link(rule: _Rule, state: StateInline, silent: bool) -> bool:
@@ -220,7 +222,7 @@ def _link(rule: _Rule, state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _label(state: StateInline, start: int) -> list[Edit]:
+def _label(state: StateInline, start: int) -> list[Replacement]:
     end, limit = state.pos, state.posMax
     opening = state.src.index("[", start)
     closing = state.md.helpers.parseLinkLabel(state, opening)
@@ -229,13 +231,13 @@ def _label(state: StateInline, start: int) -> list[Edit]:
     state.md.inline.tokenize(state)
     state.level -= 1
     state.pos, state.posMax = end, limit
-    return [Edit(start, opening + 1), Edit(closing, end)]
+    return [Replacement(start, opening + 1), Replacement(closing, end)]
 
 
-def _autolink(state: StateInline, start: int) -> list[Edit]:
-    address = Edit(start + 1, state.pos - 1, state.src[start + 1 : state.pos - 1])
-    return [Edit(start, address.start), address, Edit(address.end, state.pos)]
+def _autolink(state: StateInline, start: int) -> list[Replacement]:
+    address = Replacement(start + 1, state.pos - 1, state.src[start + 1 : state.pos - 1])
+    return [Replacement(start, address.start), address, Replacement(address.end, state.pos)]
 
 
-def _entity(state: StateInline, start: int) -> list[Edit]:
-    return [Edit(start, state.pos, state.tokens[-1].content)]
+def _entity(state: StateInline, start: int) -> list[Replacement]:
+    return [Replacement(start, state.pos, state.tokens[-1].content)]

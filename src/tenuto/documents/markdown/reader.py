@@ -15,7 +15,7 @@ from tenuto.documents.cleanup import footnotes
 from tenuto.documents.markdown import front_matter
 from tenuto.documents.markdown.inline import Inline, opens_broken_comment
 from tenuto.documents.source import Cut, Outline, Source
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.script import About, Script
 
 _Rule = Callable[[StateBlock, int, int, bool], bool]
@@ -34,7 +34,7 @@ _ORNAMENT = re.compile(r"~++\s*+[^~]++~++\s*+")
 _CHAPTER = re.compile(r"<!-- *chapter: *(.*?) *-->\s*")  # for one whose title is not to be said
 _HARD_SPACE = re.compile(r"^(#{1,6}|[-*+])\xa0", re.MULTILINE)  # some keyboards type one after "#"
 _CHECKBOX = re.compile(r"\[[ xX]\] ")
-_DEEPEST = 30  # levels of quotes and lists
+_MAX_DEPTH = 30  # levels of quotes and lists
 
 
 def read(source: Source, with_notes: bool) -> Script:
@@ -54,7 +54,7 @@ def read(source: Source, with_notes: bool) -> Script:
     outline = Outline()
     starts = [0, *(match.end() for match in re.finditer("\n", text))]  # a note may have taken line ends along
     numbers = _ItemNumbers(text, starts)
-    number: list[Piece] = []  # waits for its item's first paragraph
+    number: list[TextRun] = []  # waits for its item's first paragraph
 
     def add_notes(before: int) -> None:
         while waiting and waiting[0].anchor < before:
@@ -111,7 +111,7 @@ class _ItemNumbers:
     def start_list(self, token: Token) -> None:
         self._last.pop(token.level + 1, None)
 
-    def of(self, item: Token) -> list[Piece]:
+    def of(self, item: Token) -> list[TextRun]:
         assert item.map is not None
         line_start = self._line_starts[item.map[0]]
         offset = self._text.index(item.info + item.markup, max(line_start, self._searched))
@@ -120,16 +120,16 @@ class _ItemNumbers:
         repeated = item.info == written  # "1." on every item means "count for me"
         value = value + 1 if repeated else int(item.info)
         self._last[item.level] = item.info, value
-        return [Piece(str(value) if repeated else item.info, offset), Piece(". ", self._searched)]
+        return [TextRun(str(value) if repeated else item.info, offset), TextRun(". ", self._searched)]
 
 
-def _contents(token: Token, text: str, inline: Inline) -> Iterator[list[Piece]]:
+def _contents(token: Token, text: str, inline: Inline) -> Iterator[list[TextRun]]:
     """The paragraphs of one block that holds text."""
     lines: list[_Span] = token.meta["lines"]
     start, end = lines[0]
     if token.type == "fence":
         body = lines[1 : 1 + len(token.content.removesuffix("\n").split("\n"))] if token.content else []
-        yield from ([Piece(text[start:end], start, literal=True)] for start, end in body)
+        yield from ([TextRun(text[start:end], start, literal=True)] for start, end in body)
     elif token.type == "table_open":
         for start, end in [lines[0], *lines[2:]]:
             yield inline.row(text[start:end], start)
@@ -149,7 +149,7 @@ def _contents(token: Token, text: str, inline: Inline) -> Iterator[list[Piece]]:
 
 
 def _parser(text: str) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 5}).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_DEPTH + 5}).enable("table")
     ruler = parser.block.ruler
     for name, rule in (("fence", _fence), ("html_block", _html_block)):
         ruler.at(name, rule, {"alt": ["paragraph", "reference", "blockquote", *["list"] * (name == "fence")]})
@@ -180,7 +180,7 @@ def _located(rule: _Rule) -> _Rule:
 
 def _too_deep(state: StateBlock, first: int, last: int, silent: bool) -> bool:
     """Takes the rest as prose, before markdown-it reaches the depth at which it discards text."""
-    return state.level >= _DEEPEST and rules_block.paragraph(state, first, last, silent)
+    return state.level >= _MAX_DEPTH and rules_block.paragraph(state, first, last, silent)
 
 
 def _link_definition(labels: set[str], state: StateBlock, first: int, last: int, silent: bool) -> bool:

@@ -15,8 +15,8 @@ from tenuto.documents.headings import is_heading
 from tenuto.documents.mark_extraction import without_marks
 from tenuto.documents.pdf import chapters, flow, margins
 from tenuto.documents.pdf.extraction import extract
-from tenuto.documents.pdf.page_model import Extracted, Line, Page, Stretch
-from tenuto.documents.pdf.paragraph_text import Wording, displays, is_label
+from tenuto.documents.pdf.page_model import Extracted, PdfLine, PdfPage, Stretch
+from tenuto.documents.pdf.paragraph_text import ParagraphBuilder, displays, is_label
 from tenuto.documents.source import Outline
 from tenuto.errors import InputError
 from tenuto.script import About, Paragraph, Script
@@ -30,10 +30,10 @@ _OCR = "run it through OCR first"
 def read(path: Path, *, notes: bool = False) -> Script:
     extracted = extract(path)
     _check_text_layer(extracted.pages, path)
-    return gutenberg.stripped(_Reader(extracted, str(path), notes).script())
+    return gutenberg.strip_boilerplate(_Reader(extracted, str(path), notes).script())
 
 
-def _check_text_layer(pages: list[Page], path: Path) -> None:
+def _check_text_layer(pages: list[PdfPage], path: Path) -> None:
     text = "".join(line.text for page in pages for line in page.lines)
     if not text or 2 * sum(page.picture for page in pages) > len(pages):
         raise InputError(f"{path}: this PDF is a scan, or has no text layer; {_OCR}")
@@ -50,9 +50,11 @@ class _Reader:
             sizes[line.size] += len(line.text)
         self._body_size = sizes.most_common(1)[0][0]
         text = "\n".join(line.text for line in lines)
-        self._wording = Wording(name, Words(text), cache(lambda: formulas.language_in(text, lambda: "en")))
+        self._wording = ParagraphBuilder(
+            name, Words(text), cache(lambda: formulas.language_in(text, lambda: "en"))
+        )
         self._leave_out = self._wording.leave_out
-        self._notes: dict[tuple[Line, Stretch], margins.Footnote] = {}  # by reference, until that is read
+        self._notes: dict[tuple[PdfLine, Stretch], margins.Footnote] = {}  # by reference, until that is read
         self._references: set[str] = set()  # the raised labels that refer to notes elsewhere
 
     def script(self) -> Script:
@@ -87,7 +89,7 @@ class _Reader:
         left_out = tuple(sorted(self._wording.left_out, key=lambda item: item.place))
         return Script(outline.chapters(), self._name, about=about, left_out=left_out)
 
-    def _body(self) -> list[Line]:
+    def _body(self) -> list[PdfLine]:
         """The lines of the text itself."""
         furniture = margins.furniture(self._extracted.pages, self._body_size)
         for line, reason in furniture.items():
@@ -112,14 +114,14 @@ class _Reader:
         )
         return lines
 
-    def _without(self, lines: list[Line], stretches: Iterable[range], reason: str) -> list[Line]:
+    def _without(self, lines: list[PdfLine], stretches: Iterable[range], reason: str) -> list[PdfLine]:
         gone: set[int] = set()
         for found in stretches:
             self._leave_out(" ".join(lines[at].text for at in found), reason, lines[found.start].page)
             gone.update(found)
         return [line for at, line in enumerate(lines) if at not in gone]
 
-    def _paragraph(self, lines: list[Line]) -> tuple[Paragraph, list[Paragraph]]:
+    def _paragraph(self, lines: list[PdfLine]) -> tuple[Paragraph, list[Paragraph]]:
         """With the notes that are to be read after it."""
         notes: list[Paragraph] = []
         cuts: list[list[Stretch]] = []

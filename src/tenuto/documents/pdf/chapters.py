@@ -5,10 +5,10 @@ from collections import Counter
 
 from tenuto.documents.cleanup.lines import is_finished
 from tenuto.documents.headings import dividing_level, is_heading, is_label, is_part, label_of, title_key
-from tenuto.documents.pdf.page_model import Bookmark, Line
+from tenuto.documents.pdf.page_model import Bookmark, PdfLine
 
 
-def is_title(lines: list[Line], body_size: float) -> bool:
+def is_title(lines: list[PdfLine], body_size: float) -> bool:
     text = _text(lines)
     if len(text) > 200:
         return False
@@ -16,7 +16,7 @@ def is_title(lines: list[Line], body_size: float) -> bool:
     return lines[0].size > 1.15 * body_size or bold or (len(lines) == 1 and is_heading(text))
 
 
-def from_bookmarks(paragraphs: list[list[Line]], bookmarks: list[Bookmark]) -> dict[int, str]:
+def from_bookmarks(paragraphs: list[list[PdfLine]], bookmarks: list[Bookmark]) -> dict[int, str]:
     """Each chapter's title, by the index of its first paragraph."""
     pages = [lines[0].page for lines in paragraphs]
     titles: dict[int, str] = {}
@@ -50,7 +50,7 @@ def _chapter_marks(bookmarks: list[Bookmark]) -> list[Bookmark]:
     return chosen
 
 
-def from_headings(paragraphs: list[list[Line]], body_size: float) -> set[int]:
+def from_headings(paragraphs: list[list[PdfLine]], body_size: float) -> set[int]:
     """Those that say they are chapters, and those in the largest type that comes more than once."""
     titles = {at: lines for at, lines in enumerate(paragraphs) if is_title(lines, body_size)}
     named = {at for at, lines in titles.items() if is_heading(_text(lines))}
@@ -63,5 +63,5 @@ def from_headings(paragraphs: list[list[Line]], body_size: float) -> set[int]:
     return named | {at for at, lines in titles.items() if lines[0].size >= least > 1.15 * body_size}
 
 
-def _text(lines: list[Line]) -> str:
+def _text(lines: list[PdfLine]) -> str:
     return " ".join(line.text for line in lines)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tenuto.documents.pdf.page_model import Bookmark, Extracted, Page
+from tenuto.documents.pdf.page_model import Bookmark, Extracted, PdfPage
 from tenuto.errors import InputError
 from tenuto.runtime.text_files import MAX_BYTES
 
@@ -78,7 +78,7 @@ def _extracted(path: str) -> Extracted:
         raise InputError("this is not a PDF, or it is damaged; download or export it again") from None
 
 
-def _pages(path: str, count: int) -> Iterator[Page]:
+def _pages(path: str, count: int) -> Iterator[PdfPage]:
     import pypdfium2 as pdfium
 
     from tenuto.documents.pdf import rows

@@ -7,7 +7,7 @@ from itertools import pairwise
 from tenuto.documents.cleanup import drop_caps
 from tenuto.documents.cleanup.lines import is_finished, width_of
 from tenuto.documents.headings import is_heading
-from tenuto.documents.pdf.page_model import BULLETS, Line, joined
+from tenuto.documents.pdf.page_model import BULLETS, PdfLine, join_lines
 from tenuto.documents.text_runs import is_wide
 
 _CAP = re.compile(r"[“\"‘]?\s?[^\W\d_]")
@@ -15,7 +15,7 @@ _WIDEST_CELL = 24  # letters
 _NEAR = 5  # lines on each side that show where a column's edges are
 
 
-def with_drop_caps(lines: list[Line]) -> list[Line]:
+def with_drop_caps(lines: list[PdfLine]) -> list[PdfLine]:
     """A page's lines, with each drop cap put back on the first of those that stand beside it."""
     kept = dict(enumerate(lines))
     for index, cap in enumerate(lines):
@@ -33,20 +33,20 @@ def with_drop_caps(lines: list[Line]) -> list[Line]:
             line = kept[at]
             space = " " * (cap.text[-1] in "AIO" and drop_caps.is_word(cap.text[-1], line.text))
             letter = line._replace(text=cap.text.replace(" ", ""), italics=(), raised=(), placed=())
-            kept[at] = joined(letter, space, line)
+            kept[at] = join_lines(letter, space, line)
             kept |= {at: kept[at]._replace(left=cap.left) for at in beside}
             del kept[index]
     return list(kept.values())
 
 
-def paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+def paragraphs(lines: list[PdfLine]) -> Iterator[list[PdfLine]]:
     steps = sorted(
         (below.y - above.y) / below.size
         for above, below in pairwise(lines)
         if _follows(below, above) and above.size == below.size and not is_finished(above.text)
     )
     leading = steps[len(steps) // 2] if len(steps) > 2 else 1.5
-    found: list[Line] = []
+    found: list[PdfLine] = []
     room, was_indented = 0.0, False  # of the line above
     for column in _columns(lines):
         for at, line in enumerate(column):
@@ -74,7 +74,7 @@ def paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
         yield found
 
 
-def _is_next_cell(found: list[Line], line: Line, column: list[Line]) -> bool:
+def _is_next_cell(found: list[PdfLine], line: PdfLine, column: list[PdfLine]) -> bool:
     """`column` is the first lines of the one that `line` opens, if it does."""
     above = found[-1]
     if line.cells or (above.cells and not _ends_row(above, line)):
@@ -88,12 +88,12 @@ def _is_next_cell(found: list[Line], line: Line, column: list[Line]) -> bool:
     return above.y - line.y < 8 * line.size and min(widths) < _WIDEST_CELL
 
 
-def _ends_row(row: Line, line: Line) -> bool:
+def _ends_row(row: PdfLine, line: PdfLine) -> bool:
     """Whether a line is the rest of a row's last cell."""
     return bool(row.cells) and abs(line.left - row.cells[-1]) < 1 and 0 < line.y - row.y < 1.6 * line.size
 
 
-def _parts(above: Line, line: Line, *, gap: bool, indented: bool, short: bool) -> bool:
+def _parts(above: PdfLine, line: PdfLine, *, gap: bool, indented: bool, short: bool) -> bool:
     finished = is_finished(above.text[: above.raised[-1][0]] if _ends_raised(above) else above.text)
     if abs(above.size - line.size) > 0.1 * line.size or line.text[0] in BULLETS:
         return True
@@ -106,18 +106,18 @@ def _parts(above: Line, line: Line, *, gap: bool, indented: bool, short: bool) -
     return short or (indented and finished) or (is_heading(above.text) and above.bold != line.bold)
 
 
-def _ends_raised(line: Line) -> bool:
+def _ends_raised(line: PdfLine) -> bool:
     return bool(line.raised) and line.raised[-1][1] == len(line.text)
 
 
-def _first_word_width(line: Line) -> float:
+def _first_word_width(line: PdfLine) -> float:
     if is_wide(line.text[0]):
         return line.size
     return (line.right - line.left) * len(line.text.split()[0]) / len(line.text)
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
-    columns: list[list[Line]] = []
+def _columns(lines: list[PdfLine]) -> list[list[PdfLine]]:
+    columns: list[list[PdfLine]] = []
     for line in lines:
         if not columns or not _follows(line, columns[-1][-1]):
             columns.append([])
@@ -125,5 +125,5 @@ def _columns(lines: list[Line]) -> list[list[Line]]:
     return columns
 
 
-def _follows(line: Line, above: Line) -> bool:
+def _follows(line: PdfLine, above: PdfLine) -> bool:
     return line.page == above.page and line.y > above.y

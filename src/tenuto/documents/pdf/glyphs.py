@@ -30,8 +30,8 @@ _DIGITS = {raised: chr(digit) for digit, raised in SUPERSCRIPTS.items()}
 _UNKNOWN = dict.fromkeys([0, 1, *range(3, 9), *range(14, 28)], "\ufffd")  # glyphs that name no letter
 _ODD = re.compile(f"[{''.join(map(chr, _DIGITS | _UNKNOWN))}]")
 _ITALIC_FLAG = 0x40
-_LONGEST_NUMBER, _LONGEST_VARIABLE = 30, 4  # with a power or a subscript
-_MOST_RULES = 2000  # on a page; more are a drawing's
+_MAX_NUMBER, _MAX_VARIABLE = 30, 4  # with a power or a subscript
+_MAX_RULES = 2000  # on a page; more are a drawing's
 _THICKEST_RULE = 2.5  # points
 # Ligatures, a formula's letters, and the radicals that Chinese fonts give for characters that look the same.
 _LOOKALIKE = re.compile("[\ufb00-\ufb06\u2e80-\u2fd5ℎ\U0001d400-\U0001d7ff]")
@@ -44,7 +44,7 @@ _RADICALS = dict(
 )
 
 
-class Style(NamedTuple):
+class FontStyle(NamedTuple):
     size: float
     degrees: int
     bold: bool
@@ -52,12 +52,12 @@ class Style(NamedTuple):
     is_symbol: bool
 
 
-class Token(NamedTuple):
+class GlyphRun(NamedTuple):
     start: int
     end: int
     x: float
     y: float
-    style: Style  # the same object for all that was drawn in one go
+    style: FontStyle  # the same object for all that was drawn in one go
     role: Role | None = None
 
 
@@ -88,7 +88,7 @@ class Glyphs:
             others = (_spaced(token, text) for token in tokens if token.style.degrees not in upright)
             self.sideways = _plain("".join(others)).strip()
             self.tokens = [
-                Token(t.start, t.end, *self._turned(t.x, -t.y), t.style)
+                GlyphRun(t.start, t.end, *self._turned(t.x, -t.y), t.style)
                 for t in tokens
                 if t.style.degrees in upright
             ]
@@ -96,25 +96,25 @@ class Glyphs:
         first, last = sorted((self._turned(left, top)[1], self._turned(right, bottom)[1]))
         self.edges = first, last
         self.is_picture = not tokens and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=3))
-        self.rules = [] if degrees or not tokens else list(islice(_rules(page), _MOST_RULES))
+        self.rules = [] if degrees or not tokens else list(islice(_rules(page), _MAX_RULES))
 
     def _turned(self, x: float, y: float) -> tuple[float, float]:
         return x * self._cos + y * self._sin, x * self._sin - y * self._cos
 
-    def word(self, token: Token) -> str:
+    def word(self, token: GlyphRun) -> str:
         text = self.text[token.start : token.end]
         if text.isascii():
             return text
         return _plain(text.translate(symbol_font.PRIVATE_SIGNS) if token.style.is_symbol else text)
 
-    def right(self, token: Token) -> float:
+    def right(self, token: GlyphRun) -> float:
         box = self._box
         raw.FPDFText_GetLooseCharBox(self._layer.raw, token.end - 1, box)
         if not self._sin and self._cos > 0:
             return float(box.right)
         return max(self._turned(box.left, box.bottom)[0], self._turned(box.right, box.top)[0])
 
-    def foot(self, token: Token) -> float:
+    def foot(self, token: GlyphRun) -> float:
         """How far down the ink of its first letter reaches."""
         return float(-self._layer.get_charbox(token.start)[1])
 
@@ -139,17 +139,17 @@ def _outline_blanks(page: pdfium.PdfPage) -> bool:
     return found
 
 
-def _tokens(layer: pdfium.PdfTextPage, text: str) -> Iterator[Token]:
+def _tokens(layer: pdfium.PdfTextPage, text: str) -> Iterator[GlyphRun]:
     handle, x, y = layer.raw, ctypes.c_double(), ctypes.c_double()
-    styles: dict[bytes, Style] = {}
+    styles: dict[bytes, FontStyle] = {}
 
-    def token_at(start: int, end: int) -> Token:
+    def token_at(start: int, end: int) -> GlyphRun:
         raw.FPDFText_GetCharOrigin(handle, start, x, y)
         run = bytes(raw.FPDFText_GetTextObject(handle, start))  # its address
         style = styles.get(run) or styles.setdefault(run, _style(layer, start))
-        return Token(start, end, x.value, -y.value, style)
+        return GlyphRun(start, end, x.value, -y.value, style)
 
-    def is_apart(token: Token, at: int) -> bool:
+    def is_apart(token: GlyphRun, at: int) -> bool:
         raw.FPDFText_GetCharOrigin(handle, at, x, y)
         if abs(y.value + token.y) > 0.5:
             return True
@@ -162,7 +162,7 @@ def _tokens(layer: pdfium.PdfTextPage, text: str) -> Iterator[Token]:
         start, end = match.span()
         token = token_at(start, end)
         # Nothing parts "10" from its power, or "x" from its subscript, but their height.
-        longest = _LONGEST_NUMBER if text[start].isdigit() else _LONGEST_VARIABLE
+        longest = _MAX_NUMBER if text[start].isdigit() else _MAX_VARIABLE
         if 1 < end - start <= longest and not token.style.degrees and is_apart(token, end - 1):
             for at in range(start + 1, end):
                 if is_apart(token, at):
@@ -171,19 +171,19 @@ def _tokens(layer: pdfium.PdfTextPage, text: str) -> Iterator[Token]:
         yield token
 
 
-def _style(layer: pdfium.PdfTextPage, at: int) -> Style:
+def _style(layer: pdfium.PdfTextPage, at: int) -> FontStyle:
     name, flags, matrix = ctypes.create_string_buffer(128), ctypes.c_int(), raw.FS_MATRIX()
     raw.FPDFText_GetFontInfo(layer.raw, at, name, len(name), flags)
     raw.FPDFText_GetMatrix(layer.raw, at, matrix)
     size = raw.FPDFText_GetFontSize(layer.raw, at)
-    return Style(*_look(name.value, flags.value, size, matrix.a, matrix.b, matrix.c, matrix.d))
+    return FontStyle(*_look(name.value, flags.value, size, matrix.a, matrix.b, matrix.c, matrix.d))
 
 
 @lru_cache(maxsize=1024)
-def _look(font: bytes, flags: int, size: float, a: float, b: float, c: float, d: float) -> Style:
+def _look(font: bytes, flags: int, size: float, a: float, b: float, c: float, d: float) -> FontStyle:
     width = math.hypot(a, b) or 1
     leaning = abs(a * c + b * d) > 0.1 * width * math.hypot(c, d)  # stands in for a missing italic
-    return Style(
+    return FontStyle(
         size=round(abs(size * (a * d - b * c)) / width, 1) or 1.0,
         degrees=round(math.degrees(math.atan2(b, a))) % 360,
         bold=bool(_BOLD.search(font)),
@@ -212,7 +212,7 @@ def _rules(page: pdfium.PdfPage) -> Iterator[Rule]:
         yield from strokes
 
 
-def _spaced(token: Token, text: str) -> str:
+def _spaced(token: GlyphRun, text: str) -> str:
     return text[token.start : token.end] + " " * text[token.end : token.end + 1].isspace()
 
 

@@ -5,25 +5,25 @@ from itertools import pairwise
 from statistics import median
 
 from tenuto.documents.cleanup.lines import is_finished, width_of
-from tenuto.documents.pdf.page_model import Line, joined
+from tenuto.documents.pdf.page_model import PdfLine, join_lines
 from tenuto.documents.text_runs import is_wide
 
-_Row = list[Line]  # the parts between its gulfs, from the left
+_Row = list[PdfLine]  # the parts between its gulfs, from the left
 
 _NARROWEST_COLUMN = 16  # letters
-_FEWEST_LINES = 3  # in a column
+_MIN_LINES = 3  # in a column
 _NEAR = 4  # rows on each side in which a table's other rows are sought
 _NUMBER = re.compile(r"[-+−$£€¥(]?\d")
 
 
-def arranged(rows: list[_Row]) -> list[Line]:
+def arrange(rows: list[_Row]) -> list[PdfLine]:
     """A page's lines in reading order."""
     rows = _by_columns(rows)
     lines = []
     for at, row in enumerate(rows):
         line = row[0]
         for part in row[1:]:
-            line = joined(line, "\t", part)
+            line = join_lines(line, "\t", part)
         if len(row) > 1 and _is_tabular(row, rows[max(0, at - _NEAR) : at] + rows[at + 1 : at + 1 + _NEAR]):
             line = line._replace(cells=tuple(part.left for part in row))
         lines.append(line)
@@ -95,9 +95,9 @@ def _side(row: _Row, gutter: float, is_left: bool) -> _Row:
     return [part for part in row if (part.left < gutter) == is_left]
 
 
-def _is_prose(lines: list[Line]) -> bool:
+def _is_prose(lines: list[PdfLine]) -> bool:
     """Lines fill their column, and sentences run on from one to the next. Neither is true of cells."""
-    if len(lines) < _FEWEST_LINES or median(width_of(line.text) for line in lines) < _NARROWEST_COLUMN:
+    if len(lines) < _MIN_LINES or median(width_of(line.text) for line in lines) < _NARROWEST_COLUMN:
         return False
     width = max(line.right for line in lines) - min(line.left for line in lines)
     running = sum(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tenuto.documents.cleanup import running_heads
 from tenuto.documents.cleanup.lines import is_finished
-from tenuto.documents.pdf.page_model import Line, Page, Stretch
+from tenuto.documents.pdf.page_model import PdfLine, PdfPage, Stretch
 from tenuto.documents.pdf.paragraph_text import is_label
 
 _LABEL = re.compile(r"[\[〔(（]?(\d{1,3}|[*†‡§¶∗]{1,3}|[①-⑳])[\]〕)）.]?\s*")
@@ -17,14 +17,14 @@ _RIM = 0.05  # of the page's height; a browser prints its heads this far out
 
 class Footnote(NamedTuple):
     label: str
-    reference: tuple[Line, Stretch]
-    lines: list[Line]  # the first opens with the label
+    reference: tuple[PdfLine, Stretch]
+    lines: list[PdfLine]  # the first opens with the label
     opening: int  # the length of the label as it is written
 
 
-def furniture(pages: list[Page], body_size: float) -> dict[Line, str]:
+def furniture(pages: list[PdfPage], body_size: float) -> dict[PdfLine, str]:
     """The running heads and page numbers, each with its reason."""
-    found: dict[Line, str] = {}
+    found: dict[PdfLine, str] = {}
     lines = Counter(line.text for page in pages for line in page.lines)
     for _ in range(2):  # a head can stand inside a number, or a number inside a head
         rows = [
@@ -57,9 +57,9 @@ def furniture(pages: list[Page], body_size: float) -> dict[Line, str]:
 
 
 def _edge(
-    row: list[Line], top: bool, pages: list[Page], body_size: float, found: Container[Line]
+    row: list[PdfLine], top: bool, pages: list[PdfPage], body_size: float, found: Container[PdfLine]
 ) -> running_heads.Edge:
-    def body(page: Page) -> list[str]:
+    def body(page: PdfPage) -> list[str]:
         own = (line for line in page.lines if line not in found and line not in row)
         return [line.text for line in own if abs(line.size - body_size) < 0.5 and not line.text.isdigit()]
 
@@ -70,7 +70,7 @@ def _edge(
     return running_heads.Edge(number, top, "\t".join(line.text for line in row), outside)
 
 
-def _outer_row(lines: list[Line], top: bool, body_size: float) -> list[Line]:
+def _outer_row(lines: list[PdfLine], top: bool, body_size: float) -> list[PdfLine]:
     """The first or last row of a page, if it stands apart and is no heading or footnote."""
     ordered = sorted(lines, key=lambda line: line.y, reverse=not top)
     row = [line for line in ordered if abs(line.y - ordered[0].y) < 0.5 * line.size]
@@ -90,11 +90,11 @@ def _outer_row(lines: list[Line], top: bool, body_size: float) -> list[Line]:
     return sorted(row, key=lambda line: line.left)
 
 
-def _height(row: list[Line]) -> tuple[int, float]:
+def _height(row: list[PdfLine]) -> tuple[int, float]:
     return round(row[0].y), row[0].size
 
 
-def references(line: Line) -> Iterator[tuple[str, int, int]]:
+def references(line: PdfLine) -> Iterator[tuple[str, int, int]]:
     """Whatever could refer to a note: its label, its start and its end."""
     yield from ((line.text[start:end].strip("[]〔〕()"), start, end) for start, end in line.raised if start)
     for sign in _SIGN.finditer(line.text):
@@ -102,10 +102,10 @@ def references(line: Line) -> Iterator[tuple[str, int, int]]:
             yield sign[1] or sign[2], *sign.span()
 
 
-def footnotes(pages: list[list[Line]], body_size: float) -> list[Footnote]:
+def footnotes(pages: list[list[PdfLine]], body_size: float) -> list[Footnote]:
     """Small lines under the text, from the first that opens with a label which the text refers to."""
     notes: list[Footnote] = []
-    waiting: list[tuple[str, Line, Stretch]] = []
+    waiting: list[tuple[str, PdfLine, Stretch]] = []
     for lines in pages:
         # A note for which there was no room is on the next page.
         waiting = [
@@ -135,7 +135,7 @@ def footnotes(pages: list[list[Line]], body_size: float) -> list[Footnote]:
     return notes
 
 
-def _reference(signs: list[tuple[Line, Stretch]], note: Line) -> tuple[Line, Stretch] | None:
+def _reference(signs: list[tuple[PdfLine, Stretch]], note: PdfLine) -> tuple[PdfLine, Stretch] | None:
     """The one that a note answers. A power, or the index of "a[1]", needs a label that is written as it is."""
     signs = [each for each in signs if each[0] is not note]
     for line, (start, end) in signs:
@@ -148,14 +148,14 @@ def _reference(signs: list[tuple[Line, Stretch]], note: Line) -> tuple[Line, Str
     return None
 
 
-def _label(line: Line) -> tuple[str, int]:
+def _label(line: PdfLine) -> tuple[str, int]:
     if line.raised and line.raised[0][0] == 0:
         return line.text[: line.raised[0][1]].strip("[]〔〕()"), line.raised[0][1]
     match = _LABEL.match(line.text)
     return (match[1], match.end()) if match else ("", 0)
 
 
-def _is_under(line: Line, body: list[Line]) -> bool:
+def _is_under(line: PdfLine, body: list[PdfLine]) -> bool:
     return not any(
         other.y > line.y and other.left < line.right and line.left < other.right for other in reversed(body)
     )

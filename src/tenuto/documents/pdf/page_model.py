@@ -24,7 +24,7 @@ class Role(Enum):
     CUT = b"x"
 
 
-class Line(NamedTuple):
+class PdfLine(NamedTuple):
     text: str
     page: int  # from 1
     left: float
@@ -38,7 +38,7 @@ class Line(NamedTuple):
     cells: tuple[float, ...] = ()  # where each begins, in a row of a table. Tabs part them
 
 
-def joined(first: Line, between: str, second: Line) -> Line:
+def join_lines(first: PdfLine, between: str, second: PdfLine) -> PdfLine:
     """It stands where the longer does."""
     by = len(first.text) + len(between)
     return max(second, first, key=lambda line: len(line.text))._replace(
@@ -52,8 +52,8 @@ def joined(first: Line, between: str, second: Line) -> Line:
     )
 
 
-class Page(NamedTuple):
-    lines: list[Line]  # in reading order
+class PdfPage(NamedTuple):
+    lines: list[PdfLine]  # in reading order
     sideways: str  # text at another angle, such as a watermark
     top: float
     bottom: float
@@ -68,7 +68,7 @@ class Bookmark(NamedTuple):
 
 
 class Extracted(NamedTuple):
-    pages: list[Page]
+    pages: list[PdfPage]
     bookmarks: list[Bookmark]
     title: str
     author: str

@@ -9,9 +9,9 @@ from tenuto.documents.cleanup import citations
 from tenuto.documents.cleanup.hyphens import SPLIT, Words
 from tenuto.documents.formulas import NOTHING, Formula
 from tenuto.documents.mark_extraction import Found, Unmarked, holds_mark
-from tenuto.documents.pdf.page_model import BULLETS, Line, Role, Stretch
+from tenuto.documents.pdf.page_model import BULLETS, PdfLine, Role, Stretch
 from tenuto.documents.source import Source
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.marks.implied import Implied
 from tenuto.script import Language, LeftOut, Origin, Paragraph, Place
 
@@ -44,7 +44,7 @@ class _PageOrigin(Origin):
 
 class _Lines(Source):
     def __init__(
-        self, text: str, name: str, lines: Sequence[Line], marks: list[Found], *, spans: bool
+        self, text: str, name: str, lines: Sequence[PdfLine], marks: list[Found], *, spans: bool
     ) -> None:
         super().__init__(text, name, spans=spans)
         self._lines, self._marks = lines, marks
@@ -52,12 +52,12 @@ class _Lines(Source):
     def locate(self, place: Place) -> Place:
         return PagePlace(self._lines[place.line - 1].page, place.column)
 
-    def unmarked(self, pieces: Iterable[Piece]) -> Unmarked:
+    def unmarked(self, pieces: Iterable[TextRun]) -> Unmarked:
         found = super().unmarked(pieces)
         return replace(found, spans=[*found.spans, *self._marks]) if self._marks else found
 
 
-def is_label(line: Line, start: int, end: int) -> bool:
+def is_label(line: PdfLine, start: int, end: int) -> bool:
     """Whether a raised stretch can be nothing but a number of its own, which may refer to a note."""
     text = line.text
     if (
@@ -69,7 +69,7 @@ def is_label(line: Line, start: int, end: int) -> bool:
     return not formulas.exponent_after(_before(text, start), text[start:end])
 
 
-def displays(lines: Sequence[Line]) -> Iterator[range]:
+def displays(lines: Sequence[PdfLine]) -> Iterator[range]:
     """Formulas that stand on lines of their own, and cannot be read."""
 
     def is_near(at: int, to: int) -> bool:
@@ -95,7 +95,7 @@ def _before(text: str, start: int) -> str:
 
 
 @dataclass
-class Wording:
+class ParagraphBuilder:
     name: str
     words: Words
     language: Callable[[], Language]  # of the whole document
@@ -104,7 +104,7 @@ class Wording:
     def leave_out(self, text: str, reason: str, page: int) -> None:
         self.left_out.append(LeftOut(" ".join(text.split()), reason, PagePlace(page, 1)))
 
-    def paragraph(self, lines: Sequence[Line], cuts: Sequence[Sequence[Stretch]]) -> Paragraph:
+    def paragraph(self, lines: Sequence[PdfLine], cuts: Sequence[Sequence[Stretch]]) -> Paragraph:
         """`cuts` has, for each line, the stretches that are not to be read."""
         text = "\n".join(line.text for line in lines)
         roles = bytearray(Role.PLAIN.value).join(map(_roles, lines, cuts))
@@ -121,7 +121,7 @@ class Wording:
                 found.append((length, shown))
                 shown = shown.written
             if shown:
-                pieces.append(Piece(shown, length, italic=run["same"] == Role.ITALIC.value))
+                pieces.append(TextRun(shown, length, italic=run["same"] == Role.ITALIC.value))
             parts.append(shown or written)
             length += len(parts[-1])
         marks = []
@@ -188,7 +188,7 @@ def _script(role: Role, run: re.Match[bytes], text: str) -> Formula | str:
     )
 
 
-def _roles(line: Line, cuts: Sequence[Stretch]) -> bytearray:
+def _roles(line: PdfLine, cuts: Sequence[Stretch]) -> bytearray:
     roles = bytearray(Role.PLAIN.value * len(line.text))
     gulfs = [gulf.span() for gulf in re.finditer("\t", line.text)] if line.cells else []
     for role, stretches in ((Role.ITALIC, line.italics), (Role.RAISED, line.raised), (Role.CELL, gulfs)):

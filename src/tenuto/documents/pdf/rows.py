@@ -7,15 +7,15 @@ import pypdfium2 as pdfium
 
 from tenuto.documents.headings import label_of
 from tenuto.documents.pdf import layout, rules
-from tenuto.documents.pdf.glyphs import Glyphs, Token
-from tenuto.documents.pdf.page_model import BULLETS, Line, Page, Role, Stretch
+from tenuto.documents.pdf.glyphs import GlyphRun, Glyphs
+from tenuto.documents.pdf.page_model import BULLETS, PdfLine, PdfPage, Role, Stretch
 from tenuto.documents.text_runs import is_wide
 
 _GULF, _WIDE_GULF = 0.9, 2.5  # times the size of the type
 _HYPHENS = "\x02\ufffe"  # as PDFium writes the one that ends a line
 
 
-def read(page: pdfium.PdfPage, number: int) -> Page:
+def read(page: pdfium.PdfPage, number: int) -> PdfPage:
     glyphs = Glyphs(page)
     rows = list(_rows(rules.apply(glyphs), glyphs.text))
     gulfs = [_gulfs(row, glyphs) for row in rows]
@@ -24,12 +24,12 @@ def read(page: pdfium.PdfPage, number: int) -> Page:
         [_line(row[start:stop], glyphs, number) for start, stop in pairwise([0, *sorted(own), len(row)])]
         for row, own in zip(rows, gulfs, strict=True)
     ]
-    return Page(layout.arranged(cut), glyphs.sideways, *glyphs.edges, glyphs.is_picture)
+    return PdfPage(layout.arrange(cut), glyphs.sideways, *glyphs.edges, glyphs.is_picture)
 
 
-def _rows(tokens: list[Token], text: str) -> Iterator[list[Token]]:
+def _rows(tokens: list[GlyphRun], text: str) -> Iterator[list[GlyphRun]]:
     """A drop cap is a row of its own."""
-    row: list[Token] = []
+    row: list[GlyphRun] = []
     for token in tokens:
         if row and (token.y != (last := row[-1]).y or token.style is not last.style or token.x < last.x):
             small, large = sorted((token.style.size, last.style.size))
@@ -46,7 +46,7 @@ def _rows(tokens: list[Token], text: str) -> Iterator[list[Token]]:
         yield row
 
 
-def _gulfs(row: list[Token], glyphs: Glyphs) -> set[int]:
+def _gulfs(row: list[GlyphRun], glyphs: Glyphs) -> set[int]:
     """The tokens that stand further from the last than a word does."""
     text = glyphs.text
     spaced = [at for at in range(1, len(row)) if row[at - 1].end < row[at].start and not row[at].role]
@@ -77,16 +77,16 @@ def _gulfs(row: list[Token], glyphs: Glyphs) -> set[int]:
     return gulfs
 
 
-def _gap(last: Token, token: Token, glyphs: Glyphs) -> float:
+def _gap(last: GlyphRun, token: GlyphRun, glyphs: Glyphs) -> float:
     return (token.x - glyphs.right(last)) / max(last.style.size, token.style.size)
 
 
-def _is_new_cell(last: Token, token: Token, glyphs: Glyphs) -> bool:
+def _is_new_cell(last: GlyphRun, token: GlyphRun, glyphs: Glyphs) -> bool:
     is_level = abs(token.y - last.y) < 0.1 and token.style.size == last.style.size and not last.role
     return is_level and token.style is not last.style and glyphs.is_implied(last.end)
 
 
-def _align(rows: list[list[Token]], gulfs: list[set[int]], glyphs: Glyphs) -> None:
+def _align(rows: list[list[GlyphRun]], gulfs: list[set[int]], glyphs: Glyphs) -> None:
     """The widest cell of a column nearly touches the next, which starts where those above or below it do."""
     for order in (range(len(rows)), range(len(rows) - 1, -1, -1)):
         for known, index in pairwise(order):
@@ -100,7 +100,7 @@ def _align(rows: list[list[Token]], gulfs: list[set[int]], glyphs: Glyphs) -> No
             )
 
 
-def _line(row: list[Token], glyphs: Glyphs, page: int) -> Line:
+def _line(row: list[GlyphRun], glyphs: Glyphs, page: int) -> PdfLine:
     text, main = glyphs.text, _main(row)
     line, italics, raised, placed = "", list[Stretch](), list[Stretch](), list[tuple[int, int, Role]]()
     last = None
@@ -128,7 +128,7 @@ def _line(row: list[Token], glyphs: Glyphs, page: int) -> Line:
         if token.end < len(text) and text[token.end] in _HYPHENS:
             line += "-"
     bold, right = all(token.style.bold for token in row), glyphs.right(row[-1])
-    return Line(
+    return PdfLine(
         line,
         page,
         row[0].x,
@@ -142,7 +142,7 @@ def _line(row: list[Token], glyphs: Glyphs, page: int) -> Line:
     )
 
 
-def _main(row: list[Token]) -> Token:
+def _main(row: list[GlyphRun]) -> GlyphRun:
     """A token on the baseline: a word in the largest type, unless a lone letter or digit stands over those."""
     main = max(row, key=lambda token: (token.end - token.start > 1, token.style.size))
     if len(row) > 8:
@@ -150,7 +150,7 @@ def _main(row: list[Token]) -> Token:
     return max([main, *row], key=lambda token: token.style.size if token.y != main.y else main.style.size)
 
 
-def _script(token: Token, main: Token, glyphs: Glyphs) -> Role | None:
+def _script(token: GlyphRun, main: GlyphRun, glyphs: Glyphs) -> Role | None:
     size = main.style.size
     if token.style.size < 0.9 * size and not -0.15 * size <= token.y - main.y <= 0.08 * size:
         return Role.RAISED if token.y < main.y else Role.LOWERED
@@ -159,13 +159,13 @@ def _script(token: Token, main: Token, glyphs: Glyphs) -> Role | None:
     return Role.RAISED if is_digit and main.y - glyphs.foot(token) > 0.2 * size else None
 
 
-def _clings(last: Token, script: Token, glyphs: Glyphs) -> bool:
+def _clings(last: GlyphRun, script: GlyphRun, glyphs: Glyphs) -> bool:
     """Whether a superscript belongs to what is before it, across a gap. That of ¹⁴C does not."""
     is_prefix = glyphs.text[script.end : script.end + 1].isupper()
     return glyphs.is_implied(last.end) and _gap(last, script, glyphs) < 0.6 and not is_prefix
 
 
-def _between(token: Token, following: Token, line: str, glyphs: Glyphs) -> str:
+def _between(token: GlyphRun, following: GlyphRun, line: str, glyphs: Glyphs) -> str:
     """A space, or nothing."""
     text = glyphs.text
     gap = text[token.end : following.start]

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tenuto.documents.pdf.glyphs import Glyphs, Rule, Token
+from tenuto.documents.pdf.glyphs import GlyphRun, Glyphs, Rule
 from tenuto.documents.pdf.page_model import Role
 
 _REACH = 30  # points from a rule down to the baseline of any text that it belongs to
@@ -15,7 +15,7 @@ class _Level(NamedTuple):
     at: int  # among the tokens
 
 
-def apply(glyphs: Glyphs) -> list[Token]:
+def apply(glyphs: Glyphs) -> list[GlyphRun]:
     """The tokens with their roles. The parts of a formula are put on the baseline of the text beside it."""
     tokens = list(glyphs.tokens)
     levels = sorted(_Level(token.y, at) for at, token in enumerate(tokens)) if glyphs.rules else []
@@ -27,16 +27,16 @@ def apply(glyphs: Glyphs) -> list[Token]:
     return tokens
 
 
-def _is_within(token: Token, rule: Rule) -> bool:
+def _is_within(token: GlyphRun, rule: Rule) -> bool:
     return rule.left - 0.15 * token.style.size <= token.x < rule.right - 0.15 * token.style.size
 
 
-def _depth(token: Token, rule: Rule) -> float:
+def _depth(token: GlyphRun, rule: Rule) -> float:
     """How far under the rule its baseline is, for its size."""
     return (token.y - rule.y) / token.style.size
 
 
-def _strike(tokens: list[Token], below: list[int], rule: Rule, glyphs: Glyphs) -> bool:
+def _strike(tokens: list[GlyphRun], below: list[int], rule: Rule, glyphs: Glyphs) -> bool:
     """A chart's grid may cross words too, but it does not begin and end with them."""
     crossed = [at for at in below if 0.15 < _depth(tokens[at], rule) < 0.45]
     if not crossed:
@@ -50,7 +50,7 @@ def _strike(tokens: list[Token], below: list[int], rule: Rule, glyphs: Glyphs) -
     return True
 
 
-def _stack(tokens: list[Token], below: list[int], rule: Rule, glyphs: Glyphs) -> None:
+def _stack(tokens: list[GlyphRun], below: list[int], rule: Rule, glyphs: Glyphs) -> None:
     def extent(at: int, step: int, side: Callable[[float], bool]) -> list[int]:
         found = []
         while 0 <= at < len(tokens) and _is_within(tokens[at], rule) and side(_depth(tokens[at], rule)):
@@ -81,7 +81,7 @@ def _stack(tokens: list[Token], below: list[int], rule: Rule, glyphs: Glyphs) ->
             return
 
 
-def _place(tokens: list[Token], parts: list[tuple[list[int], Role]], beside: Token) -> None:
+def _place(tokens: list[GlyphRun], parts: list[tuple[list[int], Role]], beside: GlyphRun) -> None:
     is_flat = all(
         abs(tokens[at].y - tokens[part[0]].y) < 1 and not tokens[at].role for part, _ in parts for at in part
     )

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn
 from xml.parsers import expat
 
-from tenuto.documents.source import Piece, Source, is_wide
+from tenuto.documents.source import Source, TextRun, is_wide
 from tenuto.documents.ssml import attributes as marks
 from tenuto.documents.ssml.say_as import say_as
 from tenuto.errors import InputError
 from tenuto.language.detection import detect, language_of
-from tenuto.marks.attributes import checked, nested
+from tenuto.marks.attributes import combine, validate
 from tenuto.script import Chapter, Language, Mark, Paragraph, Script, Span
 
 MAX_DEPTH = 64  # elements inside one another
@@ -70,7 +70,7 @@ class _Stretch:
 
 @dataclass
 class _Draft:
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[TextRun] = field(default_factory=list)
     stretches: list[_Stretch] = field(default_factory=list)
     sentence_ends: list[int] = field(default_factory=list)
     has_text: bool = False
@@ -150,7 +150,7 @@ class _Reader:
                 element.mark = _mark(element, parent.total)
                 if element.name == "break":
                     self._add_break(element)
-        element.total = nested(parent.total, element.mark)
+        element.total = combine(parent.total, element.mark)
         element.language = attributes.get("xml:lang", parent.language).lower()
         element.is_language_local = bool(self._open) and (
             parent.is_language_local or "xml:lang" in attributes
@@ -174,9 +174,9 @@ class _Reader:
         if element.is_unsaid:
             return
         if self._edge and draft.pieces and _needs_space(draft.pieces[-1].text[-1], text[0], self._edge.name):
-            draft.pieces.append(Piece(" ", self._edge_offset))
+            draft.pieces.append(TextRun(" ", self._edge_offset))
         self._edge = None
-        draft.pieces.append(Piece(text, offset))
+        draft.pieces.append(TextRun(text, offset))
         if not text.isspace() and self._source.paragraph(draft.pieces[-1:]).text:  # not all invisible
             if element.name in _EMPTY:
                 self._fail(offset, f"<{element.name}> cannot hold text; close it at once, with />")
@@ -210,7 +210,7 @@ class _Reader:
         """A pause follows the text before it, in whichever paragraph that is. Breaks in a row add up."""
         seconds = marks.pause(element.attributes)
         if first := self._last_break:
-            first.mark = checked(Mark(pause=round((first.mark.pause or 0) + seconds, 6)))
+            first.mark = validate(Mark(pause=round((first.mark.pause or 0) + seconds, 6)))
             return
         self._last_break = first = replace(element, mark=Mark(pause=seconds))
         if draft := next((each for each in reversed(self._drafts) if each.has_text), None):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tenuto.errors import InputError
-from tenuto.marks.attributes import checked, mark_from, nested
+from tenuto.marks.attributes import combine, mark_from, validate
 from tenuto.script import Mark
 
 Attributes = Mapping[str, str]
@@ -25,15 +25,15 @@ _TARGET = re.compile(r"\( *+([0-9]{1,3}(?:\.[0-9]{1,6})?)% *+,([^(),]*+)\)[ ,]*+
 _LATE = 50  # percent; a movement that starts here or later is taken for a final one
 
 
-def shown(value: str) -> str:
+def show_value(value: str) -> str:
     return '"' + " ".join(value[:40].split()) + ("…" if len(value) > 40 else "") + '"'
 
 
 def refusal(name: str, value: str, allowed: Iterable[str]) -> InputError:
-    return InputError(f"{name}={shown(value)} is not supported; use {', '.join(allowed)}")
+    return InputError(f"{name}={show_value(value)} is not supported; use {', '.join(allowed)}")
 
 
-def required(element: str, attributes: Attributes, name: str) -> str:
+def require(element: str, attributes: Attributes, name: str) -> str:
     if not (value := attributes.get(name, "").strip()):
         raise InputError(f'<{element}> has no {name}; add {name}="…"')
     return value
@@ -105,7 +105,7 @@ def prosody(attributes: Attributes, outer: Mark) -> Mark:
         level, movement, _ = contour(attributes["contour"], outer.pitch)
         mark = replace(mark, pitch=level, contour=movement)
     try:
-        checked(nested(outer, mark))
+        validate(combine(outer, mark))
     except InputError as error:
         is_nested = (outer.pitch, outer.volume, outer.rate) != (0, 0, 1)
         raise InputError(f"with the elements around it, {error}" if is_nested else str(error)) from None
@@ -136,18 +136,18 @@ def emphasis(attributes: Attributes) -> Mark:
 def voice(attributes: Attributes) -> Mark:
     if "name" not in attributes and "xml:lang" in attributes:
         return Mark()
-    name = required("voice", attributes, "name")
+    name = require("voice", attributes, "name")
     if not re.fullmatch(r"[\w-]+", name):  # never a path: a document must not make us open a file
         raise refusal("name", name, ["one name from `tenuto voices`"])
     return Mark(voice=name)
 
 
 def sub(attributes: Attributes) -> Mark:
-    return Mark(say=" ".join(required("sub", attributes, "alias").split()))
+    return Mark(say=" ".join(require("sub", attributes, "alias").split()))
 
 
 def phoneme(attributes: Attributes) -> Mark:
-    sounds = required("phoneme", attributes, "ph")
+    sounds = require("phoneme", attributes, "ph")
     alphabet = attributes.get("alphabet", "ipa").strip().lower()
     if alphabet not in _ALPHABETS:
         raise refusal("alphabet", alphabet, _ALPHABETS)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from tenuto.documents.ssml.attributes import Attributes, refusal, required, shown
+from tenuto.documents.ssml.attributes import Attributes, refusal, require, show_value
 from tenuto.errors import InputError
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.dates import MONTHS
@@ -34,7 +34,7 @@ _SIGNS = {
 }  # fmt: skip
 _CURRENCY_CODES = {"USD": "US$", "EUR": "€", "GBP": "£"}
 _DATE_FORMATS = ("mdy", "dmy", "ymd", "md", "dm", "ym", "my", "d", "m", "y")
-_LONGEST = 200  # characters in anything but a string of characters or digits
+_MAX_CHARACTERS = 200  # characters in anything but a string of characters or digits
 
 
 def _letter(letter: str) -> str:
@@ -244,7 +244,7 @@ _OTHER_NAMES = {
 
 
 def say_as(attributes: Attributes, text: str, language: Language, *, british: bool = False) -> Mark:
-    written = required("say-as", attributes, "interpret-as")
+    written = require("say-as", attributes, "interpret-as")
     kind, form = _OTHER_NAMES.get(written, written), attributes.get("format", "").strip()
     if kind not in _KINDS:
         raise refusal("interpret-as", written, [*_KINDS, "spell-out", "number"])
@@ -255,6 +255,6 @@ def say_as(attributes: Attributes, text: str, language: Language, *, british: bo
         raise refusal("format", form, [f"no format with {written}"])
     say, example = _KINDS[kind]
     content = _Content(text.translate(_NARROW), form, language == "zh", british)
-    if (len(text) > _LONGEST and kind not in ("characters", "digits")) or not (said := say(content)):
-        raise InputError(f"{shown(text)} cannot be said as {written}; use {example}")
+    if (len(text) > _MAX_CHARACTERS and kind not in ("characters", "digits")) or not (said := say(content)):
+        raise InputError(f"{show_value(text)} cannot be said as {written}; use {example}")
     return Mark(say=said)

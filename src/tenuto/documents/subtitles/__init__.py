@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tenuto.documents.source import Source
 from tenuto.documents.subtitles.captions import captions_of, in_one_language, languages, without_repeats
-from tenuto.documents.subtitles.cue_groups import Said, joined
+from tenuto.documents.subtitles.cue_groups import CueText, join_cues
 from tenuto.documents.subtitles.cue_markup import Leave, Shown
 from tenuto.documents.subtitles.events import events
 from tenuto.documents.subtitles.turns import Turn, turns
@@ -50,7 +50,7 @@ def read(text: str, source: str, format: str, markers: bool = False, *, notes: b
         if not said:
             raise InputError(f"{source}: none of its cues has words to say; give subtitles with speech")
         passed.sort(key=lambda each: each.place)
-        return Script((Chapter("", tuple(joined(said))),), source, left_out=tuple(passed))
+        return Script((Chapter("", tuple(join_cues(said))),), source, left_out=tuple(passed))
 
     if not (both := languages(captions)):
         return script(None)
@@ -73,7 +73,7 @@ def _leaving(source: Source, left_out: list[LeftOut]) -> Leave:
     return leave
 
 
-def _said(source: Source, spoken: Sequence[Turn], leave: Leave) -> Iterator[Said]:
+def _said(source: Source, spoken: Sequence[Turn], leave: Leave) -> Iterator[CueText]:
     for turn in spoken:
         lines = [line for line in turn.lines if line.text]
         ended = (part for line in lines for part in (line, Shown("\n", array("q", [line.offsets[-1] + 1]))))
@@ -81,6 +81,6 @@ def _said(source: Source, spoken: Sequence[Turn], leave: Leave) -> Iterator[Said
         paragraph = source.paragraph(shown.pieces(italics))
         if paragraph.text.strip(_PUNCTUATION) or any(span.start < span.end for span in paragraph.spans):
             cue = Cue(0, event.start, event.end, source.place(event.at))
-            yield Said(replace(paragraph, cues=(cue,), speaker=turn.speaker), turn.is_new)
+            yield CueText(replace(paragraph, cues=(cue,), speaker=turn.speaker), turn.is_new)
         elif lines:
             leave(shown.text, shown.offsets[0], "no words")

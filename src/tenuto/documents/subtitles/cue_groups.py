@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from tenuto.script import Origin, Paragraph
 
-_LONGEST_GAP = 2.0  # seconds; after more, the rest of a sentence is a fresh start for the voice
+_MAX_GAP = 2.0  # seconds; after more, the rest of a sentence is a fresh start for the voice
 _OVERLAP = 0.25  # seconds by which careless times may overlap
-_MOST_CUES = 30  # so that text with no full stops is still dubbed a little at a time
+_MAX_CUES = 30  # so that text with no full stops is still dubbed a little at a time
 _CLOSERS = "\"'”’)）」』 "
 _TRAILS_OFF = ("...", "…", "-", "—", "–")
 _TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof)\.$")
@@ -20,12 +20,12 @@ _OPENS_SENTENCE = re.compile(
 )
 
 
-class Said(NamedTuple):
+class CueText(NamedTuple):
     paragraph: Paragraph  # of one cue
     is_new: bool  # by a new speaker
 
 
-def joined(said: Sequence[Said]) -> Iterator[Paragraph]:
+def join_cues(said: Sequence[CueText]) -> Iterator[Paragraph]:
     """`said` is in order of time."""
     # Many files, and most Chinese ones, leave out full stops, so that a lack of one says nothing.
     has_stops = 5 * sum(each.paragraph.text.rstrip(_CLOSERS).endswith((".", "。")) for each in said) >= len(
@@ -33,7 +33,7 @@ def joined(said: Sequence[Said]) -> Iterator[Paragraph]:
     )
     group: list[Paragraph] = []
     for paragraph, is_new in said:
-        if group and (is_new or len(group) == _MOST_CUES or not _runs_on(group, paragraph, has_stops)):
+        if group and (is_new or len(group) == _MAX_CUES or not _runs_on(group, paragraph, has_stops)):
             yield _whole(group)
             group = []
         group.append(paragraph)
@@ -46,7 +46,7 @@ def _runs_on(group: Sequence[Paragraph], below: Paragraph, has_stops: bool) -> b
     (last,), (cue,) = above.cues, below.cues
     if below.speaker.casefold() not in ("", group[0].speaker.casefold()):
         return False
-    if cue.start <= last.start or not -_OVERLAP <= cue.start - last.end <= _LONGEST_GAP:
+    if cue.start <= last.start or not -_OVERLAP <= cue.start - last.end <= _MAX_GAP:
         return False
     ending, opening = above.text.rstrip(_CLOSERS), below.text.lstrip("\"'“‘(")
     if ending.endswith(_TRAILS_OFF):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from tenuto.documents.subtitles.events import Event
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.marks.spans import ATTRIBUTES
 
 _MARKUP = (
@@ -43,11 +43,11 @@ class Shown:
         parts = list(parts)
         return cls("".join(x.text for x in parts), array("q", (at for x in parts for at in x.offsets)))
 
-    def pieces(self, italics: Container[int]) -> Iterator[Piece]:
+    def pieces(self, italics: Container[int]) -> Iterator[TextRun]:
         done = 0
         for (_, italic), run in groupby((at - index, at in italics) for index, at in enumerate(self.offsets)):
             length = len(list(run))
-            yield Piece(self.text[done : done + length], self.offsets[done], italic=italic)
+            yield TextRun(self.text[done : done + length], self.offsets[done], italic=italic)
             done += length
 
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from tenuto.documents.source import Source
-from tenuto.documents.text_runs import Piece
+from tenuto.documents.text_runs import TextRun
 from tenuto.errors import InputError
 from tenuto.script import BAD_END, LeftOut
 
-_LONGEST_CUE = 10_000  # characters
+_MAX_CUE = 10_000  # characters
 
 _ROW = re.compile(r"[^\s\ufeff\x1a].*")  # files that were joined have byte-order marks inside
 _CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d{1,4}):([0-5]?\d)(?:[.,，] ?(\d{1,9})|:(\d{3}))?")
@@ -31,13 +31,13 @@ class Event:
     end: float
     at: int  # where its time is written
     written_end: str
-    rows: list[Piece] = field(default_factory=list)  # with their tags
+    rows: list[TextRun] = field(default_factory=list)  # with their tags
     speaker: str = ""
 
 
 def events(source: Source, name: str, format: str, left_out: list[LeftOut]) -> tuple[list[Event], bool]:
     """In the file's order, and whether they are ASS. Files are often misnamed, so their contents count too."""
-    rows = [Piece(row[0].rstrip("\x1a").rstrip(), row.start()) for row in _ROW.finditer(source.text)]
+    rows = [TextRun(row[0].rstrip("\x1a").rstrip(), row.start()) for row in _ROW.finditer(source.text)]
     is_ass = not any(_TIMING.fullmatch(row.text) for row in rows) and (
         format in ("ass", "ssa") or any(row.text.lower() == "[events]" for row in rows)
     )
@@ -50,8 +50,8 @@ def events(source: Source, name: str, format: str, left_out: list[LeftOut]) -> t
                 raise layout.error(event.at, "this cue ends before it starts; mend its times")
             left_out.append(LeftOut(event.written_end, BAD_END, source.place(event.at)))
             found[index] = replace(event, end=event.start)
-        if sum(len(row.text) for row in event.rows) > _LONGEST_CUE:
-            raise layout.error(event.at, f"this cue has over {_LONGEST_CUE:,} characters; split it")
+        if sum(len(row.text) for row in event.rows) > _MAX_CUE:
+            raise layout.error(event.at, f"this cue has over {_MAX_CUE:,} characters; split it")
     return found, is_ass
 
 
@@ -64,7 +64,7 @@ class _Layout:
     def error(self, offset: int, cause: str) -> InputError:
         return InputError(f"{self.name}, {self.source.place(offset)}: {cause}")
 
-    def blocks(self, rows: list[Piece], is_vtt: bool) -> list[Event]:
+    def blocks(self, rows: list[TextRun], is_vtt: bool) -> list[Event]:
         """SRT and WebVTT, which differ too little to be read apart."""
         is_vtt = is_vtt or (bool(rows) and rows[0].text.startswith("WEBVTT"))
         timings = [*(_TIMING.fullmatch(row.text) for row in rows), None]
@@ -100,7 +100,7 @@ class _Layout:
                 found[-1].rows.append(row)
         return found
 
-    def ass(self, rows: list[Piece]) -> Iterator[Event]:
+    def ass(self, rows: list[TextRun]) -> Iterator[Event]:
         fields: tuple[str, ...] = _ASS_FIELDS
         section = "[events]"
         for row in rows:
@@ -122,7 +122,7 @@ class _Layout:
             else:
                 raise self.error(row.offset, "this is not an event; open it with Dialogue: or Comment:")
 
-    def _dialogue(self, row: Piece, skipped: int, fields: tuple[str, ...]) -> Event:
+    def _dialogue(self, row: TextRun, skipped: int, fields: tuple[str, ...]) -> Event:
         values = row.text[skipped:].split(",", len(fields) - 1)
         if len(values) < len(fields):
             raise self.error(
@@ -130,7 +130,7 @@ class _Layout:
             )
         named = dict(zip(fields, values, strict=True))
         timed = self._event(named["start"], named["end"], row.offset, "0:01:02.50")
-        text = Piece(values[-1], row.offset + len(row.text) - len(values[-1]))
+        text = TextRun(values[-1], row.offset + len(row.text) - len(values[-1]))
         return replace(timed, rows=[text], speaker=named.get("name", named.get("actor", "")).strip())
 
     def _event(self, start: str, end: str, at: int, example: str) -> Event:
@@ -142,7 +142,7 @@ class _Layout:
     def _bad_time(self, at: int, example: str) -> InputError:
         return self.error(at, f"this cue's time is missing or malformed; write it as {example}")
 
-    def _leave(self, row: Piece, reason: str) -> None:
+    def _leave(self, row: TextRun, reason: str) -> None:
         if row.text != "WEBVTT":
             self.left_out.append(LeftOut(row.text, reason, self.source.place(row.offset)))
 

@@ -17,7 +17,7 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _PROSE = re.compile(r"\b[a-z]+[.:;]$")  # is the text's own, however often it comes
 # A number that calls itself a page, or that stands far from the title beside it.
 _SAID = re.compile(r"(?i)^\W*(?:page|pg?\.?) ?\d+(?: ?(?:of|/) ?\d+)?\W*$|\d ?[页頁]$|\S {6}")
-_SHORTEST_PAGE = 8  # lines
+_MIN_PAGE = 8  # lines
 
 
 class _Row(NamedTuple):
@@ -73,7 +73,7 @@ def _numbered(rows: list[_Row], text: str) -> Iterator[tuple[int, str]]:
         if not folio or (folio.words and not _is_alone(index, rows, text)):
             continue
         run = expecting.pop(folio.number, None) or expecting.pop(folio.number - 1, None)
-        if run is None or index - run[-1][0] < _SHORTEST_PAGE:
+        if run is None or index - run[-1][0] < _MIN_PAGE:
             runs.append(run := [])
         run.append((index, folio))
         expecting[folio.number + 1] = run

@@ -12,9 +12,9 @@ from tenuto.documents import markup
 from tenuto.documents.cleanup.footnotes import Note
 from tenuto.documents.cleanup.hyphens import SPLIT, Words
 from tenuto.documents.cleanup.lines import Line, blocks_of
-from tenuto.documents.headings import counted, is_heading, is_label, is_named, is_numeral, label_of
+from tenuto.documents.headings import find_counted, is_heading, is_label, is_named, is_numeral, label_of
 from tenuto.documents.source import Outline, Source
-from tenuto.documents.text_runs import Piece, is_wide
+from tenuto.documents.text_runs import TextRun, is_wide
 from tenuto.script import Chapter, Paragraph
 
 _BULLET = re.compile(r"[-*+•◦▪‣]\s+(?=\S)")
@@ -59,7 +59,7 @@ def read(source: Source, notes: Sequence[tuple[Note, str]] = ()) -> tuple[Chapte
             add_notes(start)
             text = source.text[start : lines[-1].end]
             if lines[0].rule:
-                row = source.paragraph([Piece(text, start)])
+                row = source.paragraph([TextRun(text, start)])
                 outline.add(Paragraph("", spans=tuple(s for s in row.spans if s.start == s.end)))
                 if role == "text" or index == 0:  # or else it only underlines a heading
                     outline.end_scene()
@@ -68,7 +68,7 @@ def read(source: Source, notes: Sequence[tuple[Note, str]] = ()) -> tuple[Chapte
             edits = _edits(text, words)
             bullet = lines[0].first - start
             if _BULLET.match(lines[0].text) and all(edit.start != bullet for edit in edits):
-                edits.append(markup.Edit(bullet, bullet + 1))
+                edits.append(markup.Replacement(bullet, bullet + 1))
             paragraph = source.paragraph(markup.apply(text, start, edits))
             if role == "subtitle":
                 outline.add_subtitle(paragraph)
@@ -78,11 +78,11 @@ def read(source: Source, notes: Sequence[tuple[Note, str]] = ()) -> tuple[Chapte
     return outline.chapters()
 
 
-def _edits(text: str, words: Words) -> list[markup.Edit]:
+def _edits(text: str, words: Words) -> list[markup.Replacement]:
     splits = SPLIT.finditer(text) if "-" in text or not text.isascii() else ()
     return [
         *markup.emphasis(text),
-        *(markup.Edit(*each.span("gap")) for each in splits if words.is_one(each)),
+        *(markup.Replacement(*each.span("gap")) for each in splits if words.is_one(each)),
     ]
 
 
@@ -101,7 +101,7 @@ def _numbered(blocks: list[list[Line]]) -> set[int]:
         for block, below in pairwise(blocks)
         if len(block) == 1 and (len(below) > 1 or not is_numeral(label_of(below[0].text)))
     ]
-    return {above_text[index].start for index in counted([line.text for line in above_text])}
+    return {above_text[index].start for index in find_counted([line.text for line in above_text])}
 
 
 def _headings(groups: list[list[Line]], numbered: set[int]) -> list[bool]:

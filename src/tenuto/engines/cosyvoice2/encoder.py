@@ -10,7 +10,7 @@ _LOOKAHEAD = 3  # tokens
 _UPSAMPLED_BLOCKS = 4
 
 
-class Encoder(nn.Module):
+class FlowEncoder(nn.Module):
     def __init__(self, width: int, heads: int, inner: int, blocks: int) -> None:
         super().__init__()
         self.embed, self.up_embed = _Entry(width), _Entry(width)

@@ -15,8 +15,8 @@ from tenuto.audio.samples import Floats
 from tenuto.engines import SynthesisConfig
 from tenuto.engines.cosyvoice2 import folder, word_timing
 from tenuto.engines.cosyvoice2.features import MEL_HOP, SAMPLE_RATE
-from tenuto.engines.cosyvoice2.flow_matching import Flow, Timbre
-from tenuto.engines.cosyvoice2.generation import Phrase, Said, likely_seconds, say
+from tenuto.engines.cosyvoice2.flow_matching import FlowMatching, Timbre
+from tenuto.engines.cosyvoice2.generation import SpokenPhrase, TokenPair, likely_seconds, say
 from tenuto.engines.cosyvoice2.info import Info
 from tenuto.engines.cosyvoice2.language_model import LanguageModel
 from tenuto.engines.cosyvoice2.speech_tokenizer import SpeakerModel, SpeechTokenizer
@@ -24,30 +24,30 @@ from tenuto.engines.cosyvoice2.text_tokenizer import TextTokenizer
 from tenuto.engines.cosyvoice2.vocoder import HARMONICS, Vocoder
 from tenuto.engines.cosyvoice2.voices import Voice, read_voice
 from tenuto.engines.retries import seed_of
-from tenuto.engines.trimming import trimmed
+from tenuto.engines.trimming import trim
 from tenuto.errors import InputError
 from tenuto.narration.chunk_markers import main_language
-from tenuto.narration.chunks import closed_off
-from tenuto.narration.engine import Chunk, Cues, Take
+from tenuto.narration.chunks import close_off
+from tenuto.narration.engine import Chunk, ChunkMarkers, Take
 from tenuto.runtime.cache import digest, stamp
 from tenuto.runtime.devices import arithmetic, open_device
 from tenuto.script import Language, Unit
 
-_LONGEST_UNIT = 250  # phonemes. The loop cuts longer ones by their phonemes, which this engine does not read
-_LEAST_PEAK = 1e-3
+_MAX_UNIT = 250  # phonemes. The loop cuts longer ones by their phonemes, which this engine does not read
+_MIN_PEAK = 1e-3
 _DIGITS, _WINDOW = 8, 5
 
 
 @dataclass(frozen=True)
 class Carried:
-    said: Said  # the last sentence; empty if it went wrong
+    said: TokenPair  # the last sentence; empty if it went wrong
     manner: tuple[float, Language]  # its rate and language
     digits: tuple[int, ...]  # a hash of each of the paragraph's last few sentences
 
 
 @dataclass(frozen=True)
 class Planned:
-    phrases: tuple[Phrase, ...]  # parted by marked pauses
+    phrases: tuple[SpokenPhrase, ...]  # parted by marked pauses
     timbre: Timbre
     fault: str | None
 
@@ -60,7 +60,7 @@ def load(model: str | None, device: str, progress: bool = False) -> "CosyVoice2"
 class _Networks(NamedTuple):
     language_model: LanguageModel
     text_tokenizer: TextTokenizer
-    flow: Flow
+    flow: FlowMatching
     vocoder: Vocoder
 
 
@@ -143,20 +143,20 @@ class CosyVoice2Engine:
 
     def check(self, chunk: Chunk) -> None:
         for unit in chunk.units:
-            if len(unit.phonemes) > _LONGEST_UNIT:
+            if len(unit.phonemes) > _MAX_UNIT:
                 raise InputError(
                     f"{unit.place}: this word is too long for CosyVoice2; break it up with spaces"
                 )
 
     def plan(self, chunk: Chunk, state: Carried | None) -> tuple[Planned, Carried]:
-        voice, cues = self.voices[chunk.voice], chunk.cues or Cues(1.0, ("",) * len(chunk.units))
+        voice, cues = self.voices[chunk.voice], chunk.cues or ChunkMarkers(1.0, ("",) * len(chunk.units))
         manner = cues.rate, main_language(chunk.units)
         state = None if chunk.opens_paragraph or not self.carries else state
         digit = seed_of(*(unit.spoken for unit in chunk.units)) % _DIGITS
         digits = (*(state.digits if state else ()), digit)[-_WINDOW:]
-        last = state.said if state and state.manner == manner and not _starts_afresh(digits) else Said()
+        last = state.said if state and state.manner == manner and not _starts_afresh(digits) else TokenPair()
 
-        opening, whole, tries = self._opening(voice, *manner), Said(), []
+        opening, whole, tries = self._opening(voice, *manner), TokenPair(), []
         for units, symbols in _between_pauses(chunk.units, cues.symbols):
             wording = self.model.text_tokenizer.wording(units, symbols)
             seconds = likely_seconds(units, symbols, cues.rate)
@@ -171,13 +171,13 @@ class CosyVoice2Engine:
     def make(self, plans: Sequence[Planned]) -> list[Take]:
         return [self._take(plan) for plan in plans]
 
-    def _opening(self, voice: Voice, rate: float, language: Language) -> Said:
+    def _opening(self, voice: Voice, rate: float, language: Language) -> TokenPair:
         tokenizer = self.model.text_tokenizer
-        prompt = Said(tokenizer.prompt(rate, language) if self.rates else ())
+        prompt = TokenPair(tokenizer.prompt(rate, language) if self.rates else ())
         # The model would copy the recording's pace or accent. As upstream does, leave the voice to the flow then.
         if rate != 1 or language != main_language(voice.units):
             return prompt
-        return prompt + Said(tokenizer.wording(voice.units).ids, tuple(voice.timbre.tokens.tolist()))
+        return prompt + TokenPair(tokenizer.wording(voice.units).ids, tuple(voice.timbre.tokens.tolist()))
 
     def _take(self, plan: Planned) -> Take:
         parts: list[Floats] = []
@@ -185,9 +185,9 @@ class CosyVoice2Engine:
         fault = plan.fault
         for phrase in plan.phrases:
             samples = self.model.sound(phrase.said.speech, plan.timbre, self.seed)
-            if abs(samples).max() < _LEAST_PEAK:
+            if abs(samples).max() < _MIN_PEAK:
                 fault = "the speech is silent"
-            part = trimmed(samples, word_timing.spans(samples, phrase.path, phrase.seconds), SAMPLE_RATE)
+            part = trim(samples, word_timing.spans(samples, phrase.path, phrase.seconds), SAMPLE_RATE)
             before = sum(map(len, parts))
             spans += [(before + start, before + end) for start, end in part.spans]
             parts.append(part.samples)
@@ -214,5 +214,5 @@ def _between_pauses(
     start = 0
     for end, unit in enumerate(units, 1):
         if unit.mark.pause or end == len(units):
-            yield (*units[start : end - 1], closed_off(unit)), symbols[start:end]
+            yield (*units[start : end - 1], close_off(unit)), symbols[start:end]
             start = end

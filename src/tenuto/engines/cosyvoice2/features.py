@@ -5,7 +5,7 @@ from transformers.audio_utils import mel_filter_bank, spectrogram, window_functi
 
 from tenuto.audio.samples import Floats
 
-LISTENING_RATE = 16_000  # of the speech tokenizer and the speaker model
+INPUT_SAMPLE_RATE = 16_000  # of the speech tokenizer and the speaker model
 SAMPLE_RATE = 24_000
 TOKEN_RATE = 25  # a second
 SPEECH_IDS = 6561
@@ -15,7 +15,7 @@ _MEL_WINDOW = 1920
 
 def whisper_mel(samples: Floats) -> Floats:
     """[128, frames] of 16 kHz sound, not padded to Whisper's 30 seconds."""
-    filters = mel_filter_bank(201, 128, 0, 8000, LISTENING_RATE, "slaney", "slaney")
+    filters = mel_filter_bank(201, 128, 0, 8000, INPUT_SAMPLE_RATE, "slaney", "slaney")
     mel = spectrogram(
         samples, window_function(400), 400, 160, power=2.0, mel_filters=filters, log_mel="log10"
     )[:, :-1]
@@ -24,7 +24,7 @@ def whisper_mel(samples: Floats) -> Floats:
 
 def kaldi_bank(samples: Floats) -> Floats:
     """[frames, 80] of 16 kHz sound, less its mean over time."""
-    filters = mel_filter_bank(257, 80, 20, 8000, LISTENING_RATE, None, "kaldi", True)
+    filters = mel_filter_bank(257, 80, 20, 8000, INPUT_SAMPLE_RATE, None, "kaldi", True)
     bank = spectrogram(
         samples,
         window_function(400, "povey", periodic=False),

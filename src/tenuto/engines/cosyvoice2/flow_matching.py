@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tenuto.engines.cosyvoice2.encoder import Encoder
+from tenuto.engines.cosyvoice2.encoder import FlowEncoder
 from tenuto.engines.cosyvoice2.estimator import Estimator
 from tenuto.engines.cosyvoice2.features import MELS, SPEECH_IDS
 
@@ -26,8 +26,8 @@ class Timbre:
     speaker: Tensor  # [192]
 
 
-class Flow(nn.Module):
-    def __init__(self, width: int, encoder: Encoder, estimator: Estimator) -> None:
+class FlowMatching(nn.Module):
+    def __init__(self, width: int, encoder: FlowEncoder, estimator: Estimator) -> None:
         super().__init__()
         self.input_embedding = nn.Embedding(SPEECH_IDS, width)
         self.spk_embed_affine_layer = nn.Linear(_SPEAKER_SIZE, MELS)

@@ -10,12 +10,12 @@ from typing import Any
 from torch import Tensor, nn
 from transformers import Qwen2Config
 
-from tenuto.engines.cosyvoice2.encoder import Encoder
+from tenuto.engines.cosyvoice2.encoder import FlowEncoder
 from tenuto.engines.cosyvoice2.estimator import Estimator
-from tenuto.engines.cosyvoice2.flow_matching import Flow
+from tenuto.engines.cosyvoice2.flow_matching import FlowMatching
 from tenuto.engines.cosyvoice2.language_model import LanguageModel, from_upstream
 from tenuto.engines.cosyvoice2.vocoder import Vocoder
-from tenuto.engines.layers import fill, fold_weight_norm, hollow, read_tensors, read_yaml
+from tenuto.engines.layers import fold_weight_norm, init_empty_weights, load_weights, read_tensors, read_yaml
 from tenuto.errors import InputError, TenutoError
 from tenuto.marks.markers import ALPHABET, RATES
 from tenuto.runtime import hub
@@ -28,7 +28,7 @@ _SETTINGS, _QWEN_SETTINGS, _RECORD = "cosyvoice2.yaml", f"{QWEN}/config.json", "
 _FILES = (_SETTINGS, _QWEN_SETTINGS, *TEXT_TOKENIZER, SPEAKER_MODEL, SPEECH_TOKENIZER)
 _WEIGHTS = ("hift.pt", "flow.pt", "llm.pt")
 _RECORD_VERSION = 1
-_MOST_LAYERS = 100  # in one stack; refuses a damaged setting before it takes all memory
+_MAX_LAYERS = 100  # in one stack; refuses a damaged setting before it takes all memory
 
 
 def find(model: str, *also: str) -> Path:
@@ -94,17 +94,17 @@ def build_language_model(folder: Path, attention: str = "eager") -> LanguageMode
         return LanguageModel(config)
 
 
-def build_flow(folder: Path) -> Flow:
+def build_flow(folder: Path) -> FlowMatching:
     with _reading(folder / _SETTINGS):
         flow = _settings(folder)["flow"]
         first, second = flow["encoder"], flow["decoder"]["estimator"]
         width, (channels,) = flow["input_size"], second["channels"]
-        encoder = Encoder(
+        encoder = FlowEncoder(
             width, first["attention_heads"], first["linear_units"], _layers(first["num_blocks"])
         )
         depths = _layers(second["n_blocks"]), _layers(second["num_mid_blocks"])
         estimator = Estimator(channels, second["num_heads"], second["attention_head_dim"], *depths)
-        return Flow(width, encoder, estimator)
+        return FlowMatching(width, encoder, estimator)
 
 
 def build_vocoder(folder: Path) -> Vocoder:
@@ -114,22 +114,22 @@ def build_vocoder(folder: Path) -> Vocoder:
 
 
 def load_language_model(folder: Path, attention: str = "eager") -> LanguageModel:
-    with hollow():
+    with init_empty_weights():
         model = build_language_model(folder, attention)
     _fill(model, from_upstream(_tensors(folder / "llm.pt")), folder / "llm.pt")
     model.body.rotary_emb = type(model.body.rotary_emb)(model.body.config)  # its table is in no checkpoint
     return model
 
 
-def load_flow(folder: Path) -> Flow:
-    with hollow():
+def load_flow(folder: Path) -> FlowMatching:
+    with init_empty_weights():
         flow = build_flow(folder)
     _fill(flow, _tensors(folder / "flow.pt"), folder / "flow.pt")
     return flow
 
 
 def load_vocoder(folder: Path) -> Vocoder:
-    with hollow():
+    with init_empty_weights():
         vocoder = build_vocoder(folder)
     tensors = {key.removeprefix("generator."): value for key, value in _tensors(folder / "hift.pt").items()}
     _fill(vocoder, fold_weight_norm(tensors), folder / "hift.pt")
@@ -141,7 +141,7 @@ def _tensors(path: Path) -> dict[str, Tensor]:
 
 
 def _fill(module: nn.Module, tensors: Mapping[str, Tensor], path: Path) -> None:
-    fill(module, tensors, str(path))
+    load_weights(module, tensors, str(path))
     module.float().eval()
 
 
@@ -150,7 +150,7 @@ def _settings(folder: Path) -> dict[str, Any]:
 
 
 def _layers(count: int) -> int:
-    if not 0 < count <= _MOST_LAYERS:
+    if not 0 < count <= _MAX_LAYERS:
         raise ValueError(count)
     return count
 

@@ -9,31 +9,31 @@ from numpy.typing import NDArray
 
 from tenuto.engines.cosyvoice2.features import TOKEN_RATE
 from tenuto.engines.cosyvoice2.language_model import LanguageModel
-from tenuto.engines.cosyvoice2.text_tokenizer import Wording
+from tenuto.engines.cosyvoice2.text_tokenizer import TextTokens
 from tenuto.engines.cosyvoice2.word_timing import Path, follow
 from tenuto.engines.retries import Try, best_tries, seed_of
 from tenuto.marks.markers import AFTER
 from tenuto.script import Unit
 
 _PHONEME_SECONDS, _STOP_SECONDS = 0.07, 0.2
-_SHORTEST, _LONGEST, _SPARE_SECONDS = 0.4, 2.5, 1.5  # against the likely length
-_MOST_UNSAID = 0.25  # of the likely length, in units that attention never came to
+_MIN_SHARE, _MAX_SHARE, _SPARE_SECONDS = 0.4, 2.5, 1.5  # against the likely length
+_MAX_UNSAID = 0.25  # of the likely length, in units that attention never came to
 
 
 @dataclass(frozen=True)
-class Said:
+class TokenPair:
     """Text and the speech that goes with it. The model continues from one."""
 
     text: tuple[int, ...] = ()
     speech: tuple[int, ...] = ()
 
-    def __add__(self, other: "Said") -> "Said":
-        return Said(self.text + other.text, self.speech + other.speech)
+    def __add__(self, other: "TokenPair") -> "TokenPair":
+        return TokenPair(self.text + other.text, self.speech + other.speech)
 
 
 @dataclass(frozen=True)
-class Phrase:
-    said: Said
+class SpokenPhrase:
+    said: TokenPair
     path: Path | None
     seconds: NDArray[np.float64]  # each unit's likely length
 
@@ -49,13 +49,13 @@ def likely_seconds(units: Sequence[Unit], symbols: Sequence[str], rate: float) -
 
 
 def say(
-    model: LanguageModel, context: Said, wording: Wording, seconds: NDArray[np.float64], seed: int
-) -> Try[Phrase]:
+    model: LanguageModel, context: TokenPair, wording: TextTokens, seconds: NDArray[np.float64], seed: int
+) -> Try[SpokenPhrase]:
     likely = seconds.sum() * TOKEN_RATE
-    most = round(_LONGEST * likely + _SPARE_SECONDS * TOKEN_RATE)
+    most = round(_MAX_SHARE * likely + _SPARE_SECONDS * TOKEN_RATE)
     least = 2 * len(seconds)  # upstream counts text tokens, but markers are tokens that take no time
 
-    def attempt(seed: int) -> Try[Phrase]:
+    def attempt(seed: int) -> Try[SpokenPhrase]:
         speech, attention = [], []
         steps = model.speak(context.text + wording.ids, context.speech, least, np.random.default_rng(seed))
         for token, weights in islice(steps, most):
@@ -66,11 +66,11 @@ def say(
         fault = None
         if len(speech) == most:
             fault = "the speech ran on past its text"
-        elif len(speech) < _SHORTEST * likely or (
-            len(unsaid) > 1 and unsaid.sum() > _MOST_UNSAID * seconds.sum()
+        elif len(speech) < _MIN_SHARE * likely or (
+            len(unsaid) > 1 and unsaid.sum() > _MAX_UNSAID * seconds.sum()
         ):
             fault = "the speech stopped before the end of its text"
-        phrase = Phrase(Said(wording.ids, tuple(speech)), path, seconds)
+        phrase = SpokenPhrase(TokenPair(wording.ids, tuple(speech)), path, seconds)
         return Try(phrase, fault, abs(np.log(len(speech) / likely)))
 
     (best,) = best_tries([None], [seed_of(seed, wording.ids)], lambda _, seeds: [attempt(seeds[0])])

@@ -7,10 +7,10 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
-from tenuto.engines.cosyvoice2.features import LISTENING_RATE, kaldi_bank, whisper_mel
+from tenuto.engines.cosyvoice2.features import INPUT_SAMPLE_RATE, kaldi_bank, whisper_mel
 from tenuto.errors import InputError
 
-LEAST_SECONDS, MOST_SECONDS = 0.1, 30
+MIN_SECONDS, MAX_SECONDS = 0.1, 30
 
 
 class SpeechTokenizer:
@@ -20,10 +20,10 @@ class SpeechTokenizer:
         self._session = _open(Path(path), 2, "speech_tokenizer_v2.onnx")
 
     def __call__(self, samples: Floats) -> NDArray[np.int64]:
-        seconds = len(samples) / LISTENING_RATE
-        if not LEAST_SECONDS <= seconds <= MOST_SECONDS:
+        seconds = len(samples) / INPUT_SAMPLE_RATE
+        if not MIN_SECONDS <= seconds <= MAX_SECONDS:
             raise InputError(
-                f"the sound lasts {seconds:.2f} s; CosyVoice2 takes {LEAST_SECONDS} to {MOST_SECONDS} s at a time"
+                f"the sound lasts {seconds:.2f} s; CosyVoice2 takes {MIN_SECONDS} to {MAX_SECONDS} s at a time"
             )
         mel = whisper_mel(samples)
         return _run(self._session, mel[None], np.array([mel.shape[1]], np.int32)).astype(np.int64)

@@ -36,7 +36,7 @@ def words(units: Sequence[Unit], symbols: Sequence[str] = ()) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Wording:
+class TextTokens:
     ids: tuple[int, ...]
     shares: Floats  # [ids, units]: how much of each token belongs to each unit
 
@@ -54,9 +54,9 @@ class TextTokenizer:
     def prompt(self, rate: float, language: Language) -> tuple[int, ...]:
         return tuple(self._qwen.backend_tokenizer.encode(markers.prompt(rate, language)).ids)
 
-    def wording(self, units: Sequence[Unit], symbols: Sequence[str] = ()) -> Wording:
+    def wording(self, units: Sequence[Unit], symbols: Sequence[str] = ()) -> TextTokens:
         written = words(units, symbols)
         encoded = self._qwen.backend_tokenizer.encode("".join(written))
         owners = np.eye(len(units), dtype=np.float32).repeat([len(each) for each in written], axis=0)
         shares = [owners[start : max(end, start + 1)].mean(axis=0) for start, end in encoded.offsets]
-        return Wording(tuple(encoded.ids), np.stack(shares))
+        return TextTokens(tuple(encoded.ids), np.stack(shares))

@@ -10,9 +10,9 @@ from tenuto.audio.samples import Floats
 from tenuto.engines.cosyvoice2.features import SAMPLE_RATE, TOKEN_RATE
 
 _HEADS = 3
-_LEAST_CLARITY = 0.15  # a head that attends to nothing but the unit being said would score nearly 1
+_MIN_CLARITY = 0.15  # a head that attends to nothing but the unit being said would score nearly 1
 _HOP = SAMPLE_RATE // 200  # of `silent_hops`
-_SHORTEST_PAUSE = 24  # hops; a shorter silence may be the closure of a consonant
+_MIN_PAUSE = 24  # hops; a shorter silence may be the closure of a consonant
 _REACH = 40  # hops by which a boundary may move to meet a pause
 
 
@@ -30,7 +30,7 @@ def follow(attention: Floats) -> Path | None:
     centred = attention - attention.mean(axis=0)  # so that a head which rests on one word scores nothing
     clarity = _totals(centred)[-1].max(axis=1) / tokens
     best = np.argsort(-clarity)[:_HEADS]
-    best = best[clarity[best] >= _LEAST_CLARITY]
+    best = best[clarity[best] >= _MIN_CLARITY]
     if not len(best):
         return None
     totals = _totals(centred[:, best].mean(axis=1))
@@ -65,7 +65,7 @@ def spans(samples: Floats, path: Path | None, seconds: NDArray[np.float64]) -> N
     gaps = np.stack([cuts, cuts], axis=1)
     pauses = first + true_runs(silent[first:last])
     for start, end in sorted(pauses, key=lambda pause: pause[1] - pause[0]):  # the longest has the last say
-        if end - start >= _SHORTEST_PAUSE and len(cuts):
+        if end - start >= _MIN_PAUSE and len(cuts):
             nearest = np.abs(cuts - (start + end) / 2).argmin()
             if start - _REACH <= cuts[nearest] <= end + _REACH:
                 gaps[nearest] = start, end

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from tenuto.engines.kokoro.phrase import Phrase
-from tenuto.engines.kokoro.word_timing import SHORTEST_PAUSE
+from tenuto.engines.kokoro.word_timing import MIN_PAUSE
 from tenuto.script import Unit
 
 _CONTEXT = 3  # units planned on each side
@@ -23,7 +23,7 @@ def open_breaks(
     phrase: Phrase, units: Sequence[Unit], plan_alone: Callable[[Sequence[Unit]], Phrase]
 ) -> Phrase:
     gaps = phrase.spans[1:, 0] - phrase.spans[:-1, 1]
-    paused = [i for i, gap in enumerate(gaps) if units[i].mark.pause and gap < SHORTEST_PAUSE]
+    paused = [i for i, gap in enumerate(gaps) if units[i].mark.pause and gap < MIN_PAUSE]
     if not paused:
         return phrase
     first, last = max(0, paused[0] - _CONTEXT), min(len(units), paused[-1] + 2 + _CONTEXT)

@@ -11,30 +11,30 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tenuto.audio.samples import Floats
-from tenuto.audio.time_stretch import hastened
+from tenuto.audio.time_stretch import time_stretch
 from tenuto.engines import SynthesisConfig
 from tenuto.engines.info import VoiceInfo
 from tenuto.engines.kokoro.breaks import open_breaks
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
-from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, Graphs, find_weights
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, GraphCache, find_weights
 from tenuto.engines.kokoro.info import Info
 from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.phrase import Phrase, spell
-from tenuto.engines.kokoro.pitch_smoothing import closing_hz, steadied
+from tenuto.engines.kokoro.pitch_smoothing import closing_hz, smooth_pitch
 from tenuto.engines.kokoro.planner import Plan, Planner
 from tenuto.engines.kokoro.prosody import at_unmarked_level, direct
 from tenuto.engines.kokoro.renderer import DistilledRenderer, PublishedRenderer, Renderer
 from tenuto.engines.kokoro.voices import SAMPLES, Voice, default_voice
 from tenuto.engines.kokoro.word_timing import heard_spans, without_breaths
-from tenuto.engines.trimming import trimmed
+from tenuto.engines.trimming import trim
 from tenuto.errors import InputError, TenutoError
-from tenuto.narration.chunks import closed_off
+from tenuto.narration.chunks import close_off
 from tenuto.narration.engine import Chunk, Continuity, Take
 from tenuto.runtime.cache import digest
 from tenuto.script import Unit
 
 _T = TypeVar("_T")
-_MOST_TOKENS = 510
+_MAX_TOKENS = 510
 _PLANS_KEPT = 8
 _SLOWEST_PLAN = 0.5  # for a slower pace, the planned frames are drawn out
 _FASTEST_PLAN = 2.0  # beyond this there are fewer frames than phonemes, so normal speech is shortened instead
@@ -78,13 +78,13 @@ class Planned:
 
 def load(model: str | None, device: str, progress: bool = False) -> "Kokoro":
     runtime = open_runtime(device)
-    return Kokoro(Graphs(find_weights(model or DEFAULT_MODEL), runtime, progress))
+    return Kokoro(GraphCache(find_weights(model or DEFAULT_MODEL), runtime, progress))
 
 
 class Kokoro:
     """The model, which any number of voices and narrations share. Its networks wait until a take must be made."""
 
-    def __init__(self, graphs: Graphs) -> None:
+    def __init__(self, graphs: GraphCache) -> None:
         self.workers = graphs.runtime.workers
         self.folder = graphs.folder  # where what is measured of each voice is kept
         self.identity = digest(Info.title, Info.take_version, graphs.runtime.identity)
@@ -193,10 +193,10 @@ class KokoroEngine:
         samples = at_unmarked_level(samples, spans, plan.units)
         if self._haste != 1:
             samples, spans = (
-                hastened(samples, SAMPLE_RATE, self._haste),
+                time_stretch(samples, SAMPLE_RATE, self._haste),
                 (spans / self._haste).astype(np.int64),
             )
-        return trimmed(samples, spans, SAMPLE_RATE)
+        return trim(samples, spans, SAMPLE_RATE)
 
     def _eased(self, draft: Once[Draft], before: Once[Draft] | None, voice: Voice) -> Phrase:
         """From the unmarked plans, so that a mark never reaches into the next sentence."""
@@ -204,11 +204,11 @@ class KokoroEngine:
         if not self.continuity.pitch:
             return phrase
         left_hz = closing_hz(before().phrase.frames, usual_hz) if before else None
-        return replace(phrase, frames=steadied(phrase.frames, usual_hz, left_hz))
+        return replace(phrase, frames=smooth_pitch(phrase.frames, usual_hz, left_hz))
 
     def _draft(self, chunk: Chunk, voice: Voice, before: Once[Draft] | None) -> Draft:
         text, tokens = spell(chunk.units)
-        room = (_MOST_TOKENS - len(text)) // 2 - 1
+        room = (_MAX_TOKENS - len(text)) // 2 - 1
         last_draft = before() if before and 0 < len(before().history) <= room else None
         opening = last_draft.history + " " if last_draft else ""
         ahead = spell(chunk.ahead)[0][: min(self.continuity.lookahead, room)].rpartition(" ")[0]
@@ -226,7 +226,7 @@ class KokoroEngine:
         return Draft(phrase, kept, plan.states[last - len(kept) : last])
 
     def _alone(self, voice: Voice, units: Sequence[Unit]) -> Phrase:
-        return self._draft(Chunk((*units[:-1], closed_off(units[-1]))), voice, None).phrase
+        return self._draft(Chunk((*units[:-1], close_off(units[-1]))), voice, None).phrase
 
 
 def _plan(kokoro: Kokoro, rate: float, text: str, voice: Voice, states: Floats | None = None) -> Plan:

@@ -36,7 +36,7 @@ def find_weights(model: str) -> Path:
     raise InputError(f"{model} has neither {_FILE} nor model.onnx; name a folder that holds Kokoro v1.0")
 
 
-class Graphs:
+class GraphCache:
     def __init__(self, weights: Path, runtime: Runtime, progress: bool = False) -> None:
         self.weights, self.runtime = weights, runtime
         # The code is part of the name, so a build never outlives the format or the logic that made it.
@@ -108,7 +108,7 @@ class Graphs:
             bar("Preparing the model (once)", len(_GRAPHS), progress) as drawn,
             np.load(_STATISTICS) as stored,
         ):
-            whole = published_model.Published(self.weights)
+            whole = published_model.PublishedModel(self.weights)
             for name, graph in graph_conversion.build(whole, stored, self.runtime.int8):
                 data = graph_builder.as_model(graph).SerializeToString()
                 (folder / f"{name}.onnx").write_bytes(data)

@@ -11,7 +11,7 @@ import onnx
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.graph_builder import Builder, port
-from tenuto.engines.kokoro.published_model import STYLE, Published
+from tenuto.engines.kokoro.published_model import STYLE, PublishedModel
 
 _TOKENS = port("input_ids", [1, "tokens"], np.int64)
 _STATES = "/encoder/predictor/text_encoder/Concat_4_output_0"
@@ -26,7 +26,7 @@ NORMS = [f"{block}/norm{half}" for block in _BLOCKS for half in (1, 2)]
 
 
 def build(
-    published: Published, statistics: Mapping[str, Floats], int8: bool
+    published: PublishedModel, statistics: Mapping[str, Floats], int8: bool
 ) -> Iterator[tuple[str, onnx.GraphProto]]:
     yield "content", published.cut([_TOKENS], ["/encoder/text_encoder/Transpose_2_output_0"])
     yield "encoder", _encoder(published, int8)
@@ -38,7 +38,7 @@ def build(
     yield "decoder", _Decoder(published, statistics, int8).graph()
 
 
-def _encoder(published: Published, int8: bool) -> onnx.GraphProto:
+def _encoder(published: PublishedModel, int8: bool) -> onnx.GraphProto:
     """ALBERT's one layer goes in a loop. Written out twelve times, its weights would be held twelve times."""
     b = Builder(int8)
     x = b.reshape(_EMBEDDED, -1, _WIDTH)
@@ -53,7 +53,7 @@ def _encoder(published: Published, int8: bool) -> onnx.GraphProto:
     return graph
 
 
-def _with_int8_convolutions(graph: onnx.GraphProto, published: Published) -> onnx.GraphProto:
+def _with_int8_convolutions(graph: onnx.GraphProto, published: PublishedModel) -> onnx.GraphProto:
     """The shortcuts and the last layer stay as they are, since their errors would go straight into the curves."""
     b = Builder(int8=True)
     for node in graph.node:
@@ -69,7 +69,7 @@ def _with_int8_convolutions(graph: onnx.GraphProto, published: Published) -> onn
     return b.graph(graph.input, graph.output)
 
 
-def _albert_layer(published: Published, int8: bool) -> onnx.GraphProto:
+def _albert_layer(published: PublishedModel, int8: bool) -> onnx.GraphProto:
     b = Builder(int8, "albert_")
 
     def weights(name: str) -> list[Floats]:
@@ -101,7 +101,7 @@ class _Decoder:
     voice, so a step depends only on its neighbours. Nothing is padded: 9 frames are lost at each end.
     """
 
-    def __init__(self, published: Published, statistics: Mapping[str, Floats], int8: bool) -> None:
+    def __init__(self, published: PublishedModel, statistics: Mapping[str, Floats], int8: bool) -> None:
         self._published, self._statistics, self._b = published, statistics, Builder(int8)
         self._style = self._b.slice("voice", 0, 128, axis=1)
         self._factors = self._b.op("Gemm", "voice", statistics["factors"], statistics["offsets"])

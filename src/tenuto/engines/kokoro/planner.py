@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import Frames
-from tenuto.engines.kokoro.graph_cache import Graphs
+from tenuto.engines.kokoro.graph_cache import GraphCache
 
 # A symbol's position is its token id; "_" fills the ids that are not used. Id 0 pads both ends.
 ALPHABET = (
@@ -32,7 +32,7 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, graphs: Graphs) -> None:
+    def __init__(self, graphs: GraphCache) -> None:
         names = "content", "encoder", "durations", "prosody"
         self._content, self._encoder, self._durations, self._prosody = map(graphs.load, names)
 

@@ -14,7 +14,7 @@ from tenuto.script import Unit
 
 _EASE_STEPS = 6  # 75 ms: about the fastest that a voice changes pitch
 _CONSONANT_SHARE = 0.2  # of a vowel's stretch
-_SHORTEST_GLIDE = 12  # steps
+_MIN_GLIDE = 12  # steps
 
 
 def direct(phrase: Phrase, units: Sequence[Unit]) -> Phrase:
@@ -84,7 +84,7 @@ def _contour(phrase: Phrase, index: int, unit: Unit) -> NDArray[np.float64]:
     onsets = start + np.flatnonzero(
         np.diff(np.repeat(phrase.stressed, 2)[start:end].astype(int), prepend=0) > 0
     )
-    sung = sung[sung >= min(onsets[-1] if len(onsets) else start, sung[-1] - _SHORTEST_GLIDE)]
+    sung = sung[sung >= min(onsets[-1] if len(onsets) else start, sung[-1] - _MIN_GLIDE)]
     glide = unit.mark.contour * np.linspace(0, 1, len(sung))
     if not unit.pinyin:  # the glide replaces the word's own tune, which in Mandarin would be its tone
         usual, opening = np.median(pitch[voiced]), np.median(pitch[sung[:4]])

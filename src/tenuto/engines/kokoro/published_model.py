@@ -29,7 +29,7 @@ def decoder_inputs(frames: Frames, voice: Floats) -> tuple[Floats, ...]:
     )
 
 
-class Published:
+class PublishedModel:
     """Its weights have lost their names, so they are found through the nodes."""
 
     def __init__(self, path: Path) -> None:

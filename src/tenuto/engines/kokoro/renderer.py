@@ -8,9 +8,9 @@ import numpy as np
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import FRAME, Frames
-from tenuto.engines.kokoro.graph_cache import WEIGHTS, Graphs
+from tenuto.engines.kokoro.graph_cache import WEIGHTS, GraphCache
 from tenuto.engines.kokoro.synthesis import HOP, LOST_HOPS, excite, synthesize
-from tenuto.narration.engine import UNWANTED
+from tenuto.narration.engine import CANCELLED
 
 # Frames that each stage reads beyond either end of what it gives.
 _DECODER_HALO, _NETWORK_HALO, _SYNTHESIS_HALO = 9, 6, 1
@@ -29,7 +29,7 @@ class DistilledRenderer:
     Each sample depends only on the frames within 0.4 s of it, and on the phase of its own voiced stretch.
     """
 
-    def __init__(self, graphs: Graphs) -> None:
+    def __init__(self, graphs: GraphCache) -> None:
         self._decoder, self._network = graphs.load("decoder"), graphs.runtime.load(WEIGHTS / "renderer.onnx")
 
     def features(self, frames: Frames, voice: Floats) -> Floats:
@@ -37,7 +37,7 @@ class DistilledRenderer:
         return self._features(frames, voice, 0, len(frames))
 
     def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
-        halo, unwanted = _SYNTHESIS_HALO, UNWANTED.get(None)
+        halo, unwanted = _SYNTHESIS_HALO, CANCELLED.get(None)
         pitch = np.pad(frames.pitch, 2 * halo, "edge")
         noise = np.random.default_rng(seed).standard_normal((2 * len(pitch), 2, HOP), np.float32)
         edges = np.linspace(0, len(frames), 1 - (-len(frames) // _MAX_WINDOW)).round().astype(int).tolist()
@@ -67,13 +67,15 @@ class DistilledRenderer:
 class PublishedRenderer:
     """The decoder, cut from the file as it is. It normalises by the whole chunk, and draws no noise."""
 
-    def __init__(self, graphs: Graphs) -> None:
+    def __init__(self, graphs: GraphCache) -> None:
         from tenuto.engines.kokoro import (
             graph_builder,
             published_model,  # they import onnx, which is slow
         )
 
-        graph = published_model.Published(graphs.weights).cut(published_model.DECODER_INPUTS, ["waveform"])
+        graph = published_model.PublishedModel(graphs.weights).cut(
+            published_model.DECODER_INPUTS, ["waveform"]
+        )
         self._decoder = graphs.runtime.load(graph_builder.as_model(graph).SerializeToString())
         self._inputs = published_model.decoder_inputs
 

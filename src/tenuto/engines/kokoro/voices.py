@@ -28,7 +28,7 @@ _STOCK_BY_PREFIX = {
 }
 STOCK = tuple(f"{prefix}_{name}" for prefix, names in _STOCK_BY_PREFIX.items() for name in names.split())
 _STYLE = 256
-_MOST_ROWS = 512
+_MAX_ROWS = 512
 # A sentence of ordinary length, on which a voice's usual pitch is measured.
 SAMPLES: dict[Language, str] = {
     "en": "ʃˌi wˈɔkt bˈæk θɹu ðə vˈɪlɪʤ, θˈɪŋkɪŋ ʌv hɪz kwˈɛsʧᵊn.",
@@ -111,11 +111,11 @@ def read_voice(path: Path) -> Voice:
 def _read(path: Path, state: tuple[int, ...]) -> Voice:
     hub.check(path)
     with path.open("rb") as stream:
-        data = stream.read(4 * _STYLE * _MOST_ROWS + 1)
+        data = stream.read(4 * _STYLE * _MAX_ROWS + 1)
     values = np.frombuffer(data, "<f4") if data and len(data) % (4 * _STYLE) == 0 else None
     if values is None or not (np.abs(values) < 100).all():
         raise InputError(
-            f"{path} is not a Kokoro voice; it must hold up to {_MOST_ROWS} rows of {_STYLE} float32 values"
+            f"{path} is not a Kokoro voice; it must hold up to {_MAX_ROWS} rows of {_STYLE} float32 values"
         )
     rows = values.reshape(-1, _STYLE)
     prefix = path.stem.partition("_")[0]

@@ -13,7 +13,7 @@ from tenuto.engines.kokoro.planner import Plan
 Spans = NDArray[np.float64]  # [units, 2]: starts and ends, in frames
 
 _QUIET_ENERGY = 1.5
-SHORTEST_PAUSE = 4  # frames; a shorter silence is the closure of a consonant
+MIN_PAUSE = 4  # frames; a shorter silence is the closure of a consonant
 _HOPS_A_FRAME = 5
 _HISS_DB = 37  # under the loudest moment
 _OVERRUN = 2  # frames by which a consonant may outlast its plan
@@ -29,7 +29,7 @@ def planned_spans(plan: Plan, tokens: NDArray[np.int64]) -> Spans:
     quiet = plan.frames.energy.reshape(-1, 2).mean(axis=1) < _QUIET_ENERGY
     for index, (start, end) in enumerate(between):
         first, last = _longest_run(quiet, start, end)
-        if last - first >= SHORTEST_PAUSE:
+        if last - first >= MIN_PAUSE:
             spans[index, 1], spans[index + 1, 0] = first, last
     opening, closing = plan.edges[tokens[0, 0]], plan.edges[tokens[-1, 1] - 1]
     spans[0, 0] = opening - _sound_lasts(quiet[plan.edges[tokens[0, 0] - 1] : opening][::-1])
@@ -47,7 +47,7 @@ def heard_spans(samples: Floats, planned: Spans) -> NDArray[np.int64]:
     for index in range(len(spans) - 1):
         end, start = round(spans[index, 1]), round(spans[index + 1, 0])
         first, last = _longest_run(silent, end - _HOPS_A_FRAME, start + _HOPS_A_FRAME)
-        if last > first and (start > end or last - first >= SHORTEST_PAUSE * _HOPS_A_FRAME):
+        if last > first and (start > end or last - first >= MIN_PAUSE * _HOPS_A_FRAME):
             spans[index, 1], spans[index + 1, 0] = first, last
     (sounding,) = np.nonzero(~silent)
     spans[0, 0], spans[-1, 1] = sounding[0], sounding[-1] + 1
@@ -95,8 +95,8 @@ def _longest_run(flags: NDArray[np.bool_], start: int, end: int) -> tuple[int, i
 
 def _sound_lasts(quiet: NDArray[np.bool_]) -> int:
     """Frames up to the first pause; or to the last sound, if they end before there is one."""
-    padded = np.concatenate([quiet, np.ones(SHORTEST_PAUSE, bool)])
-    return int(np.lib.stride_tricks.sliding_window_view(padded, SHORTEST_PAUSE).all(axis=1).argmax())
+    padded = np.concatenate([quiet, np.ones(MIN_PAUSE, bool)])
+    return int(np.lib.stride_tricks.sliding_window_view(padded, MIN_PAUSE).all(axis=1).argmax())
 
 
 def _in_order(spans: Spans) -> Spans:

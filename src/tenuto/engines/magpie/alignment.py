@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tenuto.audio.levels import silent_hops
 from tenuto.audio.samples import Floats
 from tenuto.engines.magpie.generation import Decoded, Ending
-from tenuto.engines.trimming import trimmed
+from tenuto.engines.trimming import trim
 from tenuto.narration.engine import Take
 
 Places = NDArray[np.int64]
@@ -85,7 +85,7 @@ def take(samples: Floats, spans: NDArray[np.floating], sample_rate: int, fault: 
             hops[index, 1] -= trail * (
                 index + 1 == len(hops) or trail >= _GAP or silent[end : end + _GAP].all()
             )
-    return trimmed(samples, hops * hop, sample_rate, fault)
+    return trim(samples, hops * hop, sample_rate, fault)
 
 
 def _sounding(silent: NDArray[np.bool_]) -> int:

@@ -31,7 +31,7 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Rules:
+class StepRules:
     decoding: Decoding
     prior: Prior | None
     frame_seconds: float
@@ -44,7 +44,7 @@ class Stepper:
     """
 
     def __init__(
-        self, weights: Weights, prompts: Sequence[Prompt], seeds: Sequence[int], rules: Rules
+        self, weights: Weights, prompts: Sequence[Prompt], seeds: Sequence[int], rules: StepRules
     ) -> None:
         config, decoding, device, rows = weights.config, rules.decoding, weights.device, len(prompts)
         self._weights, self._decoding, self._guarded = weights, decoding, rules.prior is not None

@@ -10,7 +10,7 @@ from torch import Tensor
 from tenuto.engines import SynthesisConfig
 from tenuto.engines.magpie import alignment
 from tenuto.engines.magpie.config import Decoding
-from tenuto.engines.magpie.decode_step import Prompt, Rules
+from tenuto.engines.magpie.decode_step import Prompt, StepRules
 from tenuto.engines.magpie.generation import STATIC_ROWS, Decoded, decode
 from tenuto.engines.magpie.info import Info
 from tenuto.engines.magpie.kv_cache import Weights
@@ -182,7 +182,7 @@ class MagpieEngine:
 
     def _attempt(self, plans: list[Planned], seeds: list[int]) -> list[Try[Decoded]]:
         codec = self.magpie.codec
-        rules = Rules(self.decoding, self.continuity.prior, codec.frame / codec.sample_rate)
+        rules = StepRules(self.decoding, self.continuity.prior, codec.frame / codec.sample_rate)
         tries = []
         batch = decode(self.magpie.weights, [plan.prompt for plan in plans], seeds, rules)
         for plan, made in zip(plans, batch, strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from tenuto.language import english
-from tenuto.language.english.folding import unaccented
+from tenuto.language.english.folding import strip_accents
 from tenuto.script import Unit
 
 # What the front end makes of small words in running speech, beside their sound alone.
@@ -42,7 +42,7 @@ def is_usual(unit: Unit) -> bool:
 
 
 def symbols(unit: Unit, sounds: Mapping[str, str], letters: Mapping[str, str]) -> list[str]:
-    words = unaccented(unit.spoken).upper().split()
+    words = strip_accents(unit.spoken).upper().split()
     # The dictionary has only the article, and not the letter.
     if is_usual(unit) and ("A" not in words or unit.phonemes == _WEAK["a"]):
         found = [_word(word, sounds, letters if unit.guessed else {}) for word in words]

@@ -10,7 +10,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from tenuto.engines.layers import fill, hollow, read_tensors
+from tenuto.engines.layers import init_empty_weights, load_weights, read_tensors
 from tenuto.engines.magpie.config import Config
 from tenuto.engines.magpie.network import Network
 from tenuto.errors import InputError
@@ -19,7 +19,7 @@ from tenuto.runtime.files import replacing, write_error
 
 CONFIG, WEIGHTS, VOCABULARY = "config.json", "model.safetensors", "vocabulary.json"
 _FORMAT, _VERSION = "tenuto-magpie", 1
-_MOST_JSON_BYTES = 64 << 20
+_MAX_JSON_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class Checkpoint:
 
 def network_of(config: Config, tensors: Mapping[str, Tensor], name: str) -> Network:
     """Refuses a missing, unknown or misshapen tensor."""
-    with hollow():
+    with init_empty_weights():
         network = Network(config)
-    fill(network, tensors, name)
+    load_weights(network, tensors, name)
     return network.float().eval()
 
 
@@ -93,7 +93,7 @@ def load_config(folder: Path) -> Config:
 def _read_json(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            values = json.loads(file.read(_MOST_JSON_BYTES))
+            values = json.loads(file.read(_MAX_JSON_BYTES))
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}; name a .nemo archive or a folder from `tenuto train`"

@@ -11,7 +11,7 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from tenuto.audio.samples import Floats
-from tenuto.engines.magpie.decode_step import Prompt, Rules, Stepper
+from tenuto.engines.magpie.decode_step import Prompt, Stepper, StepRules
 from tenuto.engines.magpie.kv_cache import Weights
 from tenuto.engines.magpie.protocols import Codes
 
@@ -43,7 +43,7 @@ def decode(
     weights: Weights,
     prompts: Sequence[Prompt],
     seeds: Sequence[int],
-    rules: Rules,
+    rules: StepRules,
     static: bool | None = None,
 ) -> list[Decoded]:
     """Each result is the same whichever prompts come with it, as a stored take must be.

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from tenuto.audio.samples import Floats
-from tenuto.engines.layers import fill, fold_weight_norm, hollow
+from tenuto.engines.layers import fold_weight_norm, init_empty_weights, load_weights
 from tenuto.engines.magpie.hifigan import Decoder, Encoder, Past, Shape
-from tenuto.engines.magpie.nemo_archive import opened, require, setting
+from tenuto.engines.magpie.nemo_archive import open_archive, require, setting
 from tenuto.engines.magpie.protocols import Codes, Tokens
 from tenuto.runtime.devices import fast_precision
 
@@ -72,7 +72,7 @@ class NanoCodec:
 
 
 def load(path: Path, device: torch.device, dtype: torch.dtype | None = None) -> NanoCodec:
-    with opened(path, "a NanoCodec") as archive:
+    with open_archive(path, "a NanoCodec") as archive:
         values = archive.config
         down, up, quantizer = values["audio_encoder"], values["audio_decoder"], values["vector_quantizer"]
         kinds = [setting(each, "_target_").rpartition(".")[2] for each in (down, up, quantizer)]
@@ -87,12 +87,12 @@ def load(path: Path, device: torch.device, dtype: torch.dtype | None = None) -> 
         require(
             frame == math.prod(encoding.rates) and 4000 <= sample_rate <= 192000, "its rates do not agree"
         )
-        with hollow():
+        with init_empty_weights():
             encoder, decoder = Encoder(encoding), Decoder(decoding)
         networks = nn.ModuleDict({"audio_encoder": encoder, "audio_decoder": decoder})
         # The rest of the archive is what trained it.
         tensors = {name: each for name, each in archive.tensors().items() if name.split(".")[0] in networks}
-        fill(networks, fold_weight_norm(tensors), str(path))
+        load_weights(networks, fold_weight_norm(tensors), str(path))
     networks.to(device, torch.float32)
     # A GPU is far ahead of the decoder in float32 already.
     decoder.quicken(dtype or (fast_precision(device) if device.type == "cpu" else torch.float32))

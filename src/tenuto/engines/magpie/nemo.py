@@ -7,7 +7,7 @@ from typing import Any
 from tenuto.engines.magpie import vocabulary
 from tenuto.engines.magpie.config import SPECIALS, Config, Decoding, Stack
 from tenuto.engines.magpie.folder import Checkpoint, network_of
-from tenuto.engines.magpie.nemo_archive import Archive, opened, require, setting
+from tenuto.engines.magpie.nemo_archive import NemoArchive, open_archive, require, setting
 
 # Only training, or making a new voice, uses these.
 _UNUSED = (
@@ -29,7 +29,7 @@ _DECODING = {  # the settings on which the paper is silent
 
 
 def load(path: Path) -> Checkpoint:
-    with opened(path, "a MagpieTTS model") as archive:
+    with open_archive(path, "a MagpieTTS model") as archive:
         values = archive.config
         require(values["model_type"] == "decoder_ce", "its model_type is not decoder_ce")
         require(not values.get("vector_quantizer"), "it regroups its codec's codes")
@@ -101,7 +101,7 @@ def _decoding(values: dict[str, Any]) -> Decoding:
     return Decoding(**given | layers)
 
 
-def _voices(archive: Archive, count: int) -> tuple[str, ...]:
+def _voices(archive: NemoArchive, count: int) -> tuple[str, ...]:
     """By number, if the archive does not name them."""
     found = (name for name in reversed(archive.members) if name.endswith("speakers.json"))
     member = setting(archive.config, "speaker_map").removeprefix("nemo:")

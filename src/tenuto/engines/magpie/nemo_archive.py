@@ -17,16 +17,16 @@ from tenuto.engines.layers import read_tensors, read_yaml
 from tenuto.errors import InputError
 
 _CONFIG, _WEIGHTS = "model_config.yaml", "model_weights.ckpt"
-_MOST_MEMBERS, _MOST_BYTES, _MOST_TEXT_BYTES = 1000, 16 << 30, 64 << 20
+_MAX_MEMBERS, _MAX_BYTES, _MAX_TEXT_BYTES = 1000, 16 << 30, 64 << 20
 
 
-class Archive:
+class NemoArchive:
     def __init__(self, path: Path, tar: tarfile.TarFile) -> None:
         self.path, self._tar = path, tar
         self.members: dict[str, tarfile.TarInfo] = {}
         total = 0
-        for member in islice(tar, _MOST_MEMBERS):
-            if (total := total + member.size) > _MOST_BYTES:
+        for member in islice(tar, _MAX_MEMBERS):
+            if (total := total + member.size) > _MAX_BYTES:
                 raise InputError(
                     f"{path} holds over 16 GB, so it is not a Magpie or its codec; check the file"
                 )
@@ -40,8 +40,8 @@ class Archive:
 
     def read(self, name: str) -> bytes:
         """`name` may be as the configuration gives it, after `nemo:`."""
-        data = self._open(PurePosixPath(name.removeprefix("nemo:")).name).read(_MOST_TEXT_BYTES + 1)
-        if len(data) > _MOST_TEXT_BYTES:
+        data = self._open(PurePosixPath(name.removeprefix("nemo:")).name).read(_MAX_TEXT_BYTES + 1)
+        if len(data) > _MAX_TEXT_BYTES:
             raise InputError(f"{self.path}: {name!r} is over 64 MB, which no dictionary is; check the file")
         return data
 
@@ -63,11 +63,11 @@ class Archive:
 
 
 @contextmanager
-def opened(path: Path, kind: str) -> Iterator[Archive]:
+def open_archive(path: Path, kind: str) -> Iterator[NemoArchive]:
     """A setting that the block finds missing or absurd is reported as the archive not being of this `kind`."""
     try:
         with tarfile.open(path) as tar:
-            yield Archive(path, tar)
+            yield NemoArchive(path, tar)
     except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is cut short, or is not a .nemo archive; download it again") from error
     except OSError as error:
@@ -80,7 +80,7 @@ def opened(path: Path, kind: str) -> Iterator[Archive]:
 
 
 def require(condition: object, otherwise: str) -> None:
-    """For use inside `opened`."""
+    """For use inside `open_archive`."""
     if not condition:
         raise ValueError(otherwise)
 

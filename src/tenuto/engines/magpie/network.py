@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from tenuto.engines.magpie.config import Config
-from tenuto.engines.magpie.transformer import Text, Transformer
+from tenuto.engines.magpie.transformer import TextMemory, Transformer
 
 _IGNORED = -1
 
@@ -95,7 +95,7 @@ class Network(nn.Module):
         """[batch] to [batch, voice steps, width]"""
         return self.baked_context_embedding.forward(voices).view(len(voices), self.config.voice_steps, -1)
 
-    def decode(self, voice: Tensor, codes: Tensor, text: Text) -> tuple[Tensor, list[Tensor]]:
+    def decode(self, voice: Tensor, codes: Tensor, text: TextMemory) -> tuple[Tensor, list[Tensor]]:
         """The states that predict `codes` [batch, steps, heads], and the watched layers' log attention."""
         before = functional.pad(codes[:, :-1], (0, 0, 1, 0), value=self.config.bos)
         heard = torch.stack(
@@ -126,7 +126,7 @@ class Network(nn.Module):
         attended = torch.where(kept[:, 0], batch.attended, _IGNORED)
         supervised = alignment_weight > 0 and bool((attended != _IGNORED).any())
         # Text states of zero give values of zero, so the cross-attention adds nothing.
-        text = Text(
+        text = TextMemory(
             self.encode(batch.tokens, batch.mask) * kept,
             batch.mask,
             config.alignment_layers if supervised else (),

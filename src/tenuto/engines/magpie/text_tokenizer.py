@@ -9,13 +9,13 @@ from pypinyin import Style, pinyin
 from tenuto.engines.magpie import english
 from tenuto.engines.magpie.config import Config
 from tenuto.engines.magpie.protocols import Tokens
-from tenuto.engines.magpie.vocabulary import Lexicon
+from tenuto.engines.magpie.vocabulary import LanguageVocabulary
 from tenuto.errors import InputError
-from tenuto.language.english.folding import unaccented
+from tenuto.language.english.folding import strip_accents
 from tenuto.language.mandarin.syllables import phonemes
 from tenuto.marks import markers
 from tenuto.narration.chunk_markers import main_language
-from tenuto.narration.engine import Chunk, Cues
+from tenuto.narration.engine import Chunk, ChunkMarkers
 from tenuto.script import Unit
 
 Symbol = tuple[str, str]  # its language, and itself
@@ -36,10 +36,12 @@ class NemoTokenizer:
         cues = (*markers.ALPHABET, *markers.RATES) if self.alphabet else ()
         try:
             self._eos: int = vocabulary["eos"]
-            self._lexicons: dict[str, Lexicon] = {key: vocabulary[key] for key in _NAMES if key in vocabulary}
+            self._lexicons: dict[str, LanguageVocabulary] = {
+                key: vocabulary[key] for key in _NAMES if key in vocabulary
+            }
             ids = [each for one in self._lexicons.values() for each in one["ids"].values()]
             ids += self._eos, self._eos + len(cues)
-            whole = all(one.keys() == Lexicon.__required_keys__ for one in self._lexicons.values())
+            whole = all(one.keys() == LanguageVocabulary.__required_keys__ for one in self._lexicons.values())
             whole &= all(0 <= each < config.tokens for each in ids)
         except (KeyError, TypeError, AttributeError):
             whole = False
@@ -49,7 +51,7 @@ class NemoTokenizer:
 
     def tokenise(self, chunk: Chunk) -> Tokens:
         units = chunk.units
-        cues = chunk.cues or Cues(1.0, ("",) * len(units))
+        cues = chunk.cues or ChunkMarkers(1.0, ("",) * len(units))
         language = main_language(units)
         edge = [(language, " ")] * self._lexicon(language, units[0])["padded"]
         ids: list[int] = []
@@ -89,7 +91,7 @@ class NemoTokenizer:
         add(edge, units[-1])
         return Tokens((*ids, self._eos), tuple(spans), (*voiced, False))
 
-    def _lexicon(self, language: str, unit: Unit) -> Lexicon:
+    def _lexicon(self, language: str, unit: Unit) -> LanguageVocabulary:
         if language not in self._lexicons:
             raise InputError(f"{unit.place}: this model cannot read {_NAMES[language]}; use another model")
         return self._lexicons[language]
@@ -101,7 +103,7 @@ class NemoTokenizer:
         # Among characters, the model learnt English as letters.
         if language == "zh" and english.is_usual(unit):
             letters = {**self._lexicon("zh", unit)["letters"], **{mark: mark for mark in " '-"}}
-            word = re.sub(r"(?<=\b\w) (?=\w\b)", "", unaccented(unit.spoken).upper())
+            word = re.sub(r"(?<=\b\w) (?=\w\b)", "", strip_accents(unit.spoken).upper())
             if all(letter in letters and not letter.isdigit() for letter in word):
                 yield from (("zh", letters[letter]) for letter in word)
                 return

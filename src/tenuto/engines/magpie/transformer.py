@@ -13,7 +13,7 @@ from tenuto.engines.magpie.config import Stack
 ONEDNN: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
-class Text(NamedTuple):
+class TextMemory(NamedTuple):
     """What a decoder attends to."""
 
     states: Tensor  # [batch, tokens, width]
@@ -122,7 +122,7 @@ class Transformer(nn.Module):
                 nn.init.normal_(weight, std=0.02 / (math.sqrt(2 * stack.layers) if "o_net" in name else 1))
 
     def forward(
-        self, x: Tensor, mask: Tensor | None = None, text: Text | None = None
+        self, x: Tensor, mask: Tensor | None = None, text: TextMemory | None = None
     ) -> tuple[Tensor, list[Tensor]]:
         """Also gives each watched layer's log attention, as [batch, heads, rows, tokens]."""
         x = self.dropout(x + self.position_embeddings.weight[: x.shape[1]])

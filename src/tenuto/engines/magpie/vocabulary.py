@@ -8,7 +8,7 @@ import string
 import unicodedata
 from typing import Any, TypedDict
 
-from tenuto.engines.magpie.nemo_archive import Archive, require, setting
+from tenuto.engines.magpie.nemo_archive import NemoArchive, require, setting
 
 _PUNCTUATION = ',.!?-:;/"()[]{}'
 _OWN_PUNCTUATION = {"en-US": "", "es-ES": "«»‹›¿¡", "de-DE": "«»‹›„“‚‘‒–—"}
@@ -18,7 +18,7 @@ _LETTERS = "A-Za-zÀ-ÖØ-öø-ÿ"
 _ENTRY = re.compile(rf"^([{_LETTERS}']\S*)[^\S\n]+(\S.*)", re.MULTILINE)
 
 
-class Lexicon(TypedDict):
+class LanguageVocabulary(TypedDict):
     """One language. It is plain JSON, so that a fine-tuned model can keep it."""
 
     ids: dict[str, int]  # by symbol
@@ -27,7 +27,7 @@ class Lexicon(TypedDict):
     padded: bool  # a chunk opens and closes with a space
 
 
-def read(archive: Archive, rows: int) -> dict[str, Any]:
+def read(archive: NemoArchive, rows: int) -> dict[str, Any]:
     """`eos`, and a Lexicon under `en` and `zh` if the model has them."""
     found: dict[str, Any] = {"eos": rows - 1}
     offset = 0
@@ -47,7 +47,7 @@ def read(archive: Archive, rows: int) -> dict[str, Any]:
         if language and language not in found:
             ids = {symbol: offset + index for index, symbol in enumerate(symbols)}
             padded = bool(values.get("pad_with_space"))
-            found[language] = Lexicon(ids=ids, sounds=sounds, letters=letters, padded=padded)
+            found[language] = LanguageVocabulary(ids=ids, sounds=sounds, letters=letters, padded=padded)
         offset += len(symbols) + 2 + (values.get("add_blank_at") is not None)  # padding, unknown, blank
     else:
         require(offset == rows - 2, "its dictionaries do not fit its text table")
@@ -55,7 +55,7 @@ def read(archive: Archive, rows: int) -> dict[str, Any]:
     return found
 
 
-def _ipa(archive: Archive, values: dict[str, Any]) -> tuple[list[str], dict[str, str], dict[str, str]]:
+def _ipa(archive: NemoArchive, values: dict[str, Any]) -> tuple[list[str], dict[str, str], dict[str, str]]:
     require(not values.get("fixed_vocab"), "it has a fixed vocabulary")
     g2p = values["g2p"]
     case, prefix = setting(g2p, "grapheme_case", "upper"), setting(g2p, "grapheme_prefix")
@@ -87,7 +87,9 @@ def _ipa(archive: Archive, values: dict[str, Any]) -> tuple[list[str], dict[str,
     return [*sorted(symbols), " ", *_silence(values)], words, letters
 
 
-def _chinese(archive: Archive, values: dict[str, Any]) -> tuple[list[str], dict[str, str], dict[str, str]]:
+def _chinese(
+    archive: NemoArchive, values: dict[str, Any]
+) -> tuple[list[str], dict[str, str], dict[str, str]]:
     g2p = values["g2p"]
     prefix, tone = (setting(g2p, key) if key in g2p else "#" for key in ("phoneme_prefix", "tone_prefix"))
     syllables = {}
@@ -112,7 +114,7 @@ def _chinese(archive: Archive, values: dict[str, Any]) -> tuple[list[str], dict[
     return symbols, syllables, tones | {letter.upper(): symbol for letter, symbol in letters.items()}
 
 
-def _text(archive: Archive, values: dict[str, Any], key: str) -> str:
+def _text(archive: NemoArchive, values: dict[str, Any], key: str) -> str:
     return archive.read(setting(values, key)).decode()
 
 

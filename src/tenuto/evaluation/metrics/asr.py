@@ -42,7 +42,7 @@ transformers.AttentionInterface.register(_PLAIN, _attend)
 transformers.AttentionMaskInterface.register(_PLAIN, eager_mask)
 
 
-class Recogniser:
+class WhisperAsr:
     """The weights are loaded when it first listens."""
 
     def __init__(self, name: str, device: torch.device) -> None:

@@ -15,7 +15,7 @@ Span = tuple[float, float]  # seconds
 
 _HOP = 0.01
 _SIDE = round(1 / _HOP)  # frames in one second
-_SHORTEST = 0.12  # seconds that Praat can analyse
+_MIN_SECONDS = 0.12  # seconds that Praat can analyse
 
 
 class Boundary(NamedTuple):
@@ -64,7 +64,7 @@ def standard_error(values: Sequence[float]) -> float:
 
 def voiced_frames(samples: Floats, sample_rate: int) -> tuple[Floats, Floats, Floats]:
     """The time, pitch in Hz and level in dB of each voiced frame, by Praat, which nothing in narration uses."""
-    padded = np.pad(samples.astype(np.float64), (0, max(0, round(_SHORTEST * sample_rate) - len(samples))))
+    padded = np.pad(samples.astype(np.float64), (0, max(0, round(_MIN_SECONDS * sample_rate) - len(samples))))
     sound = parselmouth.Sound(padded, sample_rate)
     pitch, intensity = sound.to_pitch(_HOP, 60, 600), sound.to_intensity(time_step=_HOP)
     hertz = pitch.selected_array["frequency"]

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
 
-from tenuto.evaluation.metrics.wer import Token
+from tenuto.evaluation.metrics.wer import WerToken
 from tenuto.language import english
 from tenuto.script import Sentence
 
@@ -16,7 +16,9 @@ _WEAK = {"and": "ən", "them": "əm", "em": "əm"}  # as they sound in running s
 _FIGURES = re.compile(r"[\d一二三四五六七八九十百千万亿]")  # fifteen is close to fifty only in sound
 
 
-def changes(sentence: Sentence, text: Sequence[Token], heard: Sequence[Token]) -> tuple[tuple[str, str], ...]:
+def changes(
+    sentence: Sentence, text: Sequence[WerToken], heard: Sequence[WerToken]
+) -> tuple[tuple[str, str], ...]:
     """Where the two differ in sound. Homophones, compounds written apart and respelt names do not."""
     sound = _mandarin_sound if sentence.language == "zh" else _english_sound
     space = " " * (sentence.language == "en")
@@ -51,12 +53,12 @@ def changes(sentence: Sentence, text: Sequence[Token], heard: Sequence[Token]) -
     return tuple(found)
 
 
-def _english_sound(words: Sequence[Token]) -> str:
+def _english_sound(words: Sequence[WerToken]) -> str:
     readings = english.read(" ".join(word.sound for word in words)) if words else []
     return "".join(_WEAK.get(reading.spoken, reading.phonemes) for reading in readings).translate(_ALIKE)
 
 
-def _mandarin_sound(syllables: Sequence[Token]) -> str:
+def _mandarin_sound(syllables: Sequence[WerToken]) -> str:
     return "".join(
         each.sound if _FIGURES.match(each.written) else _fold_pinyin(each.sound) for each in syllables
     )

@@ -16,11 +16,11 @@ from tenuto.analysis.values import RATE
 from tenuto.audio.samples import Floats
 from tenuto.errors import InputError
 from tenuto.runtime.devices import fast_precision
-from tenuto.runtime.pretrained import pretrained
+from tenuto.runtime.pretrained import load_pretrained
 
 
 def judge(kind: Any, name: str, **options: Any) -> Any:
-    return pretrained(kind, name, "the judge", **options)
+    return load_pretrained(kind, name, "the judge", **options)
 
 
 def _import_without(package: str, unneeded: str, **names: object) -> Any:

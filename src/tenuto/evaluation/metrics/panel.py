@@ -10,13 +10,13 @@ from tenuto.analysis.values import RATE
 from tenuto.audio.levels import envelope_db
 from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
-from tenuto.evaluation.metrics.wer import Token, error_rate, tokens
+from tenuto.evaluation.metrics.wer import WerToken, error_rate, tokens
 from tenuto.script import Language
 
 if TYPE_CHECKING:
     import torch
 
-    from tenuto.evaluation.metrics.asr import Recogniser
+    from tenuto.evaluation.metrics.asr import WhisperAsr
     from tenuto.evaluation.metrics.mos_and_speaker import Quality, Resemblyzer, XVectors
 
 RECOGNISER = "openai/whisper-small"
@@ -90,10 +90,10 @@ class Panel:
         return open_device(self._device_name)
 
     @cached_property
-    def recogniser(self) -> "Recogniser":
-        from tenuto.evaluation.metrics.asr import Recogniser
+    def recogniser(self) -> "WhisperAsr":
+        from tenuto.evaluation.metrics.asr import WhisperAsr
 
-        return Recogniser(self.names["errors"], self._device)
+        return WhisperAsr(self.names["errors"], self._device)
 
     @cached_property
     def quality(self) -> "Quality":
@@ -128,7 +128,7 @@ class Panel:
     def transcript(self, samples: Floats, language: Language) -> str:
         return self.transcripts([samples], language)[0]
 
-    def tokens(self, text: str, language: Language) -> list[Token]:
+    def tokens(self, text: str, language: Language) -> list[WerToken]:
         return tokens(text, language, self.recogniser.normal_form)
 
     def error(self, text: str, transcript: str, language: Language) -> float:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Levenshtein
 
-from tenuto.evaluation.metrics.wer import Token
+from tenuto.evaluation.metrics.wer import WerToken
 
 _SKIPPED_SHARE = 0.6  # not all, because a neighbour's common words are matched to a missing sentence too
 _REPEATED_SHARE = 0.75
-_LEAST_REPEAT = 3  # tokens, unless they are a whole sentence
+_MIN_REPEAT = 3  # tokens, unless they are a whole sentence
 
 
 @dataclass
 class Compared:
     """One sentence."""
 
-    meant: Sequence[Token]
+    meant: Sequence[WerToken]
     heard: list[int] = field(default_factory=list)  # places in the transcript
     errors: int = 0
     missing: int = 0
@@ -27,7 +27,7 @@ class Compared:
         return self.missing >= max(2, _SKIPPED_SHARE * len(self.meant))
 
 
-def compare(sentences: Sequence[Sequence[Token]], heard: Sequence[Token]) -> list[Compared]:
+def compare(sentences: Sequence[Sequence[WerToken]], heard: Sequence[WerToken]) -> list[Compared]:
     """The errors add up to the edit distance between the whole text and the whole transcript."""
     compared = [Compared(each) for each in sentences]
     owners = [index for index, each in enumerate(sentences) for _ in each] or [0]
@@ -67,7 +67,7 @@ def _runs(inserted: Sequence[tuple[int, int]]) -> Iterator[list[tuple[int, int]]
 def _blame_repeat(extra: Sequence[str], owner: int, compared: Sequence[Compared]) -> None:
     def share(sentence: Compared) -> float:
         own = {token.sound for token in sentence.meant}
-        enough = len(extra) >= _LEAST_REPEAT or len(extra) == len(sentence.meant) > 1
+        enough = len(extra) >= _MIN_REPEAT or len(extra) == len(sentence.meant) > 1
         return enough * sum(sound in own for sound in extra) / len(extra)
 
     nearby = [compared[at] for at in (owner, owner + 1, owner - 1, owner - 2) if 0 <= at < len(compared)]
@@ -77,4 +77,4 @@ def _blame_repeat(extra: Sequence[str], owner: int, compared: Sequence[Compared]
     # Several sentences said again together.
     for sentence in compared[max(0, owner - 4) : owner + 5]:
         own = "\0".join(["", *(token.sound for token in sentence.meant), ""])
-        sentence.repeated |= len(sentence.meant) >= _LEAST_REPEAT and own in "\0".join(["", *extra, ""])
+        sentence.repeated |= len(sentence.meant) >= _MIN_REPEAT and own in "\0".join(["", *extra, ""])

@@ -14,7 +14,7 @@ from tenuto.script import Language, Sentence
 Normaliser = Callable[[str], str]
 
 
-class Token(NamedTuple):
+class WerToken(NamedTuple):
     """An English word or a Mandarin syllable."""
 
     sound: str  # the word in normal form, or toneless pinyin
@@ -25,7 +25,7 @@ def error_rate(reference: Sequence[str], heard: Sequence[str]) -> float:
     return Levenshtein.distance(reference, heard) / max(1, len(reference))
 
 
-def tokens(text: str, language: Language, normalise: Normaliser) -> list[Token]:
+def tokens(text: str, language: Language, normalise: Normaliser) -> list[WerToken]:
     if language == "zh":
         return _syllables(text)
     # The normal form deletes whatever is in brackets, misreads long figures and joins numbers across a full stop,
@@ -40,7 +40,7 @@ def tokens(text: str, language: Language, normalise: Normaliser) -> list[Token]:
     return [token for words in sentences for token in _words(words, normalise)]
 
 
-def meant(sentence: Sentence, language: Language, normalise: Normaliser) -> list[Token]:
+def meant(sentence: Sentence, language: Language, normalise: Normaliser) -> list[WerToken]:
     """What the narrator was asked to say, after its lexicon and marks."""
     if language == "zh":
         return _syllables(
@@ -49,14 +49,14 @@ def meant(sentence: Sentence, language: Language, normalise: Normaliser) -> list
     return _words([unit.spoken for unit in sentence.units], normalise)
 
 
-def _words(spoken: Sequence[str], normalise: Normaliser) -> list[Token]:
-    return [Token(word, word) for word in normalise(" ".join(spoken).replace("’", "'")).split()]
+def _words(spoken: Sequence[str], normalise: Normaliser) -> list[WerToken]:
+    return [WerToken(word, word) for word in normalise(" ".join(spoken).replace("’", "'")).split()]
 
 
-def _syllables(text: str) -> list[Token]:
+def _syllables(text: str) -> list[WerToken]:
     parts = [(reading.start, reading.spoken) for reading in mandarin.read(text)]
     parts += [(word.start(), f" {word[0].lower()} ") for word in re.finditer("[A-Za-z]+", text)]
-    found: list[Token] = []
+    found: list[WerToken] = []
     for run in simplify("".join(spoken for _, spoken in sorted(parts))).split():
-        found += [Token(run, run)] if run.isascii() else map(Token, lazy_pinyin(run, errors=list), run)
+        found += [WerToken(run, run)] if run.isascii() else map(WerToken, lazy_pinyin(run, errors=list), run)
     return found

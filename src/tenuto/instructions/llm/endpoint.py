@@ -12,7 +12,7 @@ from tenuto.errors import InputError, TenutoError
 from tenuto.instructions.llm.proposals import MEANINGS, Question
 
 SECONDS = 120.0  # for one answer
-MOST_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 
 _KEY = "TENUTO_LLM_API_KEY"
 _TASK = """You direct a text-to-speech voice. You get an instruction and a text whose words are numbered.
@@ -80,8 +80,8 @@ class Endpoint:
         body = bytearray()
         while block := response.read1(65536):
             body += block
-            if len(body) > MOST_BYTES:
-                raise TenutoError(f"{self._name} sent more than {MOST_BYTES // 10**6} MB; check the URL")
+            if len(body) > MAX_BYTES:
+                raise TenutoError(f"{self._name} sent more than {MAX_BYTES // 10**6} MB; check the URL")
             if time.monotonic() > deadline:
                 raise TimeoutError("timed out")
         return bytes(body)

@@ -159,12 +159,14 @@ def _load(name: str) -> tuple[Any, Any]:
     with needing("llm"):
         import torch
         import transformers
-    from tenuto.runtime.pretrained import pretrained
+    from tenuto.runtime.pretrained import load_pretrained
 
     told = (
         name,
         "the --llm model",
         "name a causal language model with safetensors weights and no code of its own",
     )
-    model = pretrained(transformers.AutoModelForCausalLM, *told, use_safetensors=True, dtype=torch.float32)
-    return pretrained(transformers.AutoTokenizer, *told), model
+    model = load_pretrained(
+        transformers.AutoModelForCausalLM, *told, use_safetensors=True, dtype=torch.float32
+    )
+    return load_pretrained(transformers.AutoTokenizer, *told), model

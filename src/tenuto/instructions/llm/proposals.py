@@ -25,14 +25,14 @@ class Question:
     complaint: str = ""  # about the last answer
 
 
-class Model(Protocol):
+class ChatModel(Protocol):
     most_units: int  # in one question
 
     def answer(self, question: Question) -> str:
         """JSON, as in {"edits": [{"first": 1, "last": 2, "pitch": 3}]}. Units are numbered from 1."""
 
 
-def proposed(model: Model, text: Text, instruction: str, context: str) -> list[Edit]:
+def propose_edits(model: ChatModel, text: Text, instruction: str, context: str) -> list[Edit]:
     pieces = list(_pieces(text, model.most_units))
     # One piece may have nothing to change, but not all of them.
     for complaint in ("", "it proposed no edit"):
@@ -46,7 +46,7 @@ def proposed(model: Model, text: Text, instruction: str, context: str) -> list[E
     raise _failure(instruction, complaint)
 
 
-def _asked(model: Model, question: Question, offset: int) -> list[Edit]:
+def _asked(model: ChatModel, question: Question, offset: int) -> list[Edit]:
     answer = model.answer(question)
     try:
         return _edits(answer, len(question.units), offset)

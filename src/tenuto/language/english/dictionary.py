@@ -13,8 +13,8 @@ from importlib.util import module_from_spec
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from tenuto.language.dictionary_cache import Table, package_folder
-from tenuto.language.english.folding import unaccented
+from tenuto.language.dictionary_cache import CachedDictionary, package_folder
+from tenuto.language.english.folding import strip_accents
 
 VOWELS = frozenset("AIOQWYaiuæɐɑɒɔəɛɜɪʊʌᵻᵊ")
 _GUESS_LETTERS = 24  # the unknown-word model ignores any more
@@ -29,7 +29,7 @@ class Usage(NamedTuple):
     before_to: bool = False
 
 
-class Lexicon:
+class Dictionary:
     """One accent's pronunciations, in misaki's symbols; `for_kokoro` finishes them."""
 
     def __init__(self, british: bool) -> None:
@@ -85,7 +85,7 @@ class Lexicon:
         # The model learnt a few of espeak's stray symbols.
         phonemes = (self._model(letters) or "").replace("ʀ", "ɹ").replace("y", "u")
         phonemes = re.sub(r"[^A-Za-zæðŋɐɑɒɔəɛɜɡɪɹʃʊʌʒʤʧˈˌːθᵊᵻ]", "", phonemes).replace("ɹɹ", "ɹ")
-        return restress(phonemes, 2) if VOWELS.intersection(phonemes) else self.spell(unaccented(letters))
+        return restress(phonemes, 2) if VOWELS.intersection(phonemes) else self.spell(strip_accents(letters))
 
     @cached_property
     def _model(self) -> Callable[[str], str | None]:
@@ -95,8 +95,8 @@ class Lexicon:
 
 
 @cache
-def lexicon_for(british: bool) -> Lexicon:
-    return Lexicon(british)
+def dictionary_for(british: bool) -> Dictionary:
+    return Dictionary(british)
 
 
 def tag(words: list[str], wanted: list[int]) -> list[str]:
@@ -139,5 +139,5 @@ def _part(name: str) -> Any:
     return import_module(f"{package.name}.{name}")
 
 
-def _load(name: str, part: str | None = None) -> Table:
-    return Table(package_folder("hibari") / "assets" / f"{name}.json.gz", part)
+def _load(name: str, part: str | None = None) -> CachedDictionary:
+    return CachedDictionary(package_folder("hibari") / "assets" / f"{name}.json.gz", part)

@@ -43,7 +43,7 @@ def fold(written: str) -> Folded:
     return Folded("".join(characters), starts, ends)
 
 
-def unaccented(word: str) -> str:
+def strip_accents(word: str) -> str:
     """A folded word in ASCII letters, as the dictionaries have it."""
     return word if word.isascii() else "".join(_base_letter(c) or c for c in word)
 

@@ -7,9 +7,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tenuto.language.english import heteronyms
-from tenuto.language.english.dictionary import VOWELS, Lexicon, Usage, for_kokoro, lexicon_for, restress, tag
+from tenuto.language.english.dictionary import (
+    VOWELS,
+    Dictionary,
+    Usage,
+    dictionary_for,
+    for_kokoro,
+    restress,
+    tag,
+)
 from tenuto.language.english.folding import LETTER, Folded, fold
-from tenuto.language.english.normalise.scanner import Piece, scan
+from tenuto.language.english.normalise.scanner import TextToken, scan
 from tenuto.language.english.word_g2p import Sound, sound_of, with_ending
 from tenuto.language.reading import Reading
 
@@ -25,17 +33,17 @@ _ALGEBRA = re.compile(
     r"| (?:plus|minus|times|over|sub) (?:[A-Z]|open|the|pi|zero|one|two|three|four|five|six|seven|eight|nine|ten)\b)"
 )
 _JOINERS = ("", "-", "/", "_")
-_MOST_PHONEMES = 200  # a longer word is given in parts, so that it can be split across chunks
+_MAX_PHONEMES = 200  # a longer word is given in parts, so that it can be split across chunks
 
 
 class _Said(NamedTuple):
-    piece: Piece
+    piece: TextToken
     sound: Sound
 
 
 def read_sentence(written: str, british: bool, given: Sequence[Reading] = ()) -> list[Reading]:
     folded = fold(_solid(written, given) if given else written)
-    lexicon = lexicon_for(british)
+    lexicon = dictionary_for(british)
     scanned = scan(folded.text, lexicon, list(_given_pieces(folded, given, lexicon)))
     pieces = _join_compounds(folded.text, list(scanned), lexicon)
     return _join(folded, _pronounce(folded.text, pieces, lexicon))
@@ -50,7 +58,7 @@ def _solid(written: str, given: Sequence[Reading]) -> str:
     return "".join(characters)
 
 
-def _given_pieces(folded: Folded, given: Sequence[Reading], lexicon: Lexicon) -> Iterator[Piece]:
+def _given_pieces(folded: Folded, given: Sequence[Reading], lexicon: Dictionary) -> Iterator[TextToken]:
     """Each takes along an ending, such as a possessive, that stands just outside it."""
     starts = [*(bisect_left(folded.starts, reading.start) for reading in given), len(folded.text)]
     for reading, start, limit in zip(given, starts, starts[1:], strict=False):
@@ -59,12 +67,12 @@ def _given_pieces(folded: Folded, given: Sequence[Reading], lexicon: Lexicon) ->
             sound = with_ending(Sound(reading.phonemes), ending[1] or ending[2], lexicon)
             reading = reading._replace(spoken=reading.spoken + ending[0], phonemes=sound.phonemes)
             end = ending.end()
-        yield Piece(start, end, reading.spoken, expanded=True, given=reading)
+        yield TextToken(start, end, reading.spoken, expanded=True, given=reading)
 
 
-def _join_compounds(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[Piece]:
+def _join_compounds(text: str, pieces: list[TextToken], lexicon: Dictionary) -> list[TextToken]:
     """Makes one piece of a hyphenated word that has its own entry, or is in the dictionary unhyphenated."""
-    joined: list[Piece] = []
+    joined: list[TextToken] = []
     for piece in pieces:
         last = joined[-1] if joined else None
         hyphened = last and text[last.end : piece.start] == "-" and not (last.expanded or piece.expanded)
@@ -75,7 +83,7 @@ def _join_compounds(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[Pi
     return joined
 
 
-def _entry(compound: str, lexicon: Lexicon) -> str | None:
+def _entry(compound: str, lexicon: Dictionary) -> str | None:
     word = compound.lower()
     if lexicon.lists(compound) or lexicon.lists(word):
         return compound if lexicon.lists(compound) else word
@@ -85,7 +93,7 @@ def _entry(compound: str, lexicon: Lexicon) -> str | None:
     return closed if prefixed and len(closed) > 4 and lexicon.is_common(closed) else None
 
 
-def _tags(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[str]:
+def _tags(text: str, pieces: list[TextToken], lexicon: Dictionary) -> list[str]:
     """Only the pieces whose sound depends on it are really tagged."""
     tags = ["NN"] * len(pieces)
     wanted = [
@@ -117,7 +125,7 @@ def _tags(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[str]:
     return tags
 
 
-def _pronounce(text: str, pieces: list[Piece], lexicon: Lexicon) -> list[_Said]:
+def _pronounce(text: str, pieces: list[TextToken], lexicon: Dictionary) -> list[_Said]:
     """From the last piece back, because "the" and "to" depend on the sound after them."""
     said: list[_Said] = []
     for piece, part in zip(reversed(pieces), reversed(_tags(text, pieces, lexicon)), strict=True):
@@ -139,7 +147,7 @@ def _starts_with_vowel(sound: Sound) -> bool:
     return sound.phonemes.lstrip("ˈˌ")[0] in VOWELS
 
 
-def _word(text: str, piece: Piece, usage: Usage, lexicon: Lexicon) -> Sound:
+def _word(text: str, piece: TextToken, usage: Usage, lexicon: Dictionary) -> Sound:
     word = piece.spoken
     if "-" in word:
         word = _entry(word, lexicon) or word
@@ -167,7 +175,7 @@ def _word(text: str, piece: Piece, usage: Usage, lexicon: Lexicon) -> Sound:
     return sound_of(word, usage, lexicon)
 
 
-def _is_article(text: str, piece: Piece, usage: Usage) -> bool:
+def _is_article(text: str, piece: TextToken, usage: Usage) -> bool:
     before, after = text[max(0, piece.start - 20) : piece.start], text[piece.end : piece.end + 20]
     if _SCRIPT.match(after) or (piece.spoken == "A" and _ALGEBRA.match(text, piece.end, piece.end + 60)):
         return False
@@ -181,7 +189,7 @@ def _is_article(text: str, piece: Piece, usage: Usage) -> bool:
     return not re.search(r"\w $", before) or bool(re.match(r" [A-Z]", after))
 
 
-def _phrase(spoken: str, usage: Usage, lexicon: Lexicon) -> Sound:
+def _phrase(spoken: str, usage: Usage, lexicon: Dictionary) -> Sound:
     sounds: list[Sound] = []
     for said in reversed(list(_SAID.finditer(spoken))):
         if said["letters"]:
@@ -198,7 +206,7 @@ def _phrase(spoken: str, usage: Usage, lexicon: Lexicon) -> Sound:
 def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
     """Pieces that touch, or have only a hyphen or the like between them, are one written word."""
     readings: list[Reading] = []
-    last: Piece | None = None
+    last: TextToken | None = None
     for item in said:
         piece, phonemes = item.piece, for_kokoro(item.sound.phonemes)
         start, end = folded.starts[piece.start], folded.ends[piece.end - 1]
@@ -206,7 +214,7 @@ def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
         reading = Reading(start, end, piece.spoken, phonemes, pinyin, guessed=item.sound.guessed)
         if last and _continues(folded.text, last, piece):
             head = readings[-1]
-            if len(head.phonemes) + len(phonemes) < _MOST_PHONEMES or start < head.end:
+            if len(head.phonemes) + len(phonemes) < _MAX_PHONEMES or start < head.end:
                 hyphen = folded.text[last.end : piece.start] == "-"
                 fused = hyphen and not (last.expanded or piece.expanded)
                 sounds = _fuse(head.phonemes, phonemes) if fused else f"{head.phonemes} {phonemes}"
@@ -220,7 +228,7 @@ def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
     return readings
 
 
-def _continues(text: str, last: Piece, piece: Piece) -> bool:
+def _continues(text: str, last: TextToken, piece: TextToken) -> bool:
     gap = text[last.end : piece.start]
     if gap == " ":
         return False

@@ -6,7 +6,7 @@ _STRONG = {"a": "ˈA", "an": "ˈæn", "am": "ˈæm", "the": "ðˈi", "to": "tˈu
 _VOWEL = re.compile("(?=[AIOQWYaiuæɐɑɒɔəɛɜɪʊʌᵻ])")
 
 
-def stressed(word: str, phonemes: str) -> str:
+def stress(word: str, phonemes: str) -> str:
     """A word's phonemes when it is picked out, as in "I *can* do it"."""
     if "ˈ" in phonemes:
         return phonemes

@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from tenuto.language.english.dictionary import VOWELS, Lexicon, Usage, restress
-from tenuto.language.english.folding import unaccented
+from tenuto.language.english.dictionary import VOWELS, Dictionary, Usage, restress
+from tenuto.language.english.folding import strip_accents
 from tenuto.language.english.ipa import from_ipa
 
 _CLITICS = {"ll": "əl", "ve": "əv", "m": "əm", "n": "ən", "st": "st"}
@@ -19,11 +19,11 @@ class Sound(NamedTuple):
 
 
 @lru_cache(maxsize=65536)
-def sound_of(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
+def sound_of(word: str, usage: Usage, lexicon: Dictionary) -> Sound:
     """The word is Latin letters, with apostrophes perhaps."""
     if own := _own(word, lexicon):
         return Sound(own)
-    plain = unaccented(word)
+    plain = strip_accents(word)
     elided = re.fullmatch(
         r"(?!(?:there|where|that|what|who|how|why|she|they|you|we|he|it)')([a-z]+)'d", plain
     )
@@ -48,14 +48,16 @@ def sound_of(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
     if respelt := _in_other_spelling(plain.lower(), usage, lexicon):
         return Sound(respelt)
     # The model knows the accents of western Europe, and would skip a letter that it does not know.
-    return Sound(lexicon.guess("".join(c if "ß" <= c <= "ÿ" else unaccented(c) for c in word)), guessed=True)
+    return Sound(
+        lexicon.guess("".join(c if "ß" <= c <= "ÿ" else strip_accents(c) for c in word)), guessed=True
+    )
 
 
 def is_own(word: str) -> bool:
     return word.lower() in _additions()
 
 
-def _own(word: str, lexicon: Lexicon) -> str | None:
+def _own(word: str, lexicon: Dictionary) -> str | None:
     for stem in (word.lower(), word.lower().removesuffix("'s")):  # the stem of "Maria's" is an entry too
         if accents := _additions().get(stem):
             ipa = re.sub("r(?![aeiouæɑɒɔəɛɜɪʊʌ])", "", accents[-1]) if lexicon.british else accents[0]
@@ -70,7 +72,7 @@ def _additions() -> dict[str, list[str]]:
     return {word: accents for word, *accents in (line.split() for line in lines if line[0] != "#")}
 
 
-def _with_apostrophe(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
+def _with_apostrophe(word: str, usage: Usage, lexicon: Dictionary) -> Sound:
     stem, _, ending = word.rpartition("'")
     if not stem:
         return sound_of(word, usage, lexicon)
@@ -82,7 +84,7 @@ def _with_apostrophe(word: str, usage: Usage, lexicon: Lexicon) -> Sound:
     return with_ending(sound_of(stem, usage, lexicon), ending, lexicon)
 
 
-def with_ending(sound: Sound, ending: str, lexicon: Lexicon) -> Sound:
+def with_ending(sound: Sound, ending: str, lexicon: Dictionary) -> Sound:
     """Adds what follows an apostrophe, such as s, d or ll."""
     phonemes, ending = sound.phonemes, ending.lower()
     if ending == "s":
@@ -96,7 +98,7 @@ def with_ending(sound: Sound, ending: str, lexicon: Lexicon) -> Sound:
     return Sound(phonemes, sound.guessed)
 
 
-def _compound(parts: list[str], lexicon: Lexicon) -> Sound:
+def _compound(parts: list[str], lexicon: Dictionary) -> Sound:
     """A word with capitals inside it: iPhone, McBride, OpenAI."""
     spelt = [
         len(part) == 1 or (part.isupper() and len(part) < 5 and not lexicon.lists(part)) for part in parts
@@ -113,11 +115,11 @@ def _compound(parts: list[str], lexicon: Lexicon) -> Sound:
     return Sound("".join(phonemes), any(sound.guessed for sound in sounds))
 
 
-def _uncapped(part: str, lexicon: Lexicon) -> str:
+def _uncapped(part: str, lexicon: Dictionary) -> str:
     return part.capitalize() if part.isupper() and not lexicon.lists(part) else part
 
 
-def _in_other_spelling(word: str, usage: Usage, lexicon: Lexicon) -> str | None:
+def _in_other_spelling(word: str, usage: Usage, lexicon: Dictionary) -> str | None:
     """Each dictionary favours its own country's spelling."""
     pairs = (
         ("our", "or"),

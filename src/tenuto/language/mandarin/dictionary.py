@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from tenuto.language.dictionary_cache import Table, package_folder
+from tenuto.language.dictionary_cache import CachedDictionary, package_folder
 from tenuto.language.mandarin.segmentation import Character
-from tenuto.language.mandarin.syllables import numbered
+from tenuto.language.mandarin.syllables import number_tone
 
-_LONGEST_WORD = 8
-_numbered = cache(numbered)
+_MAX_WORD = 8
+_numbered = cache(number_tone)
 
 
 def rows(name: str) -> Iterator[str]:
@@ -20,9 +20,9 @@ def rows(name: str) -> Iterator[str]:
 
 
 @cache
-def _pypinyin(name: str) -> Table:
+def _pypinyin(name: str) -> CachedDictionary:
     # Importing pypinyin also builds a segmenter that we do not use, and takes three times as long.
-    return Table(package_folder("pypinyin") / f"{name}.json")
+    return CachedDictionary(package_folder("pypinyin") / f"{name}.json")
 
 
 @cache
@@ -89,9 +89,9 @@ def _across(text: str, edges: list[int], word: int) -> list[str]:
     at = edges[word]
     if text[at : at + 2] not in _openings():
         return []
-    for end in reversed(edges[word + 2 : word + 1 + _LONGEST_WORD]):
+    for end in reversed(edges[word + 2 : word + 1 + _MAX_WORD]):
         # Two characters that the segmenter kept apart are seldom pypinyin's rare word of that spelling.
-        if end - at <= _LONGEST_WORD and (syllables := _word(text[at:end], own_only=end - at == 2)):
+        if end - at <= _MAX_WORD and (syllables := _word(text[at:end], own_only=end - at == 2)):
             return syllables
     return []
 
@@ -101,7 +101,7 @@ def _inside(word: str) -> list[tuple[str, bool]]:
     """The syllables of one of the segmenter's words, each with whether a listed word gave it."""
     found: list[tuple[str, bool]] = []
     while (at := len(found)) < len(word):
-        ends = range(min(at + _LONGEST_WORD, len(word)), at + 1, -1)
+        ends = range(min(at + _MAX_WORD, len(word)), at + 1, -1)
         listed = next(filter(None, (_word(word[at:end], own_only=False) for end in ends)), [])
         found += [(syllable, True) for syllable in listed] or [((_readings(word[at]) or [""])[0], False)]
     return found

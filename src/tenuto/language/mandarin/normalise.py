@@ -61,7 +61,7 @@ _SUFFIX = rf"(?:(?:{_any_of(_UNITS)})(?![A-Za-z])|[%‰°′])"
 _SCRIPT = "[⁰¹²³⁴-⁹ⁿ₀-₉]"
 _CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?(?!:?\d)"
 _TO = r"(?: ?[~-] ?|—{1,2})"
-_LONGEST = 40  # written characters in one expression
+_MAX_CHARACTERS = 40  # written characters in one expression
 _REACH = 12  # characters of context on either side
 
 _MEASURE = re.compile(
@@ -378,7 +378,7 @@ def find_numbers(text: str) -> Iterator[Number]:
         for pattern, rule in rules:
             if match := pattern.match(text, at):
                 after = text[match.end() : match.end() + _REACH].lstrip()
-                if len(match[0]) > _LONGEST:
+                if len(match[0]) > _MAX_CHARACTERS:
                     yield from _in_groups(match)
                 elif said := rule(_Found(match, before, after)):
                     yield Number(at, match.end(), *said)

@@ -1,7 +1,7 @@
 """Digits as Chinese numerals."""
 
 _DIGITS = str.maketrans("0123456789.", "零一二三四五六七八九点")
-_LONGEST = 16  # digits; 万亿 is the last place with a name in common use
+_MAX_DIGITS = 16  # digits; 万亿 is the last place with a name in common use
 
 
 def digits(number: str) -> str:
@@ -19,7 +19,7 @@ def cardinal(number: str, *, counting: bool = False) -> str:
     whole, point, fraction = number.replace(",", "").partition(".")
     if counting and number == "2":
         return "两"
-    if len(whole) > _LONGEST:
+    if len(whole) > _MAX_DIGITS:
         return digits(whole + point + fraction)
     said = _integer(int(whole or "0"))
     if said.startswith("一十"):

@@ -76,7 +76,7 @@ def phonemes(syllable: str) -> str:
     return _sounds()[syllable[:-1]].replace(".", _ARROWS[syllable[-1]])
 
 
-def numbered(syllable: str) -> str:
+def number_tone(syllable: str) -> str:
     """Any usual spelling (háng, lu:4, LÜ4, de) as hang2, lv4, de5. It does not check the syllable."""
     letters = unicodedata.normalize("NFD", syllable.lower())
     tones = "".join(_TONE_MARKS.get(letter, "") for letter in letters)
@@ -93,7 +93,7 @@ def from_pinyin(pinyin: str) -> str:
     """Kokoro's phonemes for one word, given as space-parted syllables. Tones are taken as they stand."""
     sounds = []
     for written in pinyin.split():
-        syllable = numbered(written)
+        syllable = number_tone(written)
         if syllable[:-1] not in _sounds() or syllable[-1] not in _ARROWS:
             raise InputError(
                 f'"{written}" is not a pinyin syllable: write syllables like hang2, lv4 or háng, '

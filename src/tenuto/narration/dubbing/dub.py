@@ -9,12 +9,12 @@ from dataclasses import replace
 from tenuto.audio.levels import fade
 from tenuto.narration.chunks import Step
 from tenuto.narration.dubbing import fitting
-from tenuto.narration.dubbing.fitting import Part, Slot
+from tenuto.narration.dubbing.fitting import Slot, SlottedStep
 from tenuto.narration.dubbing.track import Track
 from tenuto.narration.engine import Take
 from tenuto.narration.loop import Fault, Stream, work
-from tenuto.narration.postprocess import finished
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.postprocess import postprocess
+from tenuto.narration.scheduler import Scheduler
 from tenuto.narration.timeline import Piece
 from tenuto.runtime.cache import digest
 from tenuto.script import Script
@@ -27,12 +27,12 @@ _LEAD, _FADE = 0.02, 0.005  # seconds: kept before a first sound, and faded on e
 class Dub(Stream):
     """A track on the timeline of a script's cues. A line that cannot fit overlaps the next, and is in `faults`."""
 
-    def __init__(self, script: Script, recorder: Recorder) -> None:
+    def __init__(self, script: Script, recorder: Scheduler) -> None:
         self._slots = fitting.slots_of(script)
         super().__init__(script, recorder)
         self._timeline = self._track = Track(self.sample_rate)
         self._fastest = fitting.FASTEST / recorder.rate
-        self._parts: deque[Part] = deque()  # fitted, and waiting for their takes
+        self._parts: deque[SlottedStep] = deque()  # fitted, and waiting for their takes
         self.paces: dict[Slot, float] = {}  # how much faster each cue was made than it would have been
 
     def _run(self) -> Generator[Piece, None, None]:
@@ -55,7 +55,7 @@ class Dub(Stream):
         self._report(slot, last_sound)
         yield from self._track.finish(self._sample(max(each.cue.end for each in self._slots.values())))
 
-    def _passages(self) -> Iterator[list[Part]]:
+    def _passages(self) -> Iterator[list[SlottedStep]]:
         return fitting.passages(self._recorder.steps(self.script), self._slots, self._recorder.rate)
 
     def _foreseen(self) -> Iterator[Step]:
@@ -67,9 +67,9 @@ class Dub(Stream):
                 times if new.step.units == old.step.units else self._foresee(new)
                 for old, new, times in zip(passage, broken, spans, strict=True)
             ]
-            yield from self._queued(broken, fitting.fitted(broken, spans, self._fastest, ()))
+            yield from self._queued(broken, fitting.fit(broken, spans, self._fastest, ()))
 
-    def _foresee(self, part: Part) -> fitting.Spans:
+    def _foresee(self, part: SlottedStep) -> fitting.Spans:
         """Kept beside the takes, so that a dub which resumes plans nothing again."""
         recorder, step, key = self._recorder, part.step, ""
         if recorder.store:
@@ -92,14 +92,14 @@ class Dub(Stream):
                 made = list(self._recorder.takes(part.step for part in broken))
                 rate, taught = self.sample_rate, self._recorder.engine.rates
                 spans = [[(start / rate, end / rate) for start, end in take.spans] for _, take in made]
-                steps = self._queued(broken, fitting.fitted(broken, spans, self._fastest, taught))
+                steps = self._queued(broken, fitting.fit(broken, spans, self._fastest, taught))
                 yield from made if steps == [step for step, _ in made] else list(self._recorder.takes(steps))
 
-        for step, take in finished(takes(), self.sample_rate, self._recorder.continuity.level):
+        for step, take in postprocess(takes(), self.sample_rate, self._recorder.continuity.level):
             self._done += work(step)
             yield step, take
 
-    def _queued(self, unhurried: Sequence[Part], parts: Sequence[Part]) -> list[Step]:
+    def _queued(self, unhurried: Sequence[SlottedStep], parts: Sequence[SlottedStep]) -> list[Step]:
         for old, new in zip(unhurried, parts, strict=True):
             for slot, before, after in zip(new.slots, _rates(old.step), _rates(new.step), strict=True):
                 self.paces[slot] = after / before
@@ -107,7 +107,7 @@ class Dub(Stream):
         return [part.step for part in parts]
 
     def _runs(
-        self, part: Part, take: Take, slot: Slot | None, last_sound: int
+        self, part: SlottedStep, take: Take, slot: Slot | None, last_sound: int
     ) -> Iterator[tuple[int, int, int]]:
         """The runs of units that are laid uncut: the first, the one after the last, and where the take would start.
 

@@ -14,7 +14,7 @@ FASTEST = 1.5  # times the voice's own pace
 _SLOWEST = 0.9  # a sentence is drawn out this much sooner than be broken between two cues
 _LATEST_HOURS = 24
 _BREATH = 0.08  # seconds left before the next cue
-_SHORTEST_PAUSE = 0.15  # between sentences that share a cue
+_MIN_PAUSE = 0.15  # between sentences that share a cue
 _SILENCE = 0.1  # a shorter gap between two words is no place to stop
 _BREAK = 0.3  # marked to make the voice stop; the next cue's time sets the real silence
 
@@ -33,7 +33,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Part:
+class SlottedStep:
     step: Step
     slots: tuple[Slot, ...]  # for each unit
     pause: float = 0.0  # before it, if it does not open a slot
@@ -83,9 +83,9 @@ def _set_deadlines(slots: Sequence[Slot]) -> None:
         next_start |= dict.fromkeys(slot.voices, following)
 
 
-def passages(steps: Iterable[Step], slots: Slots, rate: float) -> Iterator[list[Part]]:
+def passages(steps: Iterable[Step], slots: Slots, rate: float) -> Iterator[list[SlottedStep]]:
     """The runs of steps that must be fitted together, because each shares a slot with the next."""
-    passage: list[Part] = []
+    passage: list[SlottedStep] = []
     for step in steps:
         own = tuple(slots[id(step.sentence), unit.offset] for unit in step.units)
         if passage and passage[-1].slots[-1] is not own[0]:
@@ -93,7 +93,7 @@ def passages(steps: Iterable[Step], slots: Slots, rate: float) -> Iterator[list[
             passage = []
         marked = passage[-1].step.units[-1].mark.pause if passage else None
         usual = min(step.follows.pause, Break.SENTENCE.pause) / rate
-        passage.append(Part(step, own, usual if marked is None else marked))
+        passage.append(SlottedStep(step, own, usual if marked is None else marked))
     yield passage
 
 
@@ -125,7 +125,7 @@ class _Length:
         return min(1.0, max(0.0, (self.room(slot) - self.speech) / self.spare)) if self.spare else 1.0
 
 
-def _lengths(passage: Sequence[Part], spans: Sequence[Spans]) -> dict[Slot, _Length]:
+def _lengths(passage: Sequence[SlottedStep], spans: Sequence[Spans]) -> dict[Slot, _Length]:
     lengths = {slot: _Length() for part in passage for slot in part.slots}
     for above, part in pairwise(passage):
         least = _least_pause(above, part)
@@ -145,11 +145,13 @@ def _lengths(passage: Sequence[Part], spans: Sequence[Spans]) -> dict[Slot, _Len
     return lengths
 
 
-def _least_pause(above: Part, part: Part) -> float:
-    return min(part.pause, _SHORTEST_PAUSE) if above.step.units[-1].mark.pause is None else part.pause
+def _least_pause(above: SlottedStep, part: SlottedStep) -> float:
+    return min(part.pause, _MIN_PAUSE) if above.step.units[-1].mark.pause is None else part.pause
 
 
-def with_breaks(passage: Sequence[Part], spans: Sequence[Spans] | None, fastest: float) -> list[Part]:
+def with_breaks(
+    passage: Sequence[SlottedStep], spans: Sequence[Spans] | None, fastest: float
+) -> list[SlottedStep]:
     """Stops the voice between two cues, unless a change of pace can bring the next word to its time."""
     flowing = {}
     if spans is not None:
@@ -169,9 +171,9 @@ def with_breaks(passage: Sequence[Part], spans: Sequence[Spans] | None, fastest:
     return broken
 
 
-def fitted(
-    passage: Sequence[Part], spans: Sequence[Spans], fastest: float, taught: Collection[float]
-) -> list[Part]:
+def fit(
+    passage: Sequence[SlottedStep], spans: Sequence[Spans], fastest: float, taught: Collection[float]
+) -> list[SlottedStep]:
     """With each slot's pace in its units' marks; or, for an engine that was `taught` its rates, in its steps'."""
     lengths = _lengths(passage, spans)
     # Two lines that start together gain nothing by haste.
@@ -194,7 +196,7 @@ def fitted(
             step = replace(
                 step, cues=replace(step.cues, rate=next((x for x in rates if x >= wanted), rates[-1]))
             )
-        parts.append(Part(step, part.slots, pause))
+        parts.append(SlottedStep(step, part.slots, pause))
     return parts
 
 

@@ -10,7 +10,7 @@ from tenuto.narration.engine import Take
 from tenuto.narration.timeline import Piece, Timeline
 from tenuto.timings import WordTiming
 
-_LONGEST_PIECE = 10  # seconds, of one that has no words
+_MAX_PIECE = 10  # seconds, of one that has no words
 
 
 class Track(Timeline):
@@ -31,7 +31,7 @@ class Track(Timeline):
 
     def until(self, end: int) -> Iterator[Piece]:
         while self._length < end:
-            yield self._piece(min(end, self._length + _LONGEST_PIECE * self._rate), ())
+            yield self._piece(min(end, self._length + _MAX_PIECE * self._rate), ())
 
     def finish(self, end: int) -> Iterator[Piece]:
         return self.until(max(end, self._length + len(self._held)))

@@ -14,20 +14,22 @@ from tenuto.errors import InputError
 from tenuto.narration.streaming.sentence_ends import Watch
 from tenuto.script import Paragraph, Place, Script, Sentence
 
-MOST_HELD = 50_000  # characters
+MAX_HELD = 50_000  # characters
 _STRIDE, _STRIDES_KEPT = 50, 5  # the text that is read again, for its context, is at least their product
 _PATIENT = 2000  # characters. Beyond these, a reading that finds nothing is repeated less and less often
 _END = Place(1 << 62, 0)
 
 
-class Part(NamedTuple):
+class Increment(NamedTuple):
     """Sentences that are complete, after some that were given before, which tell what parts them."""
 
     script: Script
     since: Place  # where the new ones start
 
 
-def parts(pieces: Iterable[str], read: Callable[[Script], Script], dialogue: bool) -> Iterator[Part | None]:
+def parts(
+    pieces: Iterable[str], read: Callable[[Script], Script], dialogue: bool
+) -> Iterator[Increment | None]:
     """Gives None before it waits for the next piece."""
     window = _Window(read, Watch(dialogue))
     last = ""
@@ -54,16 +56,16 @@ class _Window:
         self._since = Place(0, 0)
         self._not_before = 0
 
-    def add(self, character: str) -> Part | None:
+    def add(self, character: str) -> Increment | None:
         line, column = place = self._place
         if self._count >= self._starts[-1][1] + _STRIDE and self._may_start_with(character):
             self._starts.append((place, self._count))
         self._characters.append(character)
         self._count += 1
         self._place = Place(line + 1, 1) if character == "\n" else Place(line, column + 1)
-        if len(self._characters) > MOST_HELD:
+        if len(self._characters) > MAX_HELD:
             raise InputError(
-                f"the text, {place}: over {MOST_HELD:,} characters have come with no sentence complete; "
+                f"the text, {place}: over {MAX_HELD:,} characters have come with no sentence complete; "
                 "end the sentences, or give the text whole"
             )
         if not self._watch.see(character, place) or self._count < self._not_before:
@@ -74,8 +76,8 @@ class _Window:
             self._not_before = self._count + len(text) // 8
         return part
 
-    def rest(self) -> Part:
-        return Part(_between(self._script("".join(self._characters)), self._since, _END), self._since)
+    def rest(self) -> Increment:
+        return Increment(_between(self._script("".join(self._characters)), self._since, _END), self._since)
 
     def _may_start_with(self, character: str) -> bool:
         last = self._characters[-1]
@@ -90,7 +92,7 @@ class _Window:
             raise
         return self._read(_moved(script, start))
 
-    def _complete(self, script: Script) -> Part | None:
+    def _complete(self, script: Script) -> Increment | None:
         """A sentence is complete once the next has surely begun, as until then a pause may be marked after it."""
         *_, last = script.paragraphs()
         starts = [
@@ -106,7 +108,7 @@ class _Window:
             return None
         dropped = max(0, bisect_right(self._starts, spoken[-1], key=lambda each: each[0]) - 1 - _STRIDES_KEPT)
         del self._characters[: self._starts[dropped][1] - self._starts[0][1]], self._starts[:dropped]
-        part, self._since = Part(script, self._since), until
+        part, self._since = Increment(script, self._since), until
         return part
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from tenuto.narration.chunks import Step
 from tenuto.narration.engine import Engine
 from tenuto.narration.loop import Stream, work
-from tenuto.narration.scheduler import Recorder
-from tenuto.narration.streaming.input import Part
+from tenuto.narration.scheduler import Scheduler
+from tenuto.narration.streaming.input import Increment
 from tenuto.script import Chapter, LeftOut, Paragraph, Script
 
 
@@ -20,8 +20,8 @@ class Live(Stream):
 
     def __init__(
         self,
-        parts: Iterator[Part | None],
-        recorder: Recorder,
+        parts: Iterator[Increment | None],
+        recorder: Scheduler,
         engine_for: Callable[[Script], Engine[Any, Any]],
         eager: bool = False,
     ) -> None:
@@ -49,7 +49,7 @@ class Live(Stream):
                     self._work += work(step)
                     yield replace(step, chapter=first + step.chapter)
 
-    def _keep(self, part: Part) -> int:
+    def _keep(self, part: Increment) -> int:
         """Adds what is new to the script. Gives the number there of the part's first chapter."""
         script, since = part
         if not self._chapters:

@@ -17,7 +17,7 @@ _OPENERS = {"“": '"', "「": "「", "『": "『", "«": "«", "‘": "'", "(":
 _CLOSERS = {"”": '"', "」": "「", "』": "『", "»": "«", ")": "(", "）": "(", "》": "《"}
 _ASIDE = 42  # characters: the splitter keeps a quotation or an aside whole if it closes within these
 _TAG = 64  # characters after a quotation in which "she said" may turn out to follow it
-_LONGEST_HOLD = 10_000  # characters, after which a bracket, star or quotation mark is taken to be a stray
+_MAX_HOLD = 10_000  # characters, after which a bracket, star or quotation mark is taken to be a stray
 
 
 @dataclass
@@ -112,7 +112,7 @@ class Watch:
         if self.is_clear:
             self._clear_at = self._count
         ends_paragraph = character == "\n" and self._is_blank
-        if ends_paragraph or self._count - self._clear_at > _LONGEST_HOLD:
+        if ends_paragraph or self._count - self._clear_at > _MAX_HOLD:
             self._open = _Open()
         if ends_paragraph:
             self._waiting = deque((word, 0) for word, _ in (*self._waiting, *self._held))

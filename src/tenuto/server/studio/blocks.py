@@ -14,14 +14,14 @@ from tenuto.errors import InputError
 from tenuto.runtime.text_files import check_text
 from tenuto.script import Script
 from tenuto.server.studio.narrator_voice import voice_of
-from tenuto.server.studio.passage import Whole, kept, line_of, with_context
+from tenuto.server.studio.passage import Whole, keep_paragraphs, line_of, with_context
 
 _NOTE = re.compile(r"^ {0,3}(\[\^[^\s\]]{1,99}\]:)", re.MULTILINE)
 _TITLE = 200  # characters
 
 
 @dataclass(frozen=True)
-class Block:
+class SourceBlock:
     """A paragraph, heading, list, quotation or table, with whatever silent markup follows it."""
 
     text: str
@@ -31,7 +31,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Split:
-    blocks: list[Block]  # at least one; joined, they are the text
+    blocks: list[SourceBlock]  # at least one; joined, they are the text
     whole: Whole
 
 
@@ -39,7 +39,9 @@ def split(text: str, context: str = "") -> Split:
     """`context` is the whole document's, if this is only a part."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")
-    script = kept(tolerant(with_context(text, context)), lambda paragraph: line_of(paragraph) < len(lines))
+    script = keep_paragraphs(
+        tolerant(with_context(text, context)), lambda paragraph: line_of(paragraph) < len(lines)
+    )
     said = [line_of(paragraph) for paragraph in script.paragraphs()]
     env: dict[str, dict[str, dict[str, list[int]]]] = {}
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text, env)
@@ -60,7 +62,9 @@ def split(text: str, context: str = "") -> Split:
     }
     edges = [*(cuts.values() or [0]), len(lines)]
     texts = ["\n".join(lines[start:stop]) + "\n" * (stop < len(lines)) for start, stop in pairwise(edges)]
-    blocks = [Block(each, titles.get(at), len(each.encode())) for at, each in zip(edges, texts, strict=False)]
+    blocks = [
+        SourceBlock(each, titles.get(at), len(each.encode())) for at, each in zip(edges, texts, strict=False)
+    ]
 
     # Which headings open chapters depends on the highest level that there is.
     levels = [int(tops[top][1].tag[1]) for top in speaking if tops and tops[top][1].type == "heading_open"]

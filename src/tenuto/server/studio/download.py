@@ -12,17 +12,17 @@ from tenuto.narration.timeline import Piece
 from tenuto.narrator import Narrator
 from tenuto.publishing import Output, publish
 from tenuto.script import Script
-from tenuto.server.api_errors import Refusal
+from tenuto.server.api_errors import ApiError
 from tenuto.server.limits import likely_seconds
 from tenuto.server.queue import Job
-from tenuto.server.studio.narrator_voice import narrated, voice_of
+from tenuto.server.studio.narrator_voice import apply_voice, voice_of
 from tenuto.timings import Timings
 
-_MOST_HOURS = 200
+_MAX_HOURS = 200
 
 
 @contextmanager
-def exported(
+def export_audio(
     text: str,
     name: str,
     cover: bytes,
@@ -32,10 +32,10 @@ def exported(
     progress: Callable[[float], None],
 ) -> Iterator[Path]:
     """Nothing of the file stays on the server, even if the client leaves."""
-    script = narrated(documents.parse(text, markdown=True), voice_of(text))
+    script = apply_voice(documents.parse(text, markdown=True), voice_of(text))
     script = narrator.read(replace(script, within=language.detect(script)))  # it was accepted when opened
-    if likely_seconds(script, 1) > _MOST_HOURS * 3600:
-        raise Refusal(413, f"this would last over {_MOST_HOURS} hours; split it", code="audio_too_long")
+    if likely_seconds(script, 1) > _MAX_HOURS * 3600:
+        raise ApiError(413, f"this would last over {_MAX_HOURS} hours; split it", code="audio_too_long")
     stream = narrator.stream(replace(script, about=replace(script.about, cover=cover)))
     progress(0)
     with TemporaryDirectory(prefix="tenuto-") as folder, closing(job.pieces(stream, patient=True)) as pieces:

@@ -32,7 +32,7 @@ def with_voice(text: str, voice: str) -> str:
     return (f"{fence}\n{body}{fence}\n\n" if body.strip() else "") + rest
 
 
-def narrated(script: Script, voice: str) -> Script:
+def apply_voice(script: Script, voice: str) -> Script:
     if not voice or not script.chapters:
         return script
     labelled = script.with_paragraphs(lambda paragraph: replace(paragraph, speaker=voice))
@@ -43,7 +43,7 @@ def narrated(script: Script, voice: str) -> Script:
 def for_speak(text: str) -> str:
     if not (voice := voice_of(text)):
         return text
-    return with_voice(documents.as_markdown(narrated(documents.parse(text, markdown=True), voice)), voice)
+    return with_voice(documents.as_markdown(apply_voice(documents.parse(text, markdown=True), voice)), voice)
 
 
 def for_studio(text: str) -> str:

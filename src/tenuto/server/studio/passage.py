@@ -7,7 +7,7 @@ from tenuto import documents
 from tenuto.editing import Text
 from tenuto.narrator import Narrator
 from tenuto.script import Language, Paragraph, Script
-from tenuto.server.studio.narrator_voice import narrated
+from tenuto.server.studio.narrator_voice import apply_voice
 
 
 @dataclass(frozen=True)
@@ -20,21 +20,21 @@ class Whole:
 
 
 @dataclass(frozen=True)
-class Reader:
+class PassageReader:
     narrator: Narrator
     whole: Whole
 
     def script(self, text: str) -> Script:
         """Not yet pronounced. It may have no chapters."""
         script = documents.parse(with_context(text, self.whole.context), markdown=True)
-        return kept(script, lambda paragraph: line_of(paragraph) <= text.count("\n"))
+        return keep_paragraphs(script, lambda paragraph: line_of(paragraph) <= text.count("\n"))
 
     def marked(self, text: str) -> Text:
         """With only the marks that the text itself holds."""
         return Text(self._pronounced(self.script(text)))
 
     def heard(self, script: Script) -> Script:
-        return self._pronounced(narrated(script, self.whole.voice))
+        return self._pronounced(apply_voice(script, self.whole.voice))
 
     def _pronounced(self, script: Script) -> Script:
         return self.narrator.read(replace(script, within=self.whole.language))
@@ -52,6 +52,6 @@ def line_of(paragraph: Paragraph) -> int:
     return paragraph.origin.place(0).line - 1
 
 
-def kept(script: Script, is_kept: Callable[[Paragraph], bool]) -> Script:
+def keep_paragraphs(script: Script, is_kept: Callable[[Paragraph], bool]) -> Script:
     chapters = (replace(each, paragraphs=tuple(filter(is_kept, each.paragraphs))) for each in script.chapters)
     return replace(script, chapters=tuple(chapter for chapter in chapters if chapter.paragraphs))

@@ -12,18 +12,18 @@ from tenuto.audio.resample import resample
 from tenuto.audio.samples import Floats
 from tenuto.errors import InputError
 from tenuto.script import Chapter, Script
-from tenuto.server.api_errors import Refusal
+from tenuto.server.api_errors import ApiError
 from tenuto.server.limits import likely_seconds
 from tenuto.server.queue import Job
-from tenuto.server.studio.passage import Reader, kept, line_of
-from tenuto.server.studio.views import positioned
+from tenuto.server.studio.passage import PassageReader, keep_paragraphs, line_of
+from tenuto.server.studio.views import locate_paragraphs
 from tenuto.timings import WordTiming
 
-_MOST_SECONDS = 600  # a sentence is held in memory whole
+_MAX_SECONDS = 600  # a sentence is held in memory whole
 
 
 @dataclass(frozen=True)
-class Word:
+class PreviewWord:
     at: int  # as `views` counts
     start: float  # seconds
     end: float
@@ -32,31 +32,31 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Heard:
+class Preview:
     samples: Floats
     rate: int
-    words: list[Word]
+    words: list[PreviewWord]
     before: float  # when the sound before it ended: 0 or earlier
 
 
 def hear(
-    before: str, text: str, after: str, number: int, reader: Reader, job: Job
-) -> Generator[Heard, None, None]:
+    before: str, text: str, after: str, number: int, reader: PassageReader, job: Job
+) -> Generator[Preview, None, None]:
     """The sentence of `text` with that number, between the blocks around it. A long one comes in parts."""
     try:
         script = reader.heard(reader.script(before + text + after))
-    except (InputError, Refusal):  # a neighbour's fault is shown in its own place
+    except (InputError, ApiError):  # a neighbour's fault is shown in its own place
         before, script = "", reader.heard(reader.script(text))
     lines = range(before.count("\n"), (before + text).removesuffix("\n").count("\n") + 1)
-    own = positioned(kept(script, lambda paragraph: line_of(paragraph) in lines))
+    own = locate_paragraphs(keep_paragraphs(script, lambda paragraph: line_of(paragraph) in lines))
     sentences = [(start, paragraph, each) for start, paragraph in own for each in paragraph.sentences]
     if number >= len(sentences):
         raise InputError(f"this text has no sentence {number + 1}; reload the page")
     start, paragraph, sentence = sentences[number]
     alone = Script((Chapter("", (replace(paragraph, sentences=(sentence,)),)),))
-    if likely_seconds(alone, 1) > _MOST_SECONDS:
-        raise Refusal(
-            413, f"this sentence would last over {_MOST_SECONDS} s; split it", code="audio_too_long"
+    if likely_seconds(alone, 1) > _MAX_SECONDS:
+        raise ApiError(
+            413, f"this sentence would last over {_MAX_SECONDS} s; split it", code="audio_too_long"
         )
 
     own_units = {id(unit) for unit in sentence.units}
@@ -68,16 +68,18 @@ def hear(
                 samples = np.trim_zeros(piece.samples, "f")
                 zero = (made - len(samples)) / piece.sample_rate
                 words = [_word(each, start, zero) for each in piece.words]
-                yield Heard(samples, piece.sample_rate, words, last_sound - zero if last_sound else 0.0)
+                yield Preview(samples, piece.sample_rate, words, last_sound - zero if last_sound else 0.0)
             last_sound = piece.words[-1].end
 
 
-def _word(timed: WordTiming, first: int, zero: float) -> Word:
+def _word(timed: WordTiming, first: int, zero: float) -> PreviewWord:
     unit = timed.unit
-    return Word(first + unit.offset, timed.start - zero, timed.end - zero, unit.mark.pitch, unit.mark.voice)
+    return PreviewWord(
+        first + unit.offset, timed.start - zero, timed.end - zero, unit.mark.pitch, unit.mark.voice
+    )
 
 
-def curves(heard: Heard) -> list[dict[str, list[float]]]:
+def curves(heard: Preview) -> list[dict[str, list[float]]]:
     """For each word, its pitch at even steps: `hz` is 0 where there is no voice, and `bridged` runs across that."""
     found = contours_of(np.concatenate([*resample([heard.samples], heard.rate, RATE)]))
     hz, times = np.nan_to_num(found.pitch_hz), found.times

@@ -15,17 +15,17 @@ from starlette.responses import Response
 from tenuto.editing import Read, clear_marks, set_mark
 from tenuto.instructions.selection import direct_selection
 from tenuto.runtime.text_files import MAX_BYTES, check_text
-from tenuto.server.api_errors import Refusal
+from tenuto.server.api_errors import ApiError
 from tenuto.server.queue import Job
 from tenuto.server.service import Service, Streamed, Write, service_of
 from tenuto.server.studio import blocks, download, narrator_voice, preview
-from tenuto.server.studio.passage import Reader, Whole
-from tenuto.server.studio.upload import opened
+from tenuto.server.studio.passage import PassageReader, Whole
+from tenuto.server.studio.upload import read_upload
 from tenuto.server.studio.views import units_between, view
 
 router = APIRouter()
 Served = Annotated[Service, Depends(service_of)]
-_MOST_BLOCKS = 1000  # a page has up to 500
+_MAX_BLOCKS = 1000  # a page has up to 500
 _BLOCK_BYTES = 1 << 20
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 # With Trusted Types and no policy, the browser refuses to turn any string into HTML.
@@ -39,52 +39,52 @@ _POLICY = (
 def _within_limit(text: str) -> str:
     if len(text) > MAX_BYTES:
         message = f"the text is over the limit of {MAX_BYTES // 10**6} MB; split it"
-        raise Refusal(413, message, code="input_too_long")
+        raise ApiError(413, message, code="input_too_long")
     return text
 
 
-class Document(BaseModel):
+class DocumentRequest(BaseModel):
     text: Annotated[str, AfterValidator(_within_limit)]
 
 
-class Part(Document):
+class PartRequest(DocumentRequest):
     context: str = ""
 
 
-class Narrated(Document):
+class NarratedRequest(DocumentRequest):
     voice: str
 
 
-class Export(Document):
+class Export(DocumentRequest):
     name: str = Field(max_length=200)
     format: Literal["wav", "mp3", "m4b"]
     cover: Base64Bytes = b""
 
 
 class Blocks(BaseModel):
-    texts: list[str] = Field(max_length=_MOST_BLOCKS)
+    texts: list[str] = Field(max_length=_MAX_BLOCKS)
     whole: Whole
 
 
-class Passage(Document):
+class PassageRequest(DocumentRequest):
     before: str
     after: str
     sentence: int = Field(ge=0)
     whole: Whole
 
 
-class Selection(Document):
+class Selection(DocumentRequest):
     start: int
     end: int
     whole: Whole
 
 
-class Amount(Selection):
+class AmountMarkRequest(Selection):
     name: Literal["pitch", "length", "volume", "pause"]
     value: FiniteFloat | None
 
 
-class Wording(Selection):
+class TextMarkRequest(Selection):
     name: Literal["voice", "say", "ipa", "pinyin"]
     value: str | None = Field(min_length=1, max_length=1000, pattern=r"^[^\r\n]*$")
 
@@ -101,7 +101,7 @@ async def page() -> Response:
 @router.get("/studio/static/{name}")
 async def static(name: str) -> Response:
     if name not in _contents():
-        raise Refusal(404, "the studio has no such file")
+        raise ApiError(404, "the studio has no such file")
     headers = {"Content-Security-Policy": _POLICY}
     return Response(_contents()[name], headers=headers, media_type=_TYPES[name.rpartition(".")[2]])
 
@@ -125,11 +125,11 @@ async def open_upload(
     request: Request, service: Served, name: str = "", notes: bool = False, foreign: bool = False
 ) -> Response:
     data = await request.body()
-    return await _answer(service, lambda _: asdict(opened(data, name, notes=notes, foreign=foreign)))
+    return await _answer(service, lambda _: asdict(read_upload(data, name, notes=notes, foreign=foreign)))
 
 
 @router.post("/studio/split")
-async def split(body: Part, service: Served) -> Response:
+async def split(body: PartRequest, service: Served) -> Response:
     return await _answer(service, lambda _: asdict(blocks.split(body.text, body.context)))
 
 
@@ -147,7 +147,9 @@ async def read(body: Blocks, service: Served) -> Response:
 
 
 @router.post("/studio/mark")
-async def mark(body: Annotated[Amount | Wording, Field(discriminator="name")], service: Served) -> Response:
+async def mark(
+    body: Annotated[AmountMarkRequest | TextMarkRequest, Field(discriminator="name")], service: Served
+) -> Response:
     return await _edit(service, body, partial(set_mark, name=body.name, value=body.value))
 
 
@@ -162,13 +164,13 @@ async def instruct(body: Instruction, service: Served) -> Response:
 
 
 @router.post("/studio/narrator")
-async def narrator(body: Narrated, service: Served) -> Response:
+async def narrator(body: NarratedRequest, service: Served) -> Response:
     service.narrators.get(body.voice or None)  # refuses one that is not offered
     return await _answer(service, lambda _: {"text": narrator_voice.with_voice(body.text, body.voice)})
 
 
 @router.post("/studio/hear")
-async def hear(body: Passage, service: Served) -> Response:
+async def hear(body: PassageRequest, service: Served) -> Response:
     def work(job: Job, write: Write) -> None:
         reader, parts = _reader(service, body.whole), []
         with closing(preview.hear(body.before, body.text, body.after, body.sentence, reader, job)) as made:
@@ -183,7 +185,7 @@ async def hear(body: Passage, service: Served) -> Response:
 
 
 @router.post("/studio/markdown")
-async def markdown(body: Document, service: Served) -> Response:
+async def markdown(body: DocumentRequest, service: Served) -> Response:
     check_text(body.text, "the text")
     text = await service.queue.run(lambda _: narrator_voice.for_speak(body.text))
     return Response(text, media_type="text/markdown")
@@ -196,7 +198,7 @@ async def export(body: Export, service: Served) -> Response:
             write(_frame(progress=share))
 
         narrator = service.narrators.get(keep=True)
-        made = download.exported(body.text, body.name, body.cover, body.format, narrator, job, progress)
+        made = download.export_audio(body.text, body.name, body.cover, body.format, narrator, job, progress)
         with made as path, path.open("rb") as file:
             write(_frame(size=path.stat().st_size, last=True))
             while block := file.read(_BLOCK_BYTES):
@@ -214,8 +216,8 @@ def _frame(**fields: object) -> bytes:
     return json.dumps(fields).encode() + b"\n"
 
 
-def _reader(service: Service, whole: Whole) -> Reader:
-    return Reader(service.narrators.get(keep=True), whole)
+def _reader(service: Service, whole: Whole) -> PassageReader:
+    return PassageReader(service.narrators.get(keep=True), whole)
 
 
 async def _edit(service: Service, body: Selection, change: Callable[[str, Read, range], str]) -> Response:

@@ -11,7 +11,7 @@ from tenuto.documents.formats import refuse_unread, suffix_of_text
 from tenuto.errors import InputError
 from tenuto.language.foreign import refuse_foreign
 from tenuto.script import About, Script
-from tenuto.server.studio.blocks import Block, split, tolerant
+from tenuto.server.studio.blocks import SourceBlock, split, tolerant
 from tenuto.server.studio.narrator_voice import for_studio
 from tenuto.server.studio.passage import Whole
 
@@ -33,13 +33,13 @@ class Omissions:
 @dataclass(frozen=True)
 class Opened:
     name: str
-    blocks: list[Block]
+    blocks: list[SourceBlock]
     whole: Whole
     cover: str  # in base64, since the text has no place for it
     left_out: Omissions | None
 
 
-def opened(data: bytes, name: str, *, notes: bool = False, foreign: bool = False) -> Opened:
+def read_upload(data: bytes, name: str, *, notes: bool = False, foreign: bool = False) -> Opened:
     """`name` only tells the format, and labels a work that has no title. Pasted text has none.
 
     With `foreign`, a text in another language is opened too.

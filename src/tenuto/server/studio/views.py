@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 
 from tenuto.errors import InputError
-from tenuto.marks.attributes import respells, written
+from tenuto.marks.attributes import respells, write
 from tenuto.script import RESPELLINGS, Mark, Paragraph, Script, Sentence, Unit
-from tenuto.server.api_errors import Refusal
-from tenuto.server.studio.passage import Reader
+from tenuto.server.api_errors import ApiError
+from tenuto.server.studio.passage import PassageReader
 
 Json = dict[str, object]
 
@@ -18,21 +18,23 @@ Json = dict[str, object]
 _IPA = str.maketrans({"A": "eɪ", "I": "aɪ", "O": "oʊ", "Q": "əʊ", "W": "aʊ", "Y": "ɔɪ", "T": "ɾ"})
 
 
-def view(text: str, reader: Reader) -> Json:
+def view(text: str, reader: PassageReader) -> Json:
     try:
         script = reader.heard(reader.script(text))
-    except (InputError, Refusal) as error:
+    except (InputError, ApiError) as error:
         return {"paragraphs": [], "error": str(error).removeprefix("the text, ")}
     # Any others are in the context that was read with it, or are the title and voice that the studio wrote.
     lines = text.count("\n") + 1
     own = (x for x in script.left_out if x.place.line <= lines and x.reason != "front matter")
     return {
-        "paragraphs": [_paragraph(each, start, reader.whole.voice) for start, each in positioned(script)],
+        "paragraphs": [
+            _paragraph(each, start, reader.whole.voice) for start, each in locate_paragraphs(script)
+        ],
         "left_out": [each.text for each in own],
     }
 
 
-def positioned(script: Script) -> Iterator[tuple[int, Paragraph]]:
+def locate_paragraphs(script: Script) -> Iterator[tuple[int, Paragraph]]:
     start = 0
     for paragraph in script.paragraphs():
         yield start, paragraph
@@ -42,7 +44,7 @@ def positioned(script: Script) -> Iterator[tuple[int, Paragraph]]:
 def units_between(script: Script, start: int, end: int) -> range:
     extents = (
         (first + unit.offset, first + unit.offset + len(unit.text))
-        for first, paragraph in positioned(script)
+        for first, paragraph in locate_paragraphs(script)
         for sentence in paragraph.sentences
         for unit in sentence.units
     )
@@ -68,7 +70,7 @@ def _paragraph(paragraph: Paragraph, start: int, narrator: str) -> Json:
             **{name: getattr(unit, name) for name in ("text", "spoken", "pinyin", "guessed")},
             "ipa": "" if unit.pinyin else unit.phonemes.translate(_IPA),
             "marks": {x.name: value for x in fields(mark) if (value := getattr(mark, x.name)) != x.default},
-            "written": written(mark),
+            "written": write(mark),
         }
 
     def words(sentence: Sentence) -> list[Json]:

@@ -15,7 +15,7 @@ from tenuto.engines.kokoro.phrase import Phrase
 from tenuto.engines.kokoro.planner import ALPHABET
 from tenuto.engines.kokoro.voices import Voice, built_in, find_voice
 from tenuto.engines.magpie.mini import frames
-from tenuto.engines.magpie.mini.tokens import MARKERS, framed
+from tenuto.engines.magpie.mini.tokens import MARKERS, find_framed
 from tenuto.engines.magpie.protocols import Codes, Tokens
 from tenuto.errors import InputError
 from tenuto.marks.markers import PAUSES
@@ -23,7 +23,7 @@ from tenuto.narration.chunks import steps
 from tenuto.narration.engine import Chunk
 from tenuto.script import Script
 
-_MOST_TOKENS = 500  # that Kokoro's text encoder takes at once
+_MAX_TOKENS = 500  # that Kokoro's text encoder takes at once
 _BANDS = {MARKERS[symbol]: band for symbol, band in PAUSES.items()}
 _MARGIN = 0.04  # seconds, by which a silence in the frames and in the sound may differ
 
@@ -51,14 +51,14 @@ class KokoroCodec:
         chunks = [Chunk(step.units) for step in steps(script, engine.chunk_limit)]
         phrase = Phrase.joined([engine.directed(engine.plan(chunk, None)[0]) for chunk in chunks])
         return frames.encode(
-            phrase, [unit for chunk in chunks for unit in chunk.units], [*framed(ids).values()]
+            phrase, [unit for chunk in chunks for unit in chunk.units], [*find_framed(ids).values()]
         )
 
     def decode(self, codes: Codes, voice: str, seed: int) -> Floats:
         spoken, (spelt, counts), curves = _voice(voice), frames.spelling(codes), frames.curves(codes)
         # The renderer hears a phoneme in its context. That context is the frames' own, and not the text's.
         spelt = np.append(spelt * (spelt < len(ALPHABET)), 0)
-        parts = np.array_split(spelt, -(-len(spelt) // _MOST_TOKENS))
+        parts = np.array_split(spelt, -(-len(spelt) // _MAX_TOKENS))
         content = np.concatenate([self._kokoro.planner().content(each) for each in parts])
         planned = Frames(np.repeat(content[:-1], counts, axis=0), curves.pitch, curves.energy)
         samples = self._kokoro.distilled().render(planned, spoken.embedding, seed)
@@ -66,7 +66,7 @@ class KokoroCodec:
         return (samples * gain).astype(np.float32)
 
     def doubt(self, codes: Codes, tokens: Tokens) -> float:
-        (said, counts), wanted = frames.spelling(codes), framed(tokens.ids)
+        (said, counts), wanted = frames.spelling(codes), find_framed(tokens.ids)
         edits = SequenceMatcher(None, said.tolist(), [*wanted.values()], autojunk=False).get_opcodes()
         if wrong := sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal"):
             return wrong

@@ -23,7 +23,7 @@ _LOWEST_HZ, _PITCH_STEP = 50.0, 0.25  # semitones; code 0 is unvoiced
 _LOWEST_ENERGY, _ENERGY_STEP = -12.0, 0.25
 _LOWEST_DB = -25.0  # in steps of 1 dB; code 0 is silence
 UNCHANGED = round(-_LOWEST_DB)  # the code for no gain
-_LONGEST_PAUSE = 100  # frames
+_MAX_PAUSE = 100  # frames
 _SPACE = token_ids(" ")[1]
 
 
@@ -85,7 +85,7 @@ def _with_pauses(phrase: Phrase, units: Sequence[Unit]) -> tuple[NDArray[np.int6
     for unit, end, start in zip(units, spans[:-1, 1], spans[1:, 0], strict=False):
         if unit.mark.pause is None:
             continue
-        wanted = min(round(unit.mark.pause * SAMPLE_RATE / FRAME), _LONGEST_PAUSE)
+        wanted = min(round(unit.mark.pause * SAMPLE_RATE / FRAME), _MAX_PAUSE)
         if wanted > start - end:
             repeats[(end + start) // 2] += wanted - (start - end)
             silent[end : max(start, end + 1)] = True

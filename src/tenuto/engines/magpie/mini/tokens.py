@@ -7,7 +7,7 @@ from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.planner import ALPHABET, token_ids
 from tenuto.engines.magpie.protocols import Tokens
 from tenuto.marks import markers
-from tenuto.narration.chunks import closed_off
+from tenuto.narration.chunks import close_off
 from tenuto.narration.engine import Chunk
 
 BLANK = len(ALPHABET)  # has no frames. Training scatters it, so that a marker is stepped over from the first.
@@ -28,7 +28,7 @@ class Phonemes:
         # A comma lets the voice come to rest, whether the model or the loop then makes the silence.
         text, spans = spell(
             [
-                closed_off(unit) if pause or unit.mark.pause else unit
+                close_off(unit) if pause or unit.mark.pause else unit
                 for unit, pause in zip(chunk.units, pauses, strict=True)
             ]
         )
@@ -47,7 +47,7 @@ class Phonemes:
         return Tokens(tuple(ids), tuple(heard), tuple(token in _SOUNDS for token in ids), plain)
 
 
-def framed(ids: Sequence[int]) -> dict[int, int]:
+def find_framed(ids: Sequence[int]) -> dict[int, int]:
     """By its place, each token that has frames, as Kokoro's id. The rate stands for Kokoro's opening pad."""
     return {
         place: token if token < BLANK else 0

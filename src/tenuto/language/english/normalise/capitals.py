@@ -2,8 +2,8 @@
 
 import re
 
-from tenuto.language.english.dictionary import Lexicon, Usage, restress
-from tenuto.language.english.folding import unaccented
+from tenuto.language.english.dictionary import Dictionary, Usage, restress
+from tenuto.language.english.folding import strip_accents
 from tenuto.language.english.normalise.rule import Spot
 from tenuto.language.english.word_g2p import is_own
 
@@ -26,11 +26,11 @@ _SAYABLE = re.compile(
 )
 
 
-def say_capitals(word: str, spot: Spot, lexicon: Lexicon) -> str:
+def say_capitals(word: str, spot: Spot, lexicon: Dictionary) -> str:
     """A word of two capitals or more, respelt so that its case says how to pronounce it."""
     stem = re.sub(r"(?:'[sS]|s)$", "", word)
     ending = word[len(stem) :]
-    plain = unaccented(stem).upper()
+    plain = strip_accents(stem).upper()
     if "'" in stem or _is_word(plain.lower(), spot, lexicon):
         first = spot.follows(r"^\W*") and word == spot[0][: len(word)]
         listed = lexicon.lists(plain.lower()) or lexicon.is_common(plain.lower()) or "'" in stem
@@ -42,7 +42,7 @@ def say_capitals(word: str, spot: Spot, lexicon: Lexicon) -> str:
     return " ".join(plain) + ("'s" if ending else "")
 
 
-def _is_word(word: str, spot: Spot, lexicon: Lexicon) -> bool:
+def _is_word(word: str, spot: Spot, lexicon: Dictionary) -> bool:
     if is_own(word) and len(word) > 3:
         return True
     if word in _SPELT or (len(word) < 4 and (spot.precedes("&[A-Z]") or spot.follows("[A-Z]&"))):
@@ -73,7 +73,7 @@ def _is_word(word: str, spot: Spot, lexicon: Lexicon) -> bool:
     )
 
 
-def _is_shouted(spot: Spot, lexicon: Lexicon) -> bool:
+def _is_shouted(spot: Spot, lexicon: Dictionary) -> bool:
     """Whether a neighbour is an ordinary word in capitals too."""
     before = spot.follows(r"\b([A-Z][A-Z']*)[,!?]? ")
     after = spot.precedes(r"[,!?]? ([A-Z][A-Z']*)\b")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tenuto.language.english.dictionary import Lexicon
+from tenuto.language.english.dictionary import Dictionary
 from tenuto.language.english.folding import LETTER
 from tenuto.language.english.normalise import abbreviations, dates, figures, measures, roman, symbols
 from tenuto.language.english.normalise.capitals import say_capitals
@@ -25,7 +25,7 @@ _OPEN_QUOTE = rf"(?<![{LETTER}.,!?])'[^']*"
 _NEXT = re.compile(r"(?P<plain>(?<![\w'])(?:[A-Za-z][a-z]{1,47}|a)(?=[ ,;!?”—]))|\S")
 
 
-class Piece(NamedTuple):
+class TextToken(NamedTuple):
     start: int
     end: int
     spoken: str
@@ -33,22 +33,22 @@ class Piece(NamedTuple):
     given: Reading | None = None  # the author's own pronunciation
 
 
-def scan(text: str, lexicon: Lexicon, given: Sequence[Piece] = ()) -> Iterator[Piece]:
+def scan(text: str, lexicon: Dictionary, given: Sequence[TextToken] = ()) -> Iterator[TextToken]:
     """No piece reaches into a given one, but rules still see it: "Dr." needs the name that follows."""
     waiting = list(reversed(given))
     at = address_end = 0
     while found := _NEXT.search(text, at):
         at, limit = found.start(), waiting[-1].start if waiting else len(text)
         if found["plain"] and address_end <= at and found.end() <= limit and not _has_rule(found[0]):
-            yield Piece(at, at := found.end(), found[0], expanded=False)
+            yield TextToken(at, at := found.end(), found[0], expanded=False)
             continue
         if at >= address_end and (address := symbols.ADDRESS.match(text, at)):
             address_end = address.end()
-        piece: Piece | None
+        piece: TextToken | None
         if at >= limit:
             piece = waiting.pop()
         elif at < address_end and (part := symbols.ADDRESS_PART.match(text, at, min(limit, address_end))):
-            piece = Piece(at, part.end(), symbols.say_address_part(part[0], lexicon), expanded=True)
+            piece = TextToken(at, part.end(), symbols.say_address_part(part[0], lexicon), expanded=True)
         else:
             piece = _by_rule(text, at, limit, lexicon.british) or _word(text, at, limit, lexicon)
         if piece and piece.spoken:
@@ -61,17 +61,17 @@ def _has_rule(word: str) -> bool:
     return any(pattern.match(word) for pattern, _ in _RULES)
 
 
-def _by_rule(text: str, at: int, limit: int, british: bool) -> Piece | None:
+def _by_rule(text: str, at: int, limit: int, british: bool) -> TextToken | None:
     for pattern, say in _RULES:
         match = pattern.match(text, at)
         if match and match.end() > limit:
             match = pattern.match(text, at, limit)
         if match and (spoken := say(Spot(match, british))) is not None:
-            return Piece(at, match.end(), spoken, expanded=True)
+            return TextToken(at, match.end(), spoken, expanded=True)
     return None
 
 
-def _word(text: str, at: int, limit: int, lexicon: Lexicon) -> Piece | None:
+def _word(text: str, at: int, limit: int, lexicon: Dictionary) -> TextToken | None:
     match = _WORD.match(text, at, limit)
     if not match:
         return None
@@ -81,14 +81,14 @@ def _word(text: str, at: int, limit: int, lexicon: Lexicon) -> Piece | None:
     stem = re.sub(r"(?:'[sS]?|s)$", "", word)
     if len(stem) > 1 and stem.isupper():
         spoken = say_capitals(word.strip("'"), spot, lexicon)
-        return Piece(at, end, spoken, expanded=" " in spoken)
+        return TextToken(at, end, spoken, expanded=" " in spoken)
     # A letter against a digit is a name, as in "4a" or "I-95".
     if len(word) == 1 and (spot.follows("[0-9]") or spot.precedes("-?[0-9]")):
-        return Piece(at, end, word.upper() if word.isascii() else word, expanded=word.isascii())
-    return Piece(at, end, word, expanded=False)
+        return TextToken(at, end, word.upper() if word.isascii() else word, expanded=word.isascii())
+    return TextToken(at, end, word, expanded=False)
 
 
-def _ends_in_apostrophe(word: str, spot: Spot, lexicon: Lexicon) -> bool:
+def _ends_in_apostrophe(word: str, spot: Spot, lexicon: Dictionary) -> bool:
     """As in "the boys' room" and "nothin'", and unlike a closing quote."""
     if word.endswith("in") and not lexicon.is_common(word.lower()) and lexicon.is_common(word.lower() + "g"):
         return True

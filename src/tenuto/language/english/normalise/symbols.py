@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from tenuto.language.english.dictionary import Lexicon
+from tenuto.language.english.dictionary import Dictionary
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.rule import Rules, Spot, any_of, table
 
@@ -35,7 +35,7 @@ ADDRESS = re.compile(
 ADDRESS_PART = re.compile(r"[A-Za-z]{1,24}|[0-9]{1,4}|.")
 
 
-def say_address_part(part: str, lexicon: Lexicon) -> str:
+def say_address_part(part: str, lexicon: Dictionary) -> str:
     if part.isdigit():
         return numbers.digits(part)
     if not part.isalpha():
