@@ -35,10 +35,10 @@ def decoded(magpie, script, continuity, seed):
     )
     plans, state = [], None
     for step in steps(script, engine.chunk_limit):
-        step, cues = to_markers(step, engine.alphabet, 1.0, script.source)
+        step, cues = to_markers(step, engine.trained_markers, 1.0, script.source)
         plan, state = engine.plan(Chunk(step.units, cues=cues), state)
         plans.append(plan)
-    return list(zip(plans, engine.decoded(plans), strict=True))
+    return list(zip(plans, engine.decode(plans), strict=True))
 
 
 def pitch_jump(before, after):
@@ -90,7 +90,7 @@ def main():
     for name, continuity in PARTS.items():
         passages = [decoded(magpie, script, continuity, options.seed) for script in scripts]
         takes[name] = flat = [pair for passage in passages for pair in passage]
-        wrong = np.array([magpie.codec.doubt(take.made.codes, plan.tokens) for plan, take in flat])
+        wrong = np.array([magpie.codec.count_errors(take.made.codes, plan.tokens) for plan, take in flat])
         share = 100 * wrong.sum() / sum(len(plan.tokens.ids) - 1 for plan, _ in flat)
         codes = [[take.made.codes for _, take in passage] for passage in passages]
         jump = np.nanmean([pitch_jump(*pair) for passage in codes for pair in pairwise(passage)])

@@ -102,7 +102,7 @@ def main() -> None:
                     if clip is None:
                         raise Rejected(piece.reason)
                     opinions = aligners.opinions(clip, piece=piece)
-                    found = (*opinions, aligners.agreed(clip, *opinions))
+                    found = (*opinions, aligners.reconcile(clip, *opinions))
                 except Rejected as reason:
                     print(f"{path}, clip {len(cases)}: {reason}")
                     continue

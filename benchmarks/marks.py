@@ -39,14 +39,14 @@ def accuracy(texts: dict[str, Path], sentences: int) -> None:
     """`tenuto eval control` in each voice, with the errors of all four taken together."""
     examiners = {voice: ControlEvaluator(voice=voice) for voice in VOICES}
     header("Words or characters a minute", *(names[0] for names in RATES.values()))
-    for voice, examiner in examiners.items():
+    for voice, evaluator in examiners.items():
         for sentence in control_takes.choose(
-            examiner.narrator, [load(texts[voice])], VOICES[voice], sentences
+            evaluator.narrator, [load(texts[voice])], VOICES[voice], sentences
         ):
-            examiner.ask_marks(sentence)
-        rates = [each for each in control_report.rows(examiner.findings, False) if each.mark == "rate"]
+            evaluator.ask_marks(sentence)
+        rates = [each for each in control_report.rows(evaluator.findings, False) if each.mark == "rate"]
         row([voice, *(round(each.details["per_minute"]) for each in rates)])
-    findings = [examiner.findings for examiner in examiners.values()]
+    findings = [evaluator.findings for evaluator in examiners.values()]
     print(f"\n{control_report.accuracy(*findings).markdown()}\n")
     print(f"Peak sample: {max(each.peak for each in findings):.2f}")
 

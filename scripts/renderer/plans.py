@@ -64,7 +64,7 @@ def clips(
         phrases: list[Phrase] = []
         while sum(len(each.frames) for each in phrases) < _CLIP_FRAMES[0]:
             phrases.append(_plan(kokoro, voice, texts[rng.integers(len(texts))], rng))
-        phrase = Phrase.joined(phrases)
+        phrase = Phrase.join(phrases)
         frames = (_edit(phrase, rng) if rng.random() < 0.3 else phrase).frames
         yield voice, frames.cut(0, min(len(frames), _CLIP_FRAMES[1]))
 
@@ -90,4 +90,4 @@ def _edit(phrase: Phrase, rng: np.random.Generator) -> Phrase:
         else:
             lengths[span] = 2 ** rng.uniform(-1, 1.6)
     eased = np.convolve(np.repeat(semitones, 2), np.hanning(7) / np.hanning(7).sum(), "same")
-    return replace(phrase, frames=phrase.frames.shifted(eased)).retimed(lengths)
+    return replace(phrase, frames=phrase.frames.shift_pitch(eased)).retime(lengths)

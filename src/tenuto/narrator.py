@@ -148,12 +148,12 @@ class Narrator:
         if not isinstance(text, str | Script):
             return self._live(iter(text), eager)
         script = self.read(text)
-        recorder = self._recorder_for(script)
+        scheduler = self._recorder_for(script)
         if any(paragraph.cues for paragraph in script.paragraphs()):
             from tenuto.narration.dubbing.dub import Dub
 
-            return Dub(script, recorder)
-        return Stream(script, recorder, eager)
+            return Dub(script, scheduler)
+        return Stream(script, scheduler, eager)
 
     def excerpt(self, script: Script, sentence: Sentence) -> Stream:
         """One sentence of a script from `read`, as it sounds in the whole, after the pieces that lead into it."""
@@ -193,7 +193,7 @@ class Narrator:
 
         return Live(
             parts(pieces, read, bool(self._dialogue)),
-            self._recorder(made("en", others)),
+            self._scheduler(made("en", others)),
             engine_for,
             eager,
         )
@@ -202,9 +202,9 @@ class Narrator:
         if next(script.sentences(), None) is None:  # only part of a text can be read without any
             raise InputError(f"{script.source}: nothing here can be spoken; give more of the text")
         self._refuse_phonemes(script)
-        return self._recorder(self._engine_for(detect(script), _voices(script)))
+        return self._scheduler(self._engine_for(detect(script), _voices(script)))
 
-    def _recorder(self, engine: Engine[Any, Any]) -> Scheduler:
+    def _scheduler(self, engine: Engine[Any, Any]) -> Scheduler:
         return Scheduler(engine, self._config.continuity, self._config.rate, Store() if self._cache else None)
 
     def _in_language(self, script: Script) -> Script:

@@ -50,9 +50,9 @@ def test_the_time_warp_stands_in_for_one_stray_aligner_but_not_for_two(aligners,
     first, second = aligners.opinions(clip)
     early, late = replace(first, times=first.times - 0.3), replace(second, times=second.times + 0.3)
     for pair in ((early, second), (first, late)):
-        assert np.abs(aligners.agreed(clip, *pair).times - known).mean() < 0.025
+        assert np.abs(aligners.reconcile(clip, *pair).times - known).mean() < 0.025
     with pytest.raises(Rejected, match="differ by"):
-        aligners.agreed(clip, early, late)
+        aligners.reconcile(clip, early, late)
 
 
 def test_a_misheard_word_is_forgiven_only_if_the_plain_reading_fits(aligners, spoken, monkeypatch):

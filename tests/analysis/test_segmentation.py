@@ -127,9 +127,9 @@ def test_a_recording_of_something_else_gives_one_report(tmp_path):
     st.data(),
 )
 def test_excerpts_share_out_the_text_and_keep_their_offsets(text, data):
-    manuscript = ReferenceText(read(text))
-    cut = data.draw(st.integers(1, len(manuscript.sounds) - 1))
-    parts = [manuscript.excerpt(0, cut), manuscript.excerpt(cut, len(manuscript.sounds))]
+    reference_text = ReferenceText(read(text))
+    cut = data.draw(st.integers(1, len(reference_text.sounds) - 1))
+    parts = [reference_text.excerpt(0, cut), reference_text.excerpt(cut, len(reference_text.sounds))]
     assert "".join(part for part, _ in parts).replace(" ", "") == text.replace(" ", "")
     for part, script in parts:
         assert not part.endswith(("(", "“", ' "'))

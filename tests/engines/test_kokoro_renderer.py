@@ -68,7 +68,7 @@ def test_an_edit_leaves_the_sound_around_it_as_it_was(name, kokoro, plan):
     frames, voice = plan(name)
     (voiced,) = np.nonzero(frames.voiced())
     start = voiced[len(voiced) // 2]
-    edited = frames.shifted(4.0 * np.isin(np.arange(len(frames.pitch)), range(start, start + 16)))
+    edited = frames.shift_pitch(4.0 * np.isin(np.arange(len(frames.pitch)), range(start, start + 16)))
     plain, marked = (kokoro.distilled().render(each, voice, 0) for each in (frames, edited))
     before, word, after = (
         slice(first * STEP, last * STEP)

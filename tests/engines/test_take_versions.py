@@ -73,7 +73,7 @@ def test_the_sound_changes_only_with_the_version(engine, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("steadying._EASING", 0.2), ("directing._CONSONANT_SHARE", 0.9), ("engine._TAIL_FRAMES", 1)],
+    [("pitch_smoothing._EASING", 0.2), ("prosody._CONSONANT_SHARE", 0.9), ("engine._TAIL_FRAMES", 1)],
 )
 def test_a_small_change_to_an_engine_is_noticed(name, value, monkeypatch):
     monkeypatch.setattr(f"tenuto.engines.kokoro.{name}", value)
@@ -82,7 +82,7 @@ def test_a_small_change_to_an_engine_is_noticed(name, value, monkeypatch):
 
 
 def test_the_version_is_in_the_key(monkeypatch):
-    before = engines.load("kokoro", None, "cpu").identity
+    before = engines.load("kokoro", None, "cpu").cache_key
     monkeypatch.setattr(type(engines.describe("kokoro")), "take_version", 0)
     monkeypatch.setattr("tenuto.engines._LOADED", {})
-    assert engines.load("kokoro", None, "cpu").identity != before
+    assert engines.load("kokoro", None, "cpu").cache_key != before

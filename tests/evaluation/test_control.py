@@ -41,7 +41,7 @@ def test_a_model_without_markers_is_reported_as_refusing_them(command, narrator,
         def check(self, chunk):
             pass
 
-    monkeypatch.setattr("tenuto.engines.kokoro.engine.KokoroEngine", partial(Untaught, alphabet=""))
+    monkeypatch.setattr("tenuto.engines.kokoro.engine.KokoroEngine", partial(Untaught, trained_markers=""))
     rows, out = summary(command, tmp_path)
     assert {row["mark"] for row in rows if not row["tried"]} == {*"↗↘↑↓→←", "rate"}
     assert [row["details"]["in_band"] for row in rows if row["mark"] in "‚‥▪◦"] == [1, 1, 1, 1]
@@ -65,13 +65,13 @@ def test_a_marker_is_told_from_a_change_in_the_whole_take(narrator):
 
 
 def test_an_engine_that_ignores_markers_scores_nothing(narrator, monkeypatch):
-    examiner, plain = ControlEvaluator(), narrator.speak(TEXT)
+    evaluator, plain = ControlEvaluator(), narrator.speak(TEXT)
     heard = Observation(plain, Sphinx())
     monkeypatch.setattr(
         ControlEvaluator, "_hear", lambda self, narrator, sentence, takes: [heard] * len(takes)
     )
-    examiner.ask_markers(plain.timings.sentences[0].sentence)
-    rows = control_report.rows(examiner.findings, True)
+    evaluator.ask_markers(plain.timings.sentences[0].sentence)
+    rows = control_report.rows(evaluator.findings, True)
     assert len(rows) == 19
     assert all(row.measured == 0 for row in rows if row.kind != "pause")
     assert not any(row.details.get("in_band") for row in rows)

@@ -121,8 +121,8 @@ def test_transformers_codecs_load_from_a_folder(tmp_path, hum, kind):
     extractor = transformers.DacFeatureExtractor if kind == "dac" else transformers.EncodecFeatureExtractor
     extractor(sampling_rate=config.sampling_rate).save_pretrained(tmp_path)
     tokenizer = load(str(tmp_path))
-    tokens = tokenizer.encode(hum[: round(1.2 * tokenizer.rate)])
-    assert tokenizer.rate == config.sampling_rate
+    tokens = tokenizer.encode(hum[: round(1.2 * tokenizer.sample_rate)])
+    assert tokenizer.sample_rate == config.sampling_rate
     assert tokens.shape == (2, pytest.approx(frames, abs=1))
     assert not distances(tokenizer, hum, [hum]).any()
 

@@ -9,15 +9,15 @@ from tenuto.narration.engine import Take
 
 
 class Echoing:
-    """An engine whose every sample follows from all that it was given, and from its last `reach` chunks."""
+    """An engine whose every sample follows from all that it was given, and from its last `context_chunks` chunks."""
 
-    sample_rate, chunk_limit, alphabet, workers = 8000, 120, None, 1
+    sample_rate, chunk_limit, trained_markers, workers = 8000, 120, None, 1
 
-    def __init__(self, reach=1, batch=1):
-        self.reach, self.batch, self.planned, self.made = reach, batch, 0, []
+    def __init__(self, context_chunks=1, batch=1):
+        self.context_chunks, self.batch, self.planned, self.made = context_chunks, batch, 0, []
 
-    def identity(self, voice):
-        return f"{self.reach} {voice}"
+    def cache_key(self, voice):
+        return f"{self.context_chunks} {voice}"
 
     def plan(self, chunk, state):
         self.planned += 1
@@ -26,10 +26,10 @@ class Echoing:
         )
         heard = (*(state or ()), seen)
         return (chunk, heard), heard[
-            len(heard) - min(self.reach, len(heard)) if self.reach is not None else 0 :
+            len(heard) - min(self.context_chunks, len(heard)) if self.context_chunks is not None else 0 :
         ]
 
-    def make(self, plans):
+    def synthesize(self, plans):
         takes = []
         for chunk, heard in plans:
             self.made.append(" ".join(unit.text for unit in chunk.units))
@@ -43,8 +43,8 @@ class Echoing:
 def echoing():
     """Makes a real narrator around the engine above, and gives both."""
 
-    def make(reach=1, batch=1, **settings):
-        engine, narrator = Echoing(reach, batch), tenuto.Narrator(**settings)
+    def make(context_chunks=1, batch=1, **settings):
+        engine, narrator = Echoing(context_chunks, batch), tenuto.Narrator(**settings)
         narrator._loaded = SimpleNamespace(engine=lambda delivery: engine)
         return narrator, engine
 

@@ -14,7 +14,7 @@ from tenuto.script import Mark
 
 def cue(text, alphabet=ALPHABET, rate=1.0, rates=RATES):
     (step,) = steps(pronounce(tenuto.parse(text, markers=True)), 400)
-    engine = SimpleNamespace(alphabet=alphabet, rates=rates, check=lambda chunk: None)
+    engine = SimpleNamespace(trained_markers=alphabet, rates=rates, check=lambda chunk: None)
     step = check_markers(step, engine, rate, "story")
     return step.cues, [unit.mark for unit in step.units]
 

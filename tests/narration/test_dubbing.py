@@ -26,30 +26,30 @@ RATE, WORD = 8000, 0.3
 
 class Humming:
     workers = 1
-    sample_rate, batch, alphabet, reach, rates, chunk_limit = RATE, 1, None, 0, (), 60
+    sample_rate, batch, trained_markers, context_chunks, rates, chunk_limit = RATE, 1, None, 0, (), 60
 
     def __init__(self, slip=1.0, rate=1.0):
         """The sound lasts `slip` times as long as it was foreseen to."""
         self.slip, self.rate, self.made = slip, rate, []
 
-    def identity(self, voice):
+    def cache_key(self, voice):
         return str(voice)
 
     def check(self, chunk):
         pass
 
-    def foresee(self, chunk):
+    def predict_timings(self, chunk):
         rate = chunk.cues.rate if chunk.cues else self.rate
         return list(pairwise(accumulate((WORD / rate / unit.mark.rate for unit in chunk.units), initial=0)))
 
     def plan(self, chunk, state):
         return chunk, None
 
-    def make(self, plans):
+    def synthesize(self, plans):
         self.made += plans
         takes = []
         for chunk in plans:
-            spans = (np.array(self.foresee(chunk)) * self.slip * RATE).round().astype(int)
+            spans = (np.array(self.predict_timings(chunk)) * self.slip * RATE).round().astype(int)
             tone = 0.6 * np.cos(np.arange(spans[-1, 1]) * 2 * np.pi * 200 / RATE)
             takes.append(
                 Take(np.pad(tone, 160).astype(np.float32), tuple(map(tuple, (spans + 160).tolist())))
@@ -58,7 +58,7 @@ class Humming:
 
 
 class Taught(Humming):
-    alphabet, rates = "", (0.85, 1.0, 1.15, 1.35)
+    trained_markers, rates = "", (0.85, 1.0, 1.15, 1.35)
 
 
 def srt(*cues):
@@ -179,7 +179,7 @@ def test_an_engine_that_cannot_foresee_says_only_a_long_line_again():
 
 def test_a_second_run_takes_everything_from_the_store():
     cues, engine = [(0, 1, "Go on and on"), (1, 2, "and on."), (2, 3, words(3))], Humming()
-    engine.foresee = None
+    engine.predict_timings = None
     first, second = dubbed(*cues, store=Store())[1], dubbed(*cues, engine=engine, store=Store())[1]
     assert np.array_equal(first, second) and not engine.made
 

@@ -30,7 +30,7 @@ def decibels(samples):
 
 class Humming:
     workers = 1
-    sample_rate, batch, alphabet, reach = RATE, 1, None, 1
+    sample_rate, batch, trained_markers, context_chunks = RATE, 1, None, 1
 
     def __init__(self, chunk_limit=400):
         self.chunk_limit, self.seen = chunk_limit, []
@@ -41,7 +41,7 @@ class Humming:
         take = Take(np.pad(hum(len(spans) / 20, 0.1), 80), spans)
         return take, chunk.units[-1].text
 
-    def make(self, plans):
+    def synthesize(self, plans):
         return plans
 
 

@@ -65,7 +65,7 @@ VOICES = st.sampled_from(["{}", "{}", "[{}]{{voice=reed}}", "[{}]{{voice=tabor}}
     st.sampled_from([0, 9]),
 )
 def test_an_edit_redoes_at_most_its_paragraph_and_the_sentence_on_each_side(
-    echoing, tmp_path_factory, layout, choice, reach, batch, lookahead
+    echoing, tmp_path_factory, layout, choice, context_chunks, batch, lookahead
 ):
     places = [(p, s) for p, voices in enumerate(layout) for s in range(len(voices))]
     changed = places[choice % len(places)]
@@ -76,7 +76,7 @@ def test_an_edit_redoes_at_most_its_paragraph_and_the_sentence_on_each_side(
             for p, voices in enumerate(layout)
         ]
         narrator, engine = echoing(
-            reach, batch, cache=cache, continuity=tenuto.Continuity(lookahead=lookahead)
+            context_chunks, batch, cache=cache, continuity=tenuto.Continuity(lookahead=lookahead)
         )
         speech = narrator.speak("\n\n".join(map(" ".join, lines)))
         return speech.samples.tobytes(), {tuple(map(int, line.split()[1:3])) for line in engine.made}
@@ -87,15 +87,17 @@ def test_an_edit_redoes_at_most_its_paragraph_and_the_sentence_on_each_side(
         samples, redone = speak(changed)
     at = places.index(changed)
     near = {*places[max(0, at - 1) : at + 2], *(x for x in places if x[0] == changed[0])}
-    if (reach or 0) > 1:  # the next paragraph's first sentence then hears more than the one before it
+    if (
+        context_chunks or 0
+    ) > 1:  # the next paragraph's first sentence then hears more than the one before it
         near.add((changed[0] + 1, 0))
     assert {changed} <= redone <= near
     assert samples == speak(changed, cache=False)[0]
 
 
 def test_a_new_paragraph_redoes_only_itself_and_the_next_sentence(run):
-    run(book(), reach=2)
-    assert run("Here is more.\n\n" + book(), reach=2)[1] == ["Here is more", "Book has 0 and 0"]
+    run(book(), context_chunks=2)
+    assert run("Here is more.\n\n" + book(), context_chunks=2)[1] == ["Here is more", "Book has 0 and 0"]
 
 
 def test_a_volume_or_a_place_is_no_part_of_a_take(run):
@@ -195,7 +197,7 @@ print(total, len(engine.made))
 
 @pytest.fixture(scope="module")
 def child(echoing):
-    narrator, _ = echoing(reach=2, cache=False)
+    narrator, _ = echoing(context_chunks=2, cache=False)
     script = narrator.read(book(60))
 
     def start():
@@ -259,12 +261,12 @@ def test_kokoros_state_reaches_as_far_as_it_says(narrator, history):
             state = engine.plan(chunk, state)[1]
         return state().phrase.frames.pitch.tobytes(), state().history, state().states.tobytes()
 
-    assert left(chunks) == left(chunks[-engine.reach :])
+    assert left(chunks) == left(chunks[-engine.context_chunks :])
 
 
 def test_every_setting_and_a_voices_content_are_in_the_key(narrator, tmp_path):
     def identity(**settings):
-        return tenuto.Narrator(**settings)._engine_for("en", frozenset()).identity(None)
+        return tenuto.Narrator(**settings)._engine_for("en", frozenset()).cache_key(None)
 
     path = tmp_path / "mine.bin"
     built_in()["reed"].rows.tofile(path)

@@ -58,7 +58,7 @@ def summary(speech):
 CUTS = st.lists(st.integers(0, 2000), max_size=60)
 OPTIONS = [
     {},
-    {"reach": 2, "batch": 4},
+    {"context_chunks": 2, "batch": 4},
     {"dialogue": "tabor"},
     {"continuity": tenuto.Continuity(lookahead=9)},
 ]
@@ -76,7 +76,7 @@ def test_an_eager_stream_loses_nothing_however_its_text_arrives(echoing, text, p
     assert np.array_equal(*(np.concatenate([piece.samples for piece in each]) for each in (whole, live)))
 
 
-@given(texts(), st.integers(0, 99), st.sampled_from([*OPTIONS, {"reach": None}]))
+@given(texts(), st.integers(0, 99), st.sampled_from([*OPTIONS, {"context_chunks": None}]))
 def test_an_excerpt_has_the_samples_of_its_sentence_in_the_whole(echoing, text, number, options):
     narrator, engine = echoing(cache=False, **options)
     script = narrator.read(text)

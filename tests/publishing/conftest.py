@@ -20,12 +20,12 @@ HUM = (0.1 * np.sin(np.arange(WORD) * 2 * np.pi * 300 / RATE) * np.hanning(WORD)
 
 class Humming:
     workers = 1
-    sample_rate, batch, alphabet, reach, chunk_limit = RATE, 1, None, 1, 400
+    sample_rate, batch, trained_markers, context_chunks, chunk_limit = RATE, 1, None, 1, 400
 
     def __init__(self):
         self.planned = 0
 
-    def foresee(self, chunk):
+    def predict_timings(self, chunk):
         return [(WORD * i / RATE, WORD * (i + 1) / RATE) for i in range(len(chunk.units))]
 
     def plan(self, chunk, state):
@@ -34,7 +34,7 @@ class Humming:
         spans = tuple((240 + WORD * i, 240 + WORD * (i + 1)) for i in range(count))
         return Take(np.pad(np.tile(HUM, count), 240), spans), None
 
-    def make(self, plans):
+    def synthesize(self, plans):
         return plans
 
 

@@ -48,7 +48,7 @@ def test_a_dub_with_long_gaps_and_overlaps_is_checked_and_subtitled(
     humming_command, engine, tmp_path, monkeypatch
 ):
     heard = []
-    engine.foresee = lambda chunk: [(at / 4, at / 4 + 0.25) for at in range(len(chunk.units))]
+    engine.predict_timings = lambda chunk: [(at / 4, at / 4 + 0.25) for at in range(len(chunk.units))]
     monkeypatch.setattr(check.Panel, "check", lambda *_: None)
     monkeypatch.setattr(check.Checker, "_differences", lambda _, windows, __: heard.extend(windows) or [])
     cues = [
@@ -75,7 +75,7 @@ def test_a_dub_with_long_gaps_and_overlaps_is_checked_and_subtitled(
 
 
 def test_a_fault_is_given_with_its_place_and_its_file(humming_command, engine, tmp_path):
-    engine.make = lambda takes: [
+    engine.synthesize = lambda takes: [
         replace(t, fault="it is silent" if len(t.spans) == 4 else None) for t in takes
     ]
     (tmp_path / "book.md").write_text("# One\n\n# Two\n\nSo it goes on.")

@@ -72,7 +72,7 @@ class Humming:
     """A model and its engine at once. It hums 0.2 s for each unit, and waits at the word "halt" until `go` is set."""
 
     workers = 1
-    sample_rate, batch, alphabet, chunk_limit, reach = 24_000, 1, None, 400, 0
+    sample_rate, batch, trained_markers, chunk_limit, context_chunks = 24_000, 1, None, 400, 0
 
     def __init__(self):
         self.deliveries, self.said = [], []
@@ -82,13 +82,13 @@ class Humming:
         self.deliveries.append(delivery)
         return self
 
-    def identity(self, voice):
+    def cache_key(self, voice):
         return "humming"
 
     def plan(self, chunk, state):
         return chunk.units, None
 
-    def make(self, plans):
+    def synthesize(self, plans):
         return [self._take(units) for units in plans]
 
     def _take(self, units):

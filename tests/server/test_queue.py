@@ -105,8 +105,8 @@ def test_a_client_that_leaves_stops_its_work(fake, humming, eventually, fields):
 
 def test_a_client_that_leaves_stops_the_take_that_is_being_made(fake, humming, monkeypatch):
     events = SimpleQueue()
-    make = humming.make
-    monkeypatch.setattr(humming, "make", lambda plans: events.put(CANCELLED.get()) or make(plans))
+    make = humming.synthesize
+    monkeypatch.setattr(humming, "synthesize", lambda plans: events.put(CANCELLED.get()) or make(plans))
     with sent(fake, "Halt."):
         unwanted = events.get(timeout=60)
         assert not unwanted.is_set()

@@ -163,7 +163,7 @@ def _glide_shift(found: Departures, glides: Values) -> NDArray[np.float64]:
     """Semitones by which these contour marks would move the reading, at each step of the recording."""
     marks = [Mark(contour=glide) for glide in glides]
     ratios = [
-        direct(part.phrase, part.marked(marks)).frames.pitch.clip(1) / part.phrase.frames.pitch.clip(1)
+        direct(part.phrase, part.mark_units(marks)).frames.pitch.clip(1) / part.phrase.frames.pitch.clip(1)
         for part in found.reading.parts
     ]
     return 12 * np.log2(np.concatenate(ratios, dtype=np.float64))[found.match.steps]

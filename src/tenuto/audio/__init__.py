@@ -1,1 +1,1 @@
-"""Turns narration into audio files, streams and subtitles."""
+"""Audio in and out: decoding, encoding, resampling, time stretching, levels, tags and subtitles."""

@@ -26,11 +26,13 @@ _PADDING = 0.15  # seconds by which a codec's delay may make a whole file shorte
 _UNKNOWN_SIZE = 0x7FFF_0000  # bytes: programs that write a WAV to a pipe claim this much or more
 
 
-def decode(path: str | os.PathLike[str], rate: int, start: float = 0.0, end: float | None = None) -> Floats:
+def decode(
+    path: str | os.PathLike[str], sample_rate: int, start: float = 0.0, end: float | None = None
+) -> Floats:
     """The sound from `start` to `end` seconds. Only that part of the file is decoded."""
-    wanted = None if end is None else max(0, round(end * rate) - round(start * rate))
+    wanted = None if end is None else max(0, round(end * sample_rate) - round(start * sample_rate))
     parts, count = [np.zeros(0, np.float32)], 0
-    for block in blocks(path, rate, start):
+    for block in blocks(path, sample_rate, start):
         parts.append(block)
         count += len(block)
         if wanted is not None and count >= wanted:
@@ -38,13 +40,13 @@ def decode(path: str | os.PathLike[str], rate: int, start: float = 0.0, end: flo
     return np.concatenate(parts)[:wanted]
 
 
-def blocks(path: str | os.PathLike[str], rate: int, start: float = 0.0) -> Iterator[Floats]:
+def blocks(path: str | os.PathLike[str], sample_rate: int, start: float = 0.0) -> Iterator[Floats]:
     """The sound from `start` seconds on, about a second at a time. Damage is raised when it is reached."""
     try:
         with Path(path).open("rb") as file:
             _check_length(file)
             with av.open(file, "r", container_options=_SEALED, metadata_errors="ignore") as container:
-                yield from _mono(container, rate, start)
+                yield from _mono(container, sample_rate, start)
     except _Unusable as error:
         raise InputError(f"{path}: {error}") from None
     except (av.FFmpegError, ValueError) as error:
@@ -75,7 +77,7 @@ def _check_length(file: BinaryIO) -> None:
         raise _Unusable(_CUT_SHORT)
 
 
-def _mono(container: av.container.InputContainer, rate: int, start: float) -> Iterator[Floats]:
+def _mono(container: av.container.InputContainer, sample_rate: int, start: float) -> Iterator[Floats]:
     if not container.streams.audio:
         raise _Unusable(_EMPTY)
     stream = container.streams.audio[0]
@@ -93,16 +95,18 @@ def _mono(container: av.container.InputContainer, rate: int, start: float) -> It
         if sought:
             return
         raise _Unusable(_EMPTY)
-    position = round(((first.time or 0) - origin) * rate) if sought else 0  # in samples at `rate`
-    for block in map(_mixed, resample_frames(chain([first], frames), rate, frame_size=rate)):
-        skipped = max(0, round(start * rate) - position)
+    position = (
+        round(((first.time or 0) - origin) * sample_rate) if sought else 0
+    )  # in samples at `sample_rate`
+    for block in map(_mixed, resample_frames(chain([first], frames), sample_rate, frame_size=sample_rate)):
+        skipped = max(0, round(start * sample_rate) - position)
         position += len(block)
         if skipped < len(block):
             yield block[skipped:]
     # Without a header of its own, an MP3 or AAC stream has only a length guessed from its bit rate.
     guessed = container.format.name in ("mp3", "aac", "ac3", "amr", "wav", "asf") and not origin
     slack = 0.005 if container.format.name == "flac" else _PADDING  # FLAC's parser drops a bad frame unseen
-    if position and not guessed and position / rate < (stream.duration or 0) * tick - slack:
+    if position and not guessed and position / sample_rate < (stream.duration or 0) * tick - slack:
         raise _Unusable(_CUT_SHORT)
 
 

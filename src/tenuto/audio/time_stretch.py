@@ -1,4 +1,4 @@
-"""Shortens speech without changing its pitch, by overlapping short windows where their waves agree (WSOLA)."""
+"""WSOLA: shortens speech without changing its pitch, by overlapping short windows where their waves agree."""
 
 import numpy as np
 

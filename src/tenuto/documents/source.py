@@ -93,7 +93,7 @@ class Source:
             done = start + len(text)
         self.text = "".join(parts) + self.text[done:]
 
-    def unmarked(self, pieces: Iterable[TextRun]) -> Unmarked:
+    def remove_marks(self, pieces: Iterable[TextRun]) -> Unmarked:
         if not self._spans:
             return Unmarked(list(pieces))
         try:
@@ -104,7 +104,7 @@ class Source:
     def paragraph(self, pieces: Iterable[TextRun]) -> Paragraph:
         """Joins the next paragraph's pieces into one line, which is empty if they hold no text."""
         pieces = list(pieces)
-        unmarked = self.unmarked(pieces)
+        unmarked = self.remove_marks(pieces)
         parts: list[str] = []
         offsets: list[int] = []
         sources: list[int] = []

@@ -79,8 +79,8 @@ class ControlEvaluator:
         self._loaded = engines.load(get("engine", "kokoro"), model, get("device", "cpu"))
         found = engines.describe(get("engine", "kokoro"), model).find_voice(voice) if voice else None
         engine = self._loaded.engine(engines.SynthesisConfig(found, language=language))
-        self.findings.alphabet = engine.alphabet
-        if engine.alphabet is not None:
+        self.findings.alphabet = engine.trained_markers
+        if engine.trained_markers is not None:
             self.findings.rates = engine.rates
         return self.findings.alphabet
 

@@ -19,7 +19,7 @@ _PITCH_RANGE = (60, 600)  # Hz
 @dataclass(frozen=True)
 class MeasuredTokenizer:
     name: str
-    rate: int
+    sample_rate: int
     encode: Callable[[Floats], Tokens]
 
 
@@ -53,7 +53,7 @@ def apply_change(samples: Floats, change: Change, seed: int = 0) -> Floats:
 def distances(tokenizer: MeasuredTokenizer, original: Floats, versions: list[Floats]) -> NDArray[np.float64]:
     """[versions, codebooks]: the edit distance from the original's tokens, over the longer sequence's length."""
     reference, *others = (
-        tokenizer.encode(resample_for_judges([samples], SAMPLE_RATE, tokenizer.rate)).tolist()
+        tokenizer.encode(resample_for_judges([samples], SAMPLE_RATE, tokenizer.sample_rate)).tolist()
         for samples in (original, *versions)
     )
     return np.array([list(map(Levenshtein.normalized_distance, reference, tokens)) for tokens in others])

@@ -1,1 +1,1 @@
-"""The ways of writing a Mark: spans, the paper's markers, lexicons, and casting."""
+"""The ways of giving a Mark: spans and their attributes, prosody markers, italics, lexicons and casting."""

@@ -25,7 +25,7 @@ def check_markers(step: Step, engine: Engine[Any, Any], rate: float, source: str
         raise InputError(f"this model was not taught rates; {_RATE_MEND}")
     if whole != 1 and whole not in engine.rates:
         raise _untaught(whole, "--rate")
-    step, cues = to_markers(step, engine.alphabet or "", rate, source, bool(engine.rates))
+    step, cues = to_markers(step, engine.trained_markers or "", rate, source, bool(engine.rates))
     if cues.rate != 1 and cues.rate not in engine.rates:
         raise _untaught(cues.rate, f"{source}, {step.units[0].place}")
     try:

@@ -48,7 +48,7 @@ class Step:
     units: tuple[Unit, ...]  # as the engine is to say them; `offset` ties each to the sentence's own
     follows: Break
     voice: str | None
-    cues: ChunkMarkers | None = None  # for an engine that has an alphabet
+    cues: ChunkMarkers | None = None  # for an engine that takes markers
     is_context: bool = False  # its neighbours hear it, but no take is made of it
 
     @property

@@ -34,7 +34,7 @@ def carry_into(step: Step, by_voice: dict[str | None, _Held], last_voice: str | 
 
 
 def link_context(
-    steps: Iterable[Step | None], reach: int | None, looks_ahead: bool
+    steps: Iterable[Step | None], context_chunks: int | None, looks_ahead: bool
 ) -> Iterator[tuple[Step, tuple[ContextChunk, ...]] | None]:
     """Each step with the chunks that it hears, in order and ending in its own. Any None is passed on."""
     threads: dict[str | None, deque[ContextChunk]] = {}  # each voice's last chunks in this paragraph
@@ -48,8 +48,10 @@ def link_context(
         chunk = Chunk(step.units, ahead, step.cues, step.opens_paragraph)
         link = ContextChunk(chunk, digest(_seen(step.units), _seen(ahead), chunk.cues, chunk.opens_paragraph))
         heard = carry_into(step, threads, last_voice)
-        links = (link,) if heard is None or (reach is None and step.opens_paragraph) else (*heard, link)
-        threads.setdefault(step.voice, deque(maxlen=reach)).append(link)
+        links = (
+            (link,) if heard is None or (context_chunks is None and step.opens_paragraph) else (*heard, link)
+        )
+        threads.setdefault(step.voice, deque(maxlen=context_chunks)).append(link)
         last_voice = step.voice
         yield step, links
 

@@ -14,8 +14,8 @@ from tenuto.script import Unit
 State = TypeVar("State")
 Planned = TypeVar("Planned")
 
-# On a thread that calls `make`: an event that is set once nobody wants the takes. The engine may then raise.
-CANCELLED: ContextVar[Event] = ContextVar("unwanted")
+# On a thread that calls `synthesize`: an event that is set once nobody wants the takes. The engine may then raise.
+CANCELLED: ContextVar[Event] = ContextVar("cancelled")
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ class ChunkMarkers:
 class Chunk:
     """A sentence, or part of a long one. Emphasis has been turned into pitch, length and volume already.
 
-    An engine without an alphabet honours its units' marks of pitch, length, rate and contour, and stops the voice
-    where a pause is marked. One with an alphabet honours `cues` instead. The loop does the rest to the sound.
+    An engine whose `trained_markers` is None honours its units' marks of pitch, length, rate and contour, and stops
+    the voice where a pause is marked. Any other honours `cues` instead. The loop does the rest to the sound.
     """
 
     units: tuple[Unit, ...]
@@ -106,7 +106,7 @@ class Engine(Protocol[State, Planned]):
         """The most batches that can each have a core to themselves; 1 if one batch uses them all."""
 
     @property
-    def alphabet(self) -> str | None:
+    def trained_markers(self) -> str | None:
         """The prosody markers that it was taught, perhaps none; or None if it takes marks as amounts."""
 
     @property
@@ -114,26 +114,26 @@ class Engine(Protocol[State, Planned]):
         """The keys of `markers.RATES` that it was taught, perhaps none."""
 
     @property
-    def reach(self) -> int | None:
+    def context_chunks(self) -> int | None:
         """A state is the same as if only this many of the last chunks had been planned.
 
         None is for an engine that may hear the whole of a paragraph, and nothing before it.
         """
 
-    def identity(self, voice: str | None) -> str:
+    def cache_key(self, voice: str | None) -> str:
         """A hash of all that a take in `voice` depends on besides its chunks: voice, settings, model, device, code."""
 
     def check(self, chunk: Chunk) -> None:
         """Raises InputError, opening with a unit's place, for a cued chunk that it could not plan."""
 
-    def foresee(self, chunk: Chunk) -> Sequence[tuple[float, float]] | None:
+    def predict_timings(self, chunk: Chunk) -> Sequence[tuple[float, float]] | None:
         """Each unit's start and end in seconds, or None if only making the sound would tell."""
 
     def plan(self, chunk: Chunk, state: State | None) -> tuple[Planned, State]:
-        """Do the work that the next chunk depends on, and leave the rest to `make`.
+        """Do the work that the next chunk depends on, and leave the rest to `synthesize`.
 
         `state` is None where nothing is carried in.
         """
 
-    def make(self, plans: Sequence[Planned]) -> list[Take]:
+    def synthesize(self, plans: Sequence[Planned]) -> list[Take]:
         """Called on several threads at once. A take must not depend on the plans that come with it."""

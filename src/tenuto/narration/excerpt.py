@@ -14,9 +14,9 @@ from tenuto.script import Script, Sentence
 class Excerpt(Stream):
     """Its first pieces are those that lead into `sentence`: they set its level, and the pause before it."""
 
-    def __init__(self, script: Script, recorder: Scheduler, sentence: Sentence) -> None:
-        super().__init__(script, recorder)
-        steps = list(recorder.steps(script))
+    def __init__(self, script: Script, scheduler: Scheduler, sentence: Sentence) -> None:
+        super().__init__(script, scheduler)
+        steps = list(scheduler.steps(script))
         own = [at for at, step in enumerate(steps) if step.sentence is sentence]
         if not own:
             raise InputError(

@@ -32,15 +32,15 @@ class Stream:
     A subclass may have other `_steps`, or a `_run` that lays the `_takes` out in another way.
     """
 
-    def __init__(self, script: Script, recorder: Scheduler, eager: bool = False) -> None:
+    def __init__(self, script: Script, scheduler: Scheduler, eager: bool = False) -> None:
         self._script = script
-        self.sample_rate = recorder.engine.sample_rate
+        self.sample_rate = scheduler.engine.sample_rate
         self.faults: list[Fault] = []  # in what has been yielded
-        self._recorder = recorder
+        self._scheduler = scheduler
         self._eager = eager
         self._due = 0.0  # when a listener will have heard all that has been yielded
         # Going through the steps now also refuses, before any work is done, one that the engine cannot say.
-        self._work = sum(map(work, recorder.steps(script)))
+        self._work = sum(map(work, scheduler.steps(script)))
         self._done = 0
         self._timeline = Timeline(self.sample_rate)
         self._pieces = self._run()
@@ -78,11 +78,11 @@ class Stream:
         return self._timeline.timings([chapter.title for chapter in self.script.chapters])
 
     def _steps(self) -> Iterator[Step | None]:
-        return self._recorder.steps(self.script)
+        return self._scheduler.steps(self.script)
 
     def _hurried(self) -> Iterator[Step | None]:
         """Takes made at once finish sooner in all, but the first of them later, so that waits for an ample lead."""
-        engine = self._recorder.engine
+        engine = self._scheduler.engine
         for step in self._steps():
             yield step
             # An engine that makes batches might never get ahead without them.
@@ -91,8 +91,8 @@ class Stream:
 
     def _takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
         """Finished, and counted in `progress`."""
-        with closing(self._recorder.takes(steps)) as takes:
-            for step, take in postprocess(takes, self.sample_rate, self._recorder.continuity.level):
+        with closing(self._scheduler.takes(steps)) as takes:
+            for step, take in postprocess(takes, self.sample_rate, self._scheduler.continuity.level):
                 self._done += work(step)
                 yield step, take
 
@@ -101,7 +101,7 @@ class Stream:
         with closing(self._takes(self._hurried() if self._eager else self._steps())) as takes:
             for step, take in takes:
                 before = before or Mark(pause=self.script.opening_pause)
-                usual = step.follows.pause / (self._recorder.rate * before.rate)
+                usual = step.follows.pause / (self._scheduler.rate * before.rate)
                 pause = usual if before.pause is None else before.pause
                 before = step.units[-1].mark
                 piece = self._timeline.add(step, take, pause, _closing(before) if self._is_over() else 0.0)

@@ -39,16 +39,16 @@ class Scheduler:
         """Raises InputError on reaching one that the engine cannot say."""
         limit = round(self.engine.chunk_limit * min(1, self.rate / _WARPED_RATE))
         for step in chunks.steps(script, limit):
-            is_learned = self.engine.alphabet is not None
+            is_learned = self.engine.trained_markers is not None
             yield (
                 chunk_markers.check_markers(step, self.engine, self.rate, script.source)
                 if is_learned
                 else step
             )
 
-    def foresee(self, step: Step) -> Sequence[tuple[float, float]] | None:
+    def predict_timings(self, step: Step) -> Sequence[tuple[float, float]] | None:
         """Each unit's start and end in seconds, if the engine can tell without making the sound."""
-        return self.engine.foresee(Chunk(step.units, cues=step.cues))
+        return self.engine.predict_timings(Chunk(step.units, cues=step.cues))
 
     def takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
         """Reads a few steps ahead. At a None, which says that the next may be long in coming, it catches up."""
@@ -80,7 +80,7 @@ class Scheduler:
         """Plans each step that has no stored take."""
         # By voice: the last chunk planned, and what it left.
         states: dict[str | None, tuple[ContextChunk, object]] = {}
-        for item in link_context(steps, self.engine.reach, self.continuity.lookahead > 0):
+        for item in link_context(steps, self.engine.context_chunks, self.continuity.lookahead > 0):
             if item is None:
                 yield None
                 continue
@@ -89,7 +89,7 @@ class Scheduler:
                 continue
             key, stored = "", None
             if self.store:
-                key = digest(self.engine.identity(step.voice), [link.content for link in (*heard, own)])
+                key = digest(self.engine.cache_key(step.voice), [link.content for link in (*heard, own)])
                 stored = self.store.get(key)
             if stored:
                 yield _Job(step, key, stored)
@@ -101,14 +101,14 @@ class Scheduler:
                     state = self.engine.plan(link.chunk, state)[1]
             plan, state = self.engine.plan(own.chunk, state)
             # What a paragraph's first chunk heard of the paragraph above must go no further.
-            if not (heard and step.opens_paragraph) or self.engine.reach == 1:
+            if not (heard and step.opens_paragraph) or self.engine.context_chunks == 1:
                 states[step.voice] = own, state
             yield _Job(step, key, None, plan)
         yield None
 
     def _made(self, batch: Sequence[_Job]) -> list[tuple[Step, Take]]:
         plans = [job.plan for job in batch if not job.stored]
-        made = iter(self.engine.make(plans) if plans else ())
+        made = iter(self.engine.synthesize(plans) if plans else ())
         takes = []
         for job in batch:
             # A new take is packed even if it is not kept, so that the store never changes a sample.

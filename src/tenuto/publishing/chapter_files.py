@@ -24,7 +24,7 @@ Placing = Callable[[int, int], tuple[Path, Path]]
 def write(
     narration: Narration, pieces: Iterable[Piece], output: Output, book: Tags, place: Placing
 ) -> Published:
-    script, rate = narration.script, narration.sample_rate
+    script, sample_rate = narration.script, narration.sample_rate
     longest = math.inf
     if output.acx:
         from tenuto.publishing import acx
@@ -37,20 +37,24 @@ def write(
             title = chapter_title(script.chapters[chapter]) + (f" ({index + 1})" if index else "")
             tags = replace(book, title=title, track=script.number(chapter)[0])
             if output.acx:
-                length, shift = acx.write(part.blocks, rate, draft, tags if output.is_folder else book, path)
+                length, shift = acx.write(
+                    part.blocks, sample_rate, draft, tags if output.is_folder else book, path
+                )
             else:
                 length, shift = (
-                    _encode(part.blocks, rate, draft, cast(encoding.Format, output.format), tags),
+                    _encode(part.blocks, sample_rate, draft, cast(encoding.Format, output.format), tags),
                     0,
                 )
             times = position, position + length, part.start, position - part.start + shift
-            files.append(AudioFile(path, chapter, *(samples / rate for samples in times)))
+            files.append(AudioFile(path, chapter, *(samples / sample_rate for samples in times)))
             position += length
     published = Published(narration.timings, tuple(files))
     return replace(published, timings=_retimed(published, narration))
 
 
-def _encode(blocks: Iterable[Floats], rate: int, draft: Path, format: encoding.Format, tags: Tags) -> int:
+def _encode(
+    blocks: Iterable[Floats], sample_rate: int, draft: Path, format: encoding.Format, tags: Tags
+) -> int:
     """Gives the number of samples."""
     length = 0
 
@@ -60,7 +64,7 @@ def _encode(blocks: Iterable[Floats], rate: int, draft: Path, format: encoding.F
             length += len(block)
             yield block
 
-    encoding.encode(counted(), rate, draft, format, tags)
+    encoding.encode(counted(), sample_rate, draft, format, tags)
     return length
 
 

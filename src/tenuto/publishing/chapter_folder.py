@@ -28,7 +28,7 @@ class ChapterFolder:
     book: Fingerprint
 
     @contextmanager
-    def made(self) -> Iterator[None]:
+    def create(self) -> Iterator[None]:
         """A folder that is made here goes again if nothing came of it."""
         is_new = not os.path.isdir(self.path)  # noqa: PTH112
         try:

@@ -103,7 +103,7 @@ def _to_folder(
 ) -> Published:
     path, *others = output.paths
     folder = ChapterFolder(path, narration.script, output.format, book)
-    with folder.made(), ExitStack() as stack:
+    with folder.create(), ExitStack() as stack:
         names = {(chapter, 0): folder.claim(chapter) for chapter in spoken_chapters(narration.script)}
         targets = [*names.values(), *others]
         stack.enter_context(remove_stale_drafts(targets, chapters_in=path))

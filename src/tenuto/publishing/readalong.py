@@ -21,16 +21,16 @@ from tenuto.publishing.titles import chapter_title
 
 
 def write(narration: Narration, pieces: Iterable[Piece], draft: Path, tags: Tags) -> None:
-    script, rate = narration.script, narration.sample_rate
+    script, sample_rate = narration.script, narration.sample_rate
     with zipfile.ZipFile(draft, "w") as book:
         book.writestr(_entry("mimetype", zipfile.ZIP_STORED), "application/epub+zip")
         starts = {}
         for part in parts(pieces, script):
-            starts[part.chapter] = part.start / rate
+            starts[part.chapter] = part.start / sample_rate
             own = replace(tags, title=chapter_title(script.chapters[part.chapter]), cover=b"")
             # The encoder goes back to write the header that keeps the MP3 in step, which a zip entry cannot.
             with TemporaryFile(dir=draft.parent) as audio:
-                encoding.encode(part.blocks, rate, audio, "mp3", own)
+                encoding.encode(part.blocks, sample_rate, audio, "mp3", own)
                 entry = _entry(f"EPUB/{readalong_xml.name(part.chapter, 'mp3')}", zipfile.ZIP_STORED)
                 entry.file_size = audio.tell()
                 audio.seek(0)

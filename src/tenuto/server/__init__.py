@@ -1,1 +1,1 @@
-"""The speech API and the studio: a thin layer over `Narrator`."""
+"""The OpenAI-compatible speech API and the studio, with the guard and the queue that they share."""

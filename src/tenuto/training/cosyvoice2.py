@@ -24,10 +24,10 @@ _PREPARATION = 1  # raise it when `prepare` or the wording changes
 _FULL, _LORA = Schedule(20, 1e-5, 2000), Schedule(20, 1e-4, 2000)  # the first has the paper's epochs and rate
 
 
-def recipe(request: Request, lessons: Sequence[Utterance]) -> "CosyVoice2Recipe":
+def recipe(request: Request, utterances: Sequence[Utterance]) -> "CosyVoice2Recipe":
     # We never read Qwen's own weights, but upstream cannot open a folder without them.
     source = folders.find(request.model, f"{folders.QWEN}/model.safetensors")
-    return CosyVoice2Recipe(source, request.lora, {lesson.entry.pace for lesson in lessons})
+    return CosyVoice2Recipe(source, request.lora, {utterance.entry.pace for utterance in utterances})
 
 
 class _Learner(nn.Module):
@@ -48,7 +48,7 @@ class CosyVoice2Recipe:
         self._text_tokenizer = TextTokenizer(source / folders.QWEN, network.body.config.vocab_size)
         self._speech_tokenizer = SpeechTokenizer(source / folders.SPEECH_TOKENIZER)
         files = (folders.SPEECH_TOKENIZER, *folders.TEXT_TOKENIZER)
-        self.identity = digest("cosyvoice2", _PREPARATION, [checksum(source / name) for name in files])
+        self.cache_key = digest("cosyvoice2", _PREPARATION, [checksum(source / name) for name in files])
         if lora:
             from peft import LoraConfig, get_peft_model
 
@@ -56,8 +56,8 @@ class CosyVoice2Recipe:
             network.body = get_peft_model(network.requires_grad_(False).body, settings)
         self.model = _Learner(network)
 
-    def prepare(self, lesson: Utterance) -> Example:
-        entry, units, cues = lesson.entry, lesson.chunk.units, lesson.chunk.cues
+    def prepare(self, utterance: Utterance) -> Example:
+        entry, units, cues = utterance.entry, utterance.chunk.units, utterance.chunk.cues
         assert cues
         if entry.audio is None:
             raise InputError('CosyVoice2 learns from recordings; give this line an "audio"')

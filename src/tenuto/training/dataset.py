@@ -1,4 +1,4 @@
-"""From manifests to batches: checks every line, prepares each clip once, and holds some back."""
+"""From manifests to batches: checks every line, prepares each clip once, and splits off a validation set."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,52 +21,57 @@ _MIN_SPEAKERS = 3  # with fewer, holding one back would take a voice, or half th
 
 
 def read_utterances(paths: Sequence[Path]) -> list[Utterance]:
-    lessons = []
+    utterances = []
     for path in paths:
         for entry in manifest.read(path, check_files=True):
             place = f"{path}, line {entry.line}"
             chunk = chunk_of(entry.marked, entry.pace, f"{place}, in the text")
-            lessons.append(Utterance(entry, chunk, place))
-    if len({lesson.entry.text for lesson in lessons}) < 2:
+            utterances.append(Utterance(entry, chunk, place))
+    if len({utterance.entry.text for utterance in utterances}) < 2:
         raise InputError(
             f"{paths[0]} has fewer than two texts, and one is held back to validate; add more clips"
         )
-    return lessons
+    return utterances
 
 
-def alphabet_of(lessons: Sequence[Utterance]) -> str:
-    seen = {symbol for each in lessons if each.chunk.cues for symbol in "".join(each.chunk.cues.symbols)}
+def alphabet_of(utterances: Sequence[Utterance]) -> str:
+    seen = {symbol for each in utterances if each.chunk.cues for symbol in "".join(each.chunk.cues.symbols)}
     return "".join(symbol for symbol in ALPHABET if symbol in seen)
 
 
-def contents_of(lessons: Sequence[Utterance]) -> str:
+def contents_of(utterances: Sequence[Utterance]) -> str:
     """A digest of the lines and their clips. It holds only plain values, so that it outlives an upgrade or a move."""
-    sums = {file: _sampled(file) for file in {_file_of(lesson) for lesson in lessons}}
+    sums = {file: _sampled(file) for file in {_file_of(utterance) for utterance in utterances}}
 
-    def line(lesson: Utterance) -> str:
-        entry = lesson.entry
-        clip = (sums[_file_of(lesson)], entry.offset, entry.duration, [tuple(unit) for unit in entry.units])
+    def line(utterance: Utterance) -> str:
+        entry = utterance.entry
+        clip = (
+            sums[_file_of(utterance)],
+            entry.offset,
+            entry.duration,
+            [tuple(unit) for unit in entry.units],
+        )
         return digest(clip, entry.text, entry.marked, entry.rate, entry.speaker)
 
-    return digest(*map(line, lessons))
+    return digest(*map(line, utterances))
 
 
-def prepare_example(lesson: Utterance, recipe: Recipe) -> Example:
+def prepare_example(utterance: Utterance, recipe: Recipe) -> Example:
     try:
-        if lesson.entry.frames:  # stored frames are quicker to read again than a copy is to write
-            return recipe.prepare(lesson)
-        key = _cache_key(lesson, recipe)
+        if utterance.entry.frames:  # stored frames are quicker to read again than a copy is to write
+            return recipe.prepare(utterance)
+        key = _cache_key(utterance, recipe)
         return cached_arrays(
-            cache_folder() / "examples" / key[:2] / f"{key}.npz", lambda: recipe.prepare(lesson)
+            cache_folder() / "examples" / key[:2] / f"{key}.npz", lambda: recipe.prepare(utterance)
         )
     except InputError as error:
-        raise InputError(f"{lesson.place}: {error}") from error
+        raise InputError(f"{utterance.place}: {error}") from error
 
 
-def _cache_key(lesson: Utterance, recipe: Recipe) -> str:
-    entry = lesson.entry
-    clip = (stamp([_file_of(lesson)]), entry.offset, entry.duration)
-    return digest(recipe.identity, clip, entry.speaker, entry.units, lesson.chunk)
+def _cache_key(utterance: Utterance, recipe: Recipe) -> str:
+    entry = utterance.entry
+    clip = (stamp([_file_of(utterance)]), entry.offset, entry.duration)
+    return digest(recipe.cache_key, clip, entry.speaker, entry.units, utterance.chunk)
 
 
 def _sampled(file: Path) -> str:
@@ -76,17 +81,17 @@ def _sampled(file: Path) -> str:
         return digest(size, stream.read(_SAMPLE))
 
 
-def _file_of(lesson: Utterance) -> Path:
-    file = lesson.entry.frames or lesson.entry.audio
+def _file_of(utterance: Utterance) -> Path:
+    file = utterance.entry.frames or utterance.entry.audio
     assert file
     return file
 
 
-def validation_split(lessons: Sequence[Utterance]) -> list[bool]:
+def validation_split(utterances: Sequence[Utterance]) -> list[bool]:
     """A tenth of the speakers; or, if there are only one or two, a tenth of the texts."""
-    groups = [lesson.entry.speaker or "" for lesson in lessons]
+    groups = [utterance.entry.speaker or "" for utterance in utterances]
     if len(set(groups)) < _MIN_SPEAKERS:
-        groups = [lesson.entry.text for lesson in lessons]
+        groups = [utterance.entry.text for utterance in utterances]
     ordered = sorted(set(groups), key=digest)
     held = set(ordered[: min(_MAX_HELD, max(1, round(_HELD_SHARE * len(ordered))))])
     return [group in held for group in groups]

@@ -51,22 +51,22 @@ _ALIGNMENT_WEIGHT = 0.5
 _WITH_HISTORY, _BLANKS = 0.5, 0.03  # shares of clips, and of tokens
 
 
-def recipe(request: Request, lessons: Sequence[Utterance]) -> "MagpieRecipe":
+def recipe(request: Request, utterances: Sequence[Utterance]) -> "MagpieRecipe":
     if request.lora:
         raise InputError("--lora is for cosyvoice2; leave it out to train all of a Magpie model")
     if request.model == "scratch":
         return MagpieRecipe(
-            folder.Checkpoint(_untrained(SCRATCH)), None, Schedule(70, 1.5e-3, 24_000), lessons
+            folder.Checkpoint(_untrained(SCRATCH)), None, Schedule(70, 1.5e-3, 24_000), utterances
         )
     checkpoint = open_checkpoint(request.model)
     small = checkpoint.network.config.is_mini
-    if (alphabet := alphabet_of(lessons)) and not checkpoint.network.config.alphabet:
+    if (alphabet := alphabet_of(utterances)) and not checkpoint.network.config.alphabet:
         checkpoint = _with_markers(checkpoint) if small else checkpoint.with_markers(alphabet)
         config = checkpoint.network.config  # its new rows know no rate yet
         checkpoint.network.config = replace(config, details=config.details | {"rates": []})
     source = mini.FOLDER if request.model == "mini" else Path(request.model)
     return MagpieRecipe(
-        checkpoint, source, Schedule(10, 2e-4, 4000) if small else Schedule(10, 1e-5, 2000), lessons
+        checkpoint, source, Schedule(10, 2e-4, 4000) if small else Schedule(10, 1e-5, 2000), utterances
     )
 
 
@@ -107,29 +107,29 @@ class MagpieRecipe:
         checkpoint: folder.Checkpoint,
         source: Path | None,
         schedule: Schedule,
-        lessons: Sequence[Utterance],
+        utterances: Sequence[Utterance],
     ) -> None:
         self._checkpoint, self._config = checkpoint, checkpoint.network.config
-        self._rates = {*self._config.rates, *(lesson.entry.pace for lesson in lessons)}
+        self._rates = {*self._config.rates, *(utterance.entry.pace for utterance in utterances)}
         self._tokenizer, self._codec = open_parts(checkpoint, "cpu")
         self._small = self._config.is_mini
-        marked, noticing = set(alphabet_of(lessons)), None
+        marked, noticing = set(alphabet_of(utterances)), None
         if self._small and marked:
             noticing = MarkerLoss(self._config.decoder.width, probed=not marked <= set(self._config.alphabet))
         self.model, self.source, self.schedule = _Total(checkpoint.network, noticing), source, schedule
-        self.identity = digest(code_version(), self._config, checkpoint.vocabulary)
+        self.cache_key = digest(code_version(), self._config, checkpoint.vocabulary)
 
-    def prepare(self, lesson: Utterance) -> Example:
-        config, entry = self._config, lesson.entry
-        text = self._tokenizer.tokenise(lesson.chunk)
+    def prepare(self, utterance: Utterance) -> Example:
+        config, entry = self._config, utterance.entry
+        text = self._tokenizer.tokenise(utterance.chunk)
         ids = text.ids
-        voice = config.default_voice(main_language(lesson.chunk.units))
+        voice = config.default_voice(main_language(utterance.chunk.units))
         voice = entry.speaker if entry.speaker in config.voices else voice
-        codes = self._stored(entry.frames) if entry.frames else self._heard(lesson, voice, ids)
+        codes = self._stored(entry.frames) if entry.frames else self._heard(utterance, voice, ids)
         self._check_length(len(ids), len(codes))
         example = {"tokens": np.array(ids), "codes": codes, "voice": np.array(config.voices.index(voice))}
-        assert lesson.chunk.cues
-        example["cover"] = cover(text, lesson.chunk.cues)
+        assert utterance.chunk.cues
+        example["cover"] = cover(text, utterance.chunk.cues)
         if self._small:  # the frames name their phonemes, so the attention can be taught
             places, (spelt, counts) = tokens.find_framed(ids), frames.spelling(codes)
             if spelt.tolist() != [*places.values()]:
@@ -187,12 +187,12 @@ class MagpieRecipe:
             pass
         raise InputError(f"{path} is not an array of this model's codes; make it again")
 
-    def _heard(self, lesson: Utterance, voice: str, ids: Sequence[int]) -> Codes:
+    def _heard(self, utterance: Utterance, voice: str, ids: Sequence[int]) -> Codes:
         from tenuto.training import recordings  # needs the aligners' libraries, which stored frames do not
 
         if isinstance(self._codec, KokoroCodec):
-            return self._codec.encode(recordings.imitate_entry(lesson.entry, voice), voice, ids)
+            return self._codec.encode(recordings.imitate_entry(utterance.entry, voice), voice, ids)
         assert isinstance(self._codec, NanoCodec)
-        samples = recordings.samples(lesson.entry, self._codec.sample_rate)
+        samples = recordings.samples(utterance.entry, self._codec.sample_rate)
         self._check_length(len(ids), len(samples) / self._codec.frame)  # before the encoder fills the memory
         return self._codec.encode(samples)

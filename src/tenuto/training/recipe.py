@@ -1,4 +1,4 @@
-"""What the trainer asks of an engine. `training/ENGINE.py` has `recipe(request, lessons)`, which gives a `Recipe`."""
+"""What the trainer asks of an engine. `training/ENGINE.py` has `recipe(request, utterances)`, giving a `Recipe`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,10 +58,10 @@ class Recipe(Protocol):
         """The defaults."""
 
     @property
-    def identity(self) -> str:
-        """Changes whenever `prepare` would give another result for the same lesson. Its results are cached."""
+    def cache_key(self) -> str:
+        """Changes whenever `prepare` would give another result for the same utterance. Its results are cached."""
 
-    def prepare(self, lesson: Utterance) -> Example:
+    def prepare(self, utterance: Utterance) -> Example:
         """Raises InputError for a clip that cannot be used. The trainer adds the place."""
 
     def size(self, example: Example) -> int:
@@ -71,4 +71,4 @@ class Recipe(Protocol):
         """Tensors in tuples, lists or dicts, which the trainer moves to the device. `rng` is None in validation."""
 
     def export(self, folder: Path, alphabet: str) -> None:
-        """Write `model`, which is on the CPU, into an empty folder. `alphabet` has the markers that the lessons had."""
+        """Write `model`, which is on the CPU, into an empty folder. `alphabet` has the markers that the dataset had."""

@@ -18,9 +18,9 @@ from tenuto.script import Script
 _aligners = cache(Aligners)
 
 
-def samples(entry: Entry, rate: int) -> Floats:
+def samples(entry: Entry, sample_rate: int) -> Floats:
     assert entry.audio
-    return decode(entry.audio, rate, entry.offset, entry.duration and entry.offset + entry.duration)
+    return decode(entry.audio, sample_rate, entry.offset, entry.duration and entry.offset + entry.duration)
 
 
 def imitate_entry(entry: Entry, voice: str) -> Script:

@@ -39,7 +39,7 @@ class TrainingResult:
 
 
 def train(request: Request, shown: bool = False) -> TrainingResult | None:
-    """Writes the model to `request.output`. Of several processes, only the first gets an Outcome."""
+    """Writes the model to `request.output`. Of several processes, only the first gets a result."""
     accelerator = Accelerator(
         cpu=request.device == "cpu", kwargs_handlers=[InitProcessGroupKwargs(timeout=_PATIENCE)]
     )
@@ -101,7 +101,7 @@ def _train(request: Request, accelerator: Accelerator, shown: bool) -> TrainingR
 
 
 def _prepare(request: Request, shown: bool) -> tuple[list[Utterance], Recipe, list[Example]]:
-    """Refuses what it can before any training. Each lesson has an example."""
+    """Refuses what it can before any training. Each utterance has an example."""
     if request.output.exists() and (not request.output.is_dir() or any(request.output.iterdir())):
         raise InputError(f"{request.output} already exists; choose a new or empty folder for the model")
     if request.device:
@@ -115,8 +115,8 @@ def _prepare(request: Request, shown: bool) -> tuple[list[Utterance], Recipe, li
         )
     examples = []
     with bar("Preparing clips", len(taught), shown) as drawn:
-        for lesson in taught:
-            examples.append(dataset.prepare_example(lesson, recipe))
+        for utterance in taught:
+            examples.append(dataset.prepare_example(utterance, recipe))
             drawn.update()
     return taught, recipe, examples
 

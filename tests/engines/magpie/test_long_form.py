@@ -58,7 +58,7 @@ class Tones:
     def decode(self, codes, voice, seed):
         return np.sin(np.cumsum(np.repeat(0.1 + 0.02 * codes[:, 0], FRAME))).astype(np.float32)
 
-    def doubt(self, codes, tokens):
+    def count_errors(self, codes, tokens):
         return 0
 
 
@@ -137,7 +137,7 @@ def test_chunks_are_said_once_and_whole(network, continuity, least):
     right = []
     for seed in range(4):
         engine, texts = engine_of(network, continuity, seed), random_texts(seed)
-        for text, each in zip(texts, engine.decoded(planned(engine, texts)), strict=True):
+        for text, each in zip(texts, engine.decode(planned(engine, texts)), strict=True):
             right.append((heard(each.made), each.fault) == (text.replace(" ", ""), None))
     assert np.mean(right) >= least
 
@@ -146,13 +146,13 @@ def test_chunks_are_said_once_and_whole(network, continuity, least):
 def test_the_history_is_never_attended(network, prior):
     engine = engine_of(network, Continuity(prior=prior))
     plans = planned(engine)[1:]
-    for plan, each in zip(plans, engine.decoded(plans), strict=True):
+    for plan, each in zip(plans, engine.decode(plans), strict=True):
         assert plan.prompt.first and not each.made.attention[:, : plan.prompt.first].any()
 
 
 def test_timings_come_from_the_attention(network):
     engine, texts, right = engine_of(network), random_texts(0, 200), []
-    for text, take in zip(texts, engine.make(planned(engine, texts)), strict=True):
+    for text, take in zip(texts, engine.synthesize(planned(engine, texts)), strict=True):
         edges = np.cumsum([0, *(sum(2 + (ord(letter) - ord("a")) % 2 for letter in w) for w in text.split())])
         right.append(np.allclose(np.array(take.spans) / FRAME, [*pairwise(edges)], rtol=0, atol=0.01))
     assert np.mean(right) >= RATE
@@ -176,7 +176,7 @@ def test_each_part_of_the_state_is_switched_alone(network):
 def test_a_take_depends_on_its_seed_and_two_chunks_before_it_and_not_on_its_batch(network):
     def codes(texts, seed=0, batch=slice(None), **decoding):
         engine = engine_of(network, seed=seed, **decoding)
-        return engine.decoded(planned(engine, texts)[batch])[-1].made.codes.tolist()
+        return engine.decode(planned(engine, texts)[batch])[-1].made.codes.tolist()
 
     assert codes(TEXTS) == codes(TEXTS, batch=slice(-1, None)) == codes(["fed", *TEXTS[-3:]])
     assert codes(TEXTS, guidance=1.2) == codes(TEXTS, batch=slice(-1, None), guidance=1.2)
@@ -210,21 +210,21 @@ def test_fixed_shapes_do_not_follow_the_number_of_chunks(network, monkeypatch):
 def test_a_model_that_wants_to_stop_is_held_to_its_text(network):
     eager = with_end_bias(network, 50)
     engine, texts = engine_of(eager), random_texts(0, 200)
-    said = [heard(each.made) for each in engine.decoded(planned(engine, texts))]
+    said = [heard(each.made) for each in engine.decode(planned(engine, texts))]
     assert np.mean(np.array(said) == [text.replace(" ", "") for text in texts]) >= RATE
     unguided = engine_of(eager, ALONE)
-    assert unguided.make(planned(unguided))[0].fault == "it ended before its text did"
+    assert unguided.synthesize(planned(unguided))[0].fault == "it ended before its text did"
 
 
 def test_a_model_that_never_stops_is_stopped_and_reported(network):
     engine = engine_of(with_end_bias(network, -50))
-    best = engine.decoded(planned(engine))[0]
+    best = engine.decode(planned(engine))[0]
     assert best.made.ending is Ending.FORCED and best.fault and len(best.made.codes) < 30
 
 
 def test_the_frame_cap_is_reported(network):
     engine = engine_of(network, most_frames=8)
-    assert [take.fault for take in engine.make(planned(engine)[:2])] == [
+    assert [take.fault for take in engine.synthesize(planned(engine)[:2])] == [
         "it reached the model's longest take",
         None,
     ]
@@ -234,12 +234,12 @@ def test_a_take_that_the_codec_doubts_is_made_again(network):
     seen = []
 
     class Doubting(Tones):
-        def doubt(self, codes, tokens):
+        def count_errors(self, codes, tokens):
             seen.append(codes.tolist())
             return len(seen) < 2
 
     engine = engine_of(network, codec=Doubting())
-    (best,) = engine.decoded(planned(engine)[:1])
+    (best,) = engine.decode(planned(engine)[:1])
     assert best.fault is None and best.made.codes.tolist() == seen[1] != seen[0]
 
 

@@ -66,7 +66,7 @@ def test_it_has_learned_the_markers(small):
         texts = (line.format(markers.around(noun, symbol)) for line in lines for noun in nouns)
         chunks = [chunk_of(text, rate) for text in texts]
         plans, found = [engine.plan(chunk, None)[0] for chunk in chunks], []
-        for plan, take in zip(plans, engine.decoded(plans), strict=True):
+        for plan, take in zip(plans, engine.decode(plans), strict=True):
             codes = take.made.codes
             places = np.repeat([*tokens.find_framed(plan.tokens.ids)], frames.spelling(codes)[1])
             word = codes[slice(*np.searchsorted(places, plan.tokens.spans[3]))]
@@ -90,8 +90,8 @@ def test_frames_spell_their_text_and_hold_its_marks(narrator, text):
     codec, script = KokoroCodec(), narrator.read(text)
     spelt = tokens.Phonemes("").tokenise(chunk_of(next(script.paragraphs()).text))
     codes = codec.encode(script, "viola", spelt.ids)
-    assert codec.doubt(codes, spelt) == 0
-    assert codec.doubt(codes[: len(codes) // 2], spelt) > 3
+    assert codec.count_errors(codes, spelt) == 0
+    assert codec.count_errors(codes[: len(codes) // 2], spelt) > 3
     samples = codec.decode(codes, "viola", 0)
     assert len(samples) == len(codes) * codec.frame
     assert (samples == 0).sum() / codec.sample_rate == pytest.approx(0.6, abs=0.06)
@@ -101,7 +101,7 @@ def test_frames_spell_their_text_and_hold_its_marks(narrator, text):
 def test_a_pause_outside_its_band_is_doubted(narrator):
     codec, spelt = KokoroCodec(), tokens.Phonemes(markers.ALPHABET).tokenise(chunk_of("Go now‥ and see."))
     scripts = (narrator.read(f"Go now[]{{pause={pause}ms}} and see.") for pause in (350, 650, 1000))
-    assert [codec.doubt(codec.encode(script, "viola", spelt.ids), spelt) for script in scripts] == [
+    assert [codec.count_errors(codec.encode(script, "viola", spelt.ids), spelt) for script in scripts] == [
         0.5,
         0,
         0.5,

@@ -45,9 +45,9 @@ class Aligners:
 
     def align(self, clip: Clip, audio: Path | None = None, piece: Segment | None = None) -> Alignment:
         """Raises `Rejected`. TextGrids are found from `audio`; `piece` is given if the clip is cut from it."""
-        return self.agreed(clip, *self.opinions(clip, audio, piece))
+        return self.reconcile(clip, *self.opinions(clip, audio, piece))
 
-    def agreed(self, clip: Clip, first: Alignment, second: Alignment) -> Alignment:
+    def reconcile(self, clip: Clip, first: Alignment, second: Alignment) -> Alignment:
         """If the built-in pair disagree, a time warp may take the place of either, under the same rule."""
         try:
             return fuse(first, second, clip.units)

@@ -1,1 +1,1 @@
-"""Runs over many recordings: finding, measuring in workers, resuming and writing. `annotating` is the way in."""
+"""Runs over many recordings: finding, measuring in workers, resuming and writing. `annotation` is the way in."""

@@ -39,7 +39,7 @@ def enlist(
 
 
 def items(journal: Journal) -> Iterator[RunItem]:
-    for key, (audio, name, text, speaker, fault) in journal.listed():
+    for key, (audio, name, text, speaker, fault) in journal.read_listing():
         yield RunItem(key, Path(audio), Path(name), text, speaker, fault)
 
 

@@ -88,7 +88,7 @@ def measure_clip(settings: JobSettings, audio: Path, text: str) -> ClipOutcome |
 def cut(
     settings: JobSettings, audio: Path, text: str, cursor: list[Any] | None, count: int
 ) -> PieceRun | ClipOutcome:
-    """Up to `count` pieces. An Outcome is the reason why the rest of the recording cannot be cut."""
+    """Up to `count` pieces. A ClipOutcome is the reason why the rest of the recording cannot be cut."""
 
     def work() -> PieceRun:
         from tenuto.analysis.segmentation.segmenter import pieces

@@ -40,7 +40,7 @@ class Journal:
         self._store.execute("COMMIT")
         return count
 
-    def listed(self) -> Iterator[tuple[str, Any]]:
+    def read_listing(self) -> Iterator[tuple[str, Any]]:
         # Page by page, because the log of writes cannot be emptied while a query is open.
         query, last = "SELECT rowid, key, value FROM listed WHERE rowid > ? ORDER BY rowid LIMIT 16", 0
         while rows := self._store.execute(query, (last,)).fetchall():

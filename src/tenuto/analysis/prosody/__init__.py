@@ -1,1 +1,1 @@
-"""Compares a clip with a plain reading of its text, and turns the departures into markers."""
+"""Compares a clip with a plain reading of its text, and turns the deviations into markers."""

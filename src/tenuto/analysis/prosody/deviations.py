@@ -149,7 +149,7 @@ class Prosody:
         compared = self._warping.compare(clip)
         paused = _pauses(alignment) * STEPS_A_SECOND >= MIN_PAUSE
         pace = markers.nearest_rate(Departures(compared.heard, compared.reading, compared.match).rate)
-        reading = compared.reader.with_breaks(compared.reading, paused).directed(
+        reading = compared.reader.with_breaks(compared.reading, paused).apply_marks(
             [Mark(rate=pace)] * len(paused)
         )
         found = match(compared.heard, reading.contours, reading.spans, alignment.times)

@@ -1,4 +1,4 @@
-"""Time-warping: which step of a plain reading each step of a recording is, or which pause it lies in."""
+"""Dynamic time warping: which step of a plain reading each step of a recording is, or which pause it lies in."""
 
 from dataclasses import dataclass
 

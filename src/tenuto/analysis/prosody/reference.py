@@ -65,7 +65,7 @@ class ReferenceChunk:
         # A length mark moves whole frames, so the edges between units lie on them.
         return close_gaps(2 * np.floor(self.phrase.spans + 0.5)) / 2
 
-    def marked(self, marks: Sequence[Mark]) -> tuple[Unit, ...]:
+    def mark_units(self, marks: Sequence[Mark]) -> tuple[Unit, ...]:
         """Its units, with their marks out of those for the whole script."""
         pairs = zip(self.step.units, self.owners, strict=True)
         return tuple(replace(unit, mark=marks[owner]) for unit, owner in pairs)
@@ -114,12 +114,12 @@ class Reference:
                 pauses[part.owners[0] - 1] = part.step.follows.pause + breath
         return pauses
 
-    def directed(self, marks: Sequence[Mark]) -> "Reference":
+    def apply_marks(self, marks: Sequence[Mark]) -> "Reference":
         """With these marks in place of any earlier ones. It keeps its breaks, and opens no more."""
         parts = list(self.parts)
         for index, part in enumerate(parts):
             if part.phrase is not part.plan.phrase() or any(marks[owner] != Mark() for owner in part.owners):
-                parts[index] = replace(part, phrase=direct(part.plan.phrase(), part.marked(marks)))
+                parts[index] = replace(part, phrase=direct(part.plan.phrase(), part.mark_units(marks)))
         return Reference(self.voice, tuple(parts))
 
 
@@ -152,7 +152,7 @@ class ReferenceReader:
         """The same reading, but stopping after each paused unit. That draws the unit out and ends its tune."""
         parts, marks = [], [Mark(pause=1.0 if each else None) for each in paused]
         for part in reading.parts:
-            phrase = self._engine.directed(replace(part.plan, units=part.marked(marks)))
+            phrase = self._engine.apply_marks(replace(part.plan, units=part.mark_units(marks)))
             if phrase.spans is not part.phrase.spans:
                 part = replace(part, plan=part.plan.with_phrase(phrase), phrase=phrase)
             parts.append(part)

@@ -1,1 +1,1 @@
-"""Cuts a long recording and its text into clips. `pieces` is the way in."""
+"""Cuts a long recording and its text into clips. `segmenter` is the way in."""

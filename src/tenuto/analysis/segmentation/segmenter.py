@@ -38,44 +38,44 @@ def pieces(
 ) -> Iterator[Segment]:
     """Every unit of the text is in one piece, in order. `script` is pronounced."""
     seconds, unit, window = resume_from or SegmentCursor()
-    text, tape = ReferenceText(script), AsrBuffer(path, aligners.listener(detect(script)), window, seconds)
+    text, asr = ReferenceText(script), AsrBuffer(path, aligners.listener(detect(script)), window, seconds)
     stray: float | None = None  # where speech that matches nothing began
 
     def unmatched(until: int) -> Iterator[Segment]:
         if stray is None and until == unit:
             return
-        cursor = SegmentCursor(tape.position, until, tape.window)
+        cursor = SegmentCursor(asr.position, until, asr.window)
         if until == unit:
-            yield Segment(stray or 0.0, tape.position, "", None, cursor, "this speech is not in the text")
+            yield Segment(stray or 0.0, asr.position, "", None, cursor, "this speech is not in the text")
         else:
             reason = (
                 "this text is not heard in the recording"
                 if stray is None
                 else "the speech here is not this text"
             )
-            start = tape.position if stray is None else stray
-            yield Segment(start, tape.position, *text.excerpt(unit, until), cursor, reason)
+            start = asr.position if stray is None else stray
+            yield Segment(start, asr.position, *text.excerpt(unit, until), cursor, reason)
 
-    while tape.hear_ahead(_AHEAD):
-        run = _next_run(text, unit, tape)
+    while asr.hear_ahead(_AHEAD):
+        run = _next_run(text, unit, asr)
         if run is None or run.heard[0]:
-            stray = tape.span(1)[0] if stray is None else stray
+            stray = asr.span(1)[0] if stray is None else stray
             # The end of what has been heard so far may be the start of a run, so it stays.
-            tape.skip(run.heard[0] if run else tape.count_within(_LONGEST))
+            asr.skip(run.heard[0] if run else asr.count_within(_LONGEST))
             continue
         yield from unmatched(int(run.text[0]))
-        cut = _cut(run, text, tape)
+        cut = _cut(run, text, asr)
         stray, unit, count = None, int(run.text[cut]), run.heard[cut]
-        (start, end), hearing = tape.span(count), tape.hearing(count)
-        tape.skip(count)
-        cursor = SegmentCursor(tape.position, unit, tape.window)
+        (start, end), hearing = asr.span(count), asr.hearing(count)
+        asr.skip(count)
+        cursor = SegmentCursor(asr.position, unit, asr.window)
         yield Segment(start, end, *text.excerpt(run.text[0], unit), cursor, hearing=hearing)
     yield from unmatched(len(text.sounds))
 
 
-def _next_run(text: ReferenceText, unit: int, tape: AsrBuffer) -> Run | None:
+def _next_run(text: ReferenceText, unit: int, asr: AsrBuffer) -> Run | None:
     """The first stretch of the text from `unit` on that is on the tape."""
-    heard = Side([sounds(each) for each in tape.units], _TOLL - 2 * (tape.pauses >= _PAUSE))
+    heard = Side([sounds(each) for each in asr.units], _TOLL - 2 * (asr.pauses >= _PAUSE))
 
     def search(first: int) -> tuple[Run | None, float]:
         """The first run, and the points of the best: a few words are believed if a sure run follows them."""
@@ -95,10 +95,10 @@ def _next_run(text: ReferenceText, unit: int, tape: AsrBuffer) -> Run | None:
     return near if points >= _LIKELY else None
 
 
-def _cut(run: Run, text: ReferenceText, tape: AsrBuffer) -> int:
+def _cut(run: Run, text: ReferenceText, asr: AsrBuffer) -> int:
     """Which of the run's edges ends the next clip."""
-    lengths = np.append(0, tape.times[:, 1] - tape.times[0, 0])[run.heard]
-    pauses, breaks = tape.pauses[run.heard], text.breaks[run.text]
+    lengths = np.append(0, asr.times[:, 1] - asr.times[0, 0])[run.heard]
+    pauses, breaks = asr.pauses[run.heard], text.breaks[run.text]
     rests = pauses > 0
     # What is cut off must have some sound, and so must what is left.
     possible = (run.heard > 0) & (run.heard < run.heard[-1]) & (lengths <= _LONGEST)

@@ -54,7 +54,7 @@ def blocks_of(source: Source) -> list[list[Line]]:
 
 
 def _lines(source: Source, block: str, offset: int) -> Iterator[Line]:
-    unmarked = source.unmarked([TextRun(block, offset)])
+    unmarked = source.remove_marks([TextRun(block, offset)])
     parts, done = [], offset
     for piece in unmarked.pieces:
         parts += [_CUT * (piece.offset - done), piece.text]

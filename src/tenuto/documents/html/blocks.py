@@ -49,7 +49,7 @@ class Block:
     reason: str = ""  # for leaving it out
     text: str = ""
 
-    def joined(self) -> str:
+    def join_runs(self) -> str:
         return " ".join(_INVISIBLE.sub("", "".join(piece.text for piece, _ in self.runs)).split())
 
 
@@ -121,7 +121,7 @@ class Gatherer:
         if self.is_held:
             return
         if self.block.runs:
-            self.block.text = self.block.joined()
+            self.block.text = self.block.join_runs()
             self.done += [self.block] if self.block.text else []
             self.block = Block(self.block.page)
         self.gap, self._line, self._closer = Gap.NONE, 0, ""

@@ -35,7 +35,7 @@ def without_references(blocks: list[Block], omitted: list[Omission]) -> list[Blo
             following = block.runs[at + 1][0].text[:1] if at + 1 < len(block.runs) else ""
             text = "" if is_reference else f" {piece.text}{' ' * following.isalnum()}"
             block.runs[at] = piece._replace(text=text), setting
-        block.text = block.joined()
+        block.text = block.join_runs()
     return [block for block in blocks if block.text]
 
 

@@ -165,7 +165,7 @@ class _Assembly:
         for at, (piece, setting) in enumerate(block.runs[:8]):
             block.runs[at] = TextRun(piece.text[count:], piece.offset + min(count, len(piece.text))), setting
             count = max(0, count - len(piece.text))
-        block.text = block.joined()
+        block.text = block.join_runs()
 
     def _add(self, block: Block) -> None:
         if block.opens_scene:
@@ -174,4 +174,4 @@ class _Assembly:
         self._outline.add(paragraph, heading=bool(block.heading))
 
     def _omit(self, block: Block, reason: str) -> None:
-        self._omitted.append(Omission(block.page, block.runs[0][0].offset, block.joined(), reason))
+        self._omitted.append(Omission(block.page, block.runs[0][0].offset, block.join_runs(), reason))

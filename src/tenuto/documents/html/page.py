@@ -105,7 +105,7 @@ class Page(Source):
     def locate(self, place: Place) -> Place:
         return within(self.part, place) if self.part else place
 
-    def marked(self, pieces: Iterable[TextRun], marks: list[Found]) -> Paragraph:
+    def build_paragraph(self, pieces: Iterable[TextRun], marks: list[Found]) -> Paragraph:
         self._marks = marks
         paragraph = self.paragraph(pieces)
         origin = paragraph.origin
@@ -114,9 +114,9 @@ class Page(Source):
         spans = tuple(replace(span, place=self.locate(span.place)) for span in paragraph.spans)
         return Paragraph(paragraph.text, _PartOrigin(origin.offsets, origin.places, first), spans=spans)
 
-    def unmarked(self, pieces: Iterable[TextRun]) -> Unmarked:
+    def remove_marks(self, pieces: Iterable[TextRun]) -> Unmarked:
         pieces = list(pieces)
-        found = super().unmarked(pieces) if holds_mark(pieces) else Unmarked(pieces)
+        found = super().remove_marks(pieces) if holds_mark(pieces) else Unmarked(pieces)
         return replace(found, spans=[*found.spans, *self._marks])
 
 

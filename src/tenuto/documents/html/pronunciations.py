@@ -47,7 +47,7 @@ def paragraph(
         else piece
         for piece, setting in block.runs
     )
-    result = block.page.marked(pieces, marks)
+    result = block.page.build_paragraph(pieces, marks)
     if not marks and not lexicon:
         return result
     own = {found.mark for found in marks}

@@ -52,8 +52,8 @@ class _Lines(Source):
     def locate(self, place: Place) -> Place:
         return PagePlace(self._lines[place.line - 1].page, place.column)
 
-    def unmarked(self, pieces: Iterable[TextRun]) -> Unmarked:
-        found = super().unmarked(pieces)
+    def remove_marks(self, pieces: Iterable[TextRun]) -> Unmarked:
+        found = super().remove_marks(pieces)
         return replace(found, spans=[*found.spans, *self._marks]) if self._marks else found
 
 

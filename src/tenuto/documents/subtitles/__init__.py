@@ -77,7 +77,7 @@ def _said(source: Source, spoken: Sequence[Turn], leave: Leave) -> Iterator[CueT
     for turn in spoken:
         lines = [line for line in turn.lines if line.text]
         ended = (part for line in lines for part in (line, Shown("\n", array("q", [line.offsets[-1] + 1]))))
-        shown, event, italics = Shown.joined(ended), turn.caption.event, turn.caption.styled.italics
+        shown, event, italics = Shown.join(ended), turn.caption.event, turn.caption.styled.italics
         paragraph = source.paragraph(shown.pieces(italics))
         if paragraph.text.strip(_PUNCTUATION) or any(span.start < span.end for span in paragraph.spans):
             cue = Cue(0, event.start, event.end, source.place(event.at))

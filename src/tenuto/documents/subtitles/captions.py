@@ -33,7 +33,7 @@ class Caption:
 
 def captions_of(events: Sequence[Event], is_ass: bool, leave: Leave, keep_sounds: bool) -> list[Caption]:
     styles = [Styled.of(event, is_ass, leave) for event in events]
-    shown = [Shown.joined(styled.parts) for styled in styles]
+    shown = [Shown.join(styled.parts) for styled in styles]
     kept: list[list[Shown]] = [[] for _ in events]
     done = [0] * len(events)
     for cue, start, end, reason in descriptions.find([each.text for each in shown]):
@@ -41,7 +41,7 @@ def captions_of(events: Sequence[Event], is_ass: bool, leave: Leave, keep_sounds
             leave(shown[cue].text[start:end], shown[cue].offsets[start], reason)
             kept[cue].append(shown[cue][done[cue] : start])
             done[cue] = end
-    said = (Shown.joined([*parts, whole[at:]]) for parts, whole, at in zip(kept, shown, done, strict=True))
+    said = (Shown.join([*parts, whole[at:]]) for parts, whole, at in zip(kept, shown, done, strict=True))
     return [
         Caption(event, styled, tuple(text[slice(*line.span())] for line in _LINE.finditer(text.text)))
         for event, styled, text in zip(events, styles, said, strict=True)

@@ -39,7 +39,7 @@ class Shown:
         return Shown(self.text[part], self.offsets[part])
 
     @classmethod
-    def joined(cls, parts: Iterable["Shown"]) -> "Shown":
+    def join(cls, parts: Iterable["Shown"]) -> "Shown":
         parts = list(parts)
         return cls("".join(x.text for x in parts), array("q", (at for x in parts for at in x.offsets)))
 

@@ -68,7 +68,7 @@ class CosyVoice2:
     """The model, which any number of voices and narrations share. Its networks wait until a take must be made."""
 
     def __init__(self, path: Path, device: torch.device) -> None:
-        self.identity = digest(Info.title, Info.take_version, stamp(folder.files(path)), arithmetic(device))
+        self.cache_key = digest(Info.title, Info.take_version, stamp(folder.files(path)), arithmetic(device))
         self.taught = folder.Taught.read(path)
         self._path, self._device = path, device
         self._networks: _Networks | None = None
@@ -120,7 +120,7 @@ class CosyVoice2Engine:
     voices: Mapping[str | None, Voice]  # by the name in a mark; None is the main voice
     carries: bool
     seed: int
-    alphabet: str
+    trained_markers: str
     rates: tuple[float, ...]
     sample_rate: int = SAMPLE_RATE
     chunk_limit: int = 300  # about 20 seconds, which is as much as upstream says at once
@@ -128,17 +128,17 @@ class CosyVoice2Engine:
     workers: int = 1
 
     @property
-    def reach(self) -> int | None:
+    def context_chunks(self) -> int | None:
         return None if self.carries else 0
 
-    def identity(self, voice: str | None) -> str:
-        return digest(self.model.identity, self._voice_identities[voice], self.carries, self.seed)
+    def cache_key(self, voice: str | None) -> str:
+        return digest(self.model.cache_key, self._voice_keys[voice], self.carries, self.seed)
 
     @cached_property
-    def _voice_identities(self) -> dict[str | None, str]:
+    def _voice_keys(self) -> dict[str | None, str]:
         return {name: _identity(voice) for name, voice in self.voices.items()}
 
-    def foresee(self, chunk: Chunk) -> None:
+    def predict_timings(self, chunk: Chunk) -> None:
         return None
 
     def check(self, chunk: Chunk) -> None:
@@ -168,7 +168,7 @@ class CosyVoice2Engine:
             whole, manner, digits
         )
 
-    def make(self, plans: Sequence[Planned]) -> list[Take]:
+    def synthesize(self, plans: Sequence[Planned]) -> list[Take]:
         return [self._take(plan) for plan in plans]
 
     def _opening(self, voice: Voice, rate: float, language: Language) -> TokenPair:

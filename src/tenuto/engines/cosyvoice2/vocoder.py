@@ -40,7 +40,7 @@ class Vocoder(nn.Module):
     @torch.inference_mode()
     def forward(self, mel: Tensor, noise: Tensor) -> Tensor:
         """[frames, 80] and normal noise [480 * frames, 9] to samples."""
-        return self.filtered(mel, self.source(self.pitch(mel), noise.to(mel.device)))
+        return self.filter_source(mel, self.source(self.pitch(mel), noise.to(mel.device)))
 
     def pitch(self, mel: Tensor) -> Tensor:
         return self.f0_predictor["classifier"](self.f0_predictor["condnet"](mel.T).T)[:, 0].abs()
@@ -54,7 +54,7 @@ class Vocoder(nn.Module):
         mixed = torch.where(voiced, 0.1 * waves + 0.003 * noise, 0.1 / 3 * noise)
         return self.m_source["l_linear"](mixed)[:, 0].tanh()
 
-    def filtered(self, mel: Tensor, source: Tensor) -> Tensor:
+    def filter_source(self, mel: Tensor, source: Tensor) -> Tensor:
         window = torch.hann_window(_FFT, device=mel.device)
         spectrum = torch.stft(source, _FFT, _HOP, window=window, return_complex=True)
         parts = torch.cat([spectrum.real, spectrum.imag])[None]

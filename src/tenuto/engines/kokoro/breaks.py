@@ -28,7 +28,7 @@ def open_breaks(
         return phrase
     first, last = max(0, paused[0] - _CONTEXT), min(len(units), paused[-1] + 2 + _CONTEXT)
     cuts = pairwise([first, *(index + 1 for index in paused), last])
-    broken = Phrase.joined([plan_alone(units[start:end]) for start, end in cuts])
+    broken = Phrase.join([plan_alone(units[start:end]) for start, end in cuts])
     parts = [_unit_of(phrase, index) for index in range(len(units))]
     taken = {*paused, *(index + 1 for index in paused)}
     for index in taken:
@@ -38,10 +38,10 @@ def open_breaks(
             other = _unit_of(plan_alone(ending), len(ending) - 1)
         if not _is_swallowed(parts[index], other):
             parts[index] = _in_place_of(parts[index], other)
-    whole = Phrase.joined(parts)
+    whole = Phrase.join(parts)
     starts = 2 * np.cumsum([0, *(len(part.frames) for part in parts)])
     shift = sum(_mend(whole, starts[index]) for index in taken | {index + 1 for index in taken})
-    return replace(whole, frames=whole.frames.shifted(shift))
+    return replace(whole, frames=whole.frames.shift_pitch(shift))
 
 
 def _unit_of(phrase: Phrase, index: int) -> Phrase:
@@ -73,7 +73,7 @@ def _in_place_of(own: Phrase, other: Phrase) -> Phrase:
     )
     lift = (old_energy - energy) * (new.energy / energy).clip(0, 1)  # silence stays silent
     new = replace(new, energy=(new.energy + lift).astype(np.float32))
-    return replace(other, frames=new.shifted(12 * np.log2(old_pitch / pitch)))
+    return replace(other, frames=new.shift_pitch(12 * np.log2(old_pitch / pitch)))
 
 
 def _mend(phrase: Phrase, seam: int) -> np.ndarray:

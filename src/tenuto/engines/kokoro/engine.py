@@ -66,7 +66,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Planned:
-    """The planner runs when a draft is first wanted. That is in `make`, so chunks are planned on every core."""
+    """The planner runs when a draft is first wanted. That is in `synthesize`, so chunks are planned on every core."""
 
     units: tuple[Unit, ...]
     voice: Voice
@@ -87,7 +87,7 @@ class Kokoro:
     def __init__(self, graphs: GraphCache) -> None:
         self.workers = graphs.runtime.workers
         self.folder = graphs.folder  # where what is measured of each voice is kept
-        self.identity = digest(Info.title, Info.take_version, graphs.runtime.identity)
+        self.cache_key = digest(Info.title, Info.take_version, graphs.runtime.cache_key)
         self.planner = Once(partial(Planner, graphs))
         self.distilled = Once(partial(DistilledRenderer, graphs))
         self._published = Once(partial(PublishedRenderer, graphs))
@@ -133,7 +133,7 @@ class KokoroEngine:
     sample_rate: int = SAMPLE_RATE
     chunk_limit: int = 400  # it takes 510, but hurries as it nears that
     batch: int = 1
-    alphabet: None = None
+    trained_markers: None = None
     rates: tuple[float, ...] = ()
 
     @property
@@ -141,21 +141,21 @@ class KokoroEngine:
         return self.kokoro.workers
 
     @property
-    def reach(self) -> int:
+    def context_chunks(self) -> int:
         # A chunk leaves its pitch. That follows from its history, whose states follow from the history before.
         if self.continuity.history:
             return 3 if self.continuity.states else 2
         return int(self.continuity.pitch)
 
-    def identity(self, voice: str | None) -> str:
+    def cache_key(self, voice: str | None) -> str:
         settings = self.continuity, float(self.rate), self.seed, self.renderer == "published"
-        return digest(self.kokoro.identity, self.voices[voice].identity, settings)
+        return digest(self.kokoro.cache_key, self.voices[voice].cache_key, settings)
 
     def check(self, chunk: Chunk) -> None:
         """It can say anything."""
 
-    def foresee(self, chunk: Chunk) -> list[tuple[float, float]]:
-        spans = self.directed(self.plan(chunk, None)[0]).spans * FRAME / SAMPLE_RATE / self._haste
+    def predict_timings(self, chunk: Chunk) -> list[tuple[float, float]]:
+        spans = self.apply_marks(self.plan(chunk, None)[0]).spans * FRAME / SAMPLE_RATE / self._haste
         return [(start, end) for start, end in spans.tolist()]
 
     def plan(self, chunk: Chunk, state: Once[Draft] | None) -> tuple[Planned, Once[Draft]]:
@@ -163,15 +163,15 @@ class KokoroEngine:
         draft = Once(partial(self._draft, chunk, voice, state if self.continuity.history else None))
         return Planned(chunk.units, voice, Once(partial(self._eased, draft, state, voice))), draft
 
-    def make(self, plans: Sequence[Planned]) -> list[Take]:
+    def synthesize(self, plans: Sequence[Planned]) -> list[Take]:
         return [self._take(plan) for plan in plans]
 
-    def directed(self, plan: Planned) -> Phrase:
+    def apply_marks(self, plan: Planned) -> Phrase:
         """The plan with its units' marks written into it."""
         phrase = direct(open_breaks(plan.phrase(), plan.units, partial(self._alone, plan.voice)), plan.units)
         if self.rate >= _SLOWEST_PLAN:
             return phrase
-        return phrase.retimed(np.full(len(phrase.frames), _SLOWEST_PLAN / self.rate))
+        return phrase.retime(np.full(len(phrase.frames), _SLOWEST_PLAN / self.rate))
 
     @property
     def _haste(self) -> float:
@@ -184,7 +184,7 @@ class KokoroEngine:
         return lru_cache(_PLANS_KEPT)(partial(_plan, self.kokoro, self.rate / self._haste))
 
     def _take(self, plan: Planned) -> Take:
-        directed = self.directed(plan)
+        directed = self.apply_marks(plan)
         samples = self.kokoro.renderer(self.renderer).render(directed.frames, plan.voice.embedding, self.seed)
         spans = heard_spans(samples, directed.spans)
         if paused := [index for index, unit in enumerate(plan.units) if unit.mark.pause is not None]:

@@ -24,7 +24,7 @@ class Frames:
     def voiced(self) -> NDArray[np.bool_]:
         return (self.pitch > 60) & (self.energy > 2)
 
-    def shifted(self, semitones: NDArray[np.floating] | float) -> "Frames":
+    def shift_pitch(self, semitones: NDArray[np.floating] | float) -> "Frames":
         return Frames(self.content, (self.pitch * 2 ** (semitones / 12)).astype(np.float32), self.energy)
 
     def cut(self, start: int, end: int) -> "Frames":

@@ -35,7 +35,7 @@ class Runtime:
             onnxruntime.preload_dlls()
 
     @property
-    def identity(self) -> str:
+    def cache_key(self) -> str:
         return f"{self._provider[0]} {'int8' if self.int8 else 'float32'}"
 
     def load(self, graph: Path | bytes) -> Network:

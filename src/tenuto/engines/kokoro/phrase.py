@@ -48,7 +48,7 @@ class Phrase:
         return Phrase(self.frames.cut(start, end), spans, *(x[kept] for x in self._labels()))
 
     @classmethod
-    def joined(cls, parts: Sequence["Phrase"]) -> "Phrase":
+    def join(cls, parts: Sequence["Phrase"]) -> "Phrase":
         starts = np.cumsum([0, *(len(part.frames) for part in parts[:-1])])
         columns = zip(
             *((p.frames.content, p.frames.pitch, p.frames.energy, *p._labels()) for p in parts),
@@ -58,7 +58,7 @@ class Phrase:
         spans = np.concatenate([part.spans + start for part, start in zip(parts, starts, strict=True)])
         return cls(Frames(content, pitch, energy), spans, *rest)
 
-    def retimed(self, lengths: NDArray[np.float64]) -> "Phrase":
+    def retime(self, lengths: NDArray[np.float64]) -> "Phrase":
         """Each frame is made to last its entry in `lengths`. Pitch keeps its shape, and so does a tone."""
         edges, old = np.concatenate([[0], np.cumsum(lengths)]), np.arange(len(lengths) + 1)
         total = round(edges[-1])

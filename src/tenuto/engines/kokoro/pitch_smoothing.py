@@ -15,13 +15,13 @@ def smooth_pitch(frames: Frames, usual_hz: float, left_hz: float | None) -> Fram
     voiced = frames.voiced()
     if not voiced.any():
         return frames
-    frames = frames.shifted(_towards(usual_hz, frames.pitch[voiced], _CENTRING))
+    frames = frames.shift_pitch(_towards(usual_hz, frames.pitch[voiced], _CENTRING))
     if not left_hz:
         return frames
     pitch = frames.pitch[voiced]
     reach = min(len(pitch), _FADE_SECONDS * _SECOND)
     weight = np.cos(np.minimum(np.cumsum(voiced) / reach, 1) * np.pi / 2) ** 2
-    return frames.shifted(_towards(left_hz, pitch[:_SECOND], _EASING) * weight)
+    return frames.shift_pitch(_towards(left_hz, pitch[:_SECOND], _EASING) * weight)
 
 
 def closing_hz(frames: Frames, usual_hz: float) -> float | None:

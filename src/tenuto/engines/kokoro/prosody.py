@@ -19,14 +19,14 @@ _MIN_GLIDE = 12  # steps
 
 def direct(phrase: Phrase, units: Sequence[Unit]) -> Phrase:
     if any(unit.mark.length != 1 or unit.mark.rate != 1 for unit in units):
-        phrase = phrase.retimed(_frame_lengths(phrase, units))
+        phrase = phrase.retime(_frame_lengths(phrase, units))
     semitones = eased_steps(
         2 * phrase.spans, [unit.mark.pitch for unit in units], len(phrase.frames.pitch), _EASE_STEPS
     )
     for index, unit in enumerate(units):
         if unit.mark.contour:
             semitones += _contour(phrase, index, unit)
-    return replace(phrase, frames=phrase.frames.shifted(semitones))
+    return replace(phrase, frames=phrase.frames.shift_pitch(semitones))
 
 
 def at_unmarked_level(samples: Floats, spans: NDArray[np.int64], units: Sequence[Unit]) -> Floats:

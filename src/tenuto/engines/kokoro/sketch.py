@@ -46,7 +46,7 @@ class Sketcher:
     def __init__(self, kokoro: Kokoro, voice: Voice) -> None:
         self._renderer, self._voice = kokoro.distilled(), voice.embedding
         code = Path(bands.__file__).read_bytes()
-        path = kokoro.folder / f"sketch-{digest(kokoro.identity, voice.identity, code)}.npz"
+        path = kokoro.folder / f"sketch-{digest(kokoro.cache_key, voice.cache_key, code)}.npz"
         self._fit = _Fit(**cached_arrays(path, lambda: self._fitted(kokoro, voice)._asdict()))
 
     @property

@@ -46,7 +46,7 @@ class Voice(VoiceInfo):
         return "zh" if self.kind.startswith("z") else "en"
 
     @cached_property
-    def identity(self) -> str:
+    def cache_key(self) -> str:
         return digest(self.kind, self.lengths, hashlib.sha256(self.rows.tobytes()).digest())
 
     @cached_property

@@ -14,7 +14,7 @@ from tenuto.engines.magpie.decode_step import Prompt, StepRules
 from tenuto.engines.magpie.generation import STATIC_ROWS, Decoded, decode
 from tenuto.engines.magpie.info import Info
 from tenuto.engines.magpie.kv_cache import Weights
-from tenuto.engines.magpie.loader import identity, open_checkpoint, open_parts
+from tenuto.engines.magpie.loader import cache_key, open_checkpoint, open_parts
 from tenuto.engines.magpie.network import Network
 from tenuto.engines.magpie.protocols import Codec, Tokenizer, Tokens
 from tenuto.engines.retries import Try, best_tries, seed_of
@@ -47,7 +47,7 @@ def load(model: str | None, device: str, progress: bool = False) -> "Magpie":
     place = open_device(device)
     checkpoint = open_checkpoint(model)
     tokenizer, codec = open_parts(checkpoint, device, progress)
-    files = identity(model, checkpoint.network.config, codec)
+    files = cache_key(model, checkpoint.network.config, codec)
     return Magpie(checkpoint.network, tokenizer, codec, place, files=files)
 
 
@@ -64,7 +64,7 @@ class Magpie:
         files: str = "",
     ) -> None:
         """`files` stands for those that the network and codec came from."""
-        self.identity = digest(Info.title, Info.take_version, files, arithmetic(device), dtype)
+        self.cache_key = digest(Info.title, Info.take_version, files, arithmetic(device), dtype)
         self.config, self.tokenizer, self.codec = network.config, tokenizer, codec
         self.decoding = self.config.decoding  # replace it to try other settings
         wide = self.config.decoder.width >= _WIDE
@@ -116,7 +116,7 @@ class MagpieEngine:
         return self.magpie.batch
 
     @property
-    def alphabet(self) -> str:
+    def trained_markers(self) -> str:
         return self.magpie.tokenizer.alphabet
 
     @property
@@ -124,7 +124,7 @@ class MagpieEngine:
         return self.magpie.config.rates
 
     @property
-    def reach(self) -> int:
+    def context_chunks(self) -> int:
         # The saved states of a history were encoded behind the history before.
         return self.continuity.joint + (self.continuity.states is not False) if self._history else 0
 
@@ -132,10 +132,10 @@ class MagpieEngine:
     def _history(self) -> int:
         return self.decoding.history if self.continuity.history is None else self.continuity.history
 
-    def identity(self, voice: str | None) -> str:
-        return digest(self.magpie.identity, self.voices[voice], self.continuity, self.decoding, self.seed)
+    def cache_key(self, voice: str | None) -> str:
+        return digest(self.magpie.cache_key, self.voices[voice], self.continuity, self.decoding, self.seed)
 
-    def foresee(self, chunk: Chunk) -> None:
+    def predict_timings(self, chunk: Chunk) -> None:
         return None
 
     def check(self, chunk: Chunk) -> None:
@@ -166,17 +166,17 @@ class MagpieEngine:
         carried = Carried(tokens.ids[start:], tokens.voiced[start:], prompt.states[prompt.first + start :])
         return Planned(tokens, prompt, milder), carried
 
-    def make(self, plans: Sequence[Planned]) -> list[Take]:
-        return [self._take(plan, best) for plan, best in zip(plans, self.decoded(plans), strict=True)]
+    def synthesize(self, plans: Sequence[Planned]) -> list[Take]:
+        return [self._take(plan, best) for plan, best in zip(plans, self.decode(plans), strict=True)]
 
-    def decoded(self, plans: Sequence[Planned]) -> list[Try[Decoded]]:
+    def decode(self, plans: Sequence[Planned]) -> list[Try[Decoded]]:
         """Each plan's best codes and their attention, before the codec."""
         seeds = [seed_of(self.seed, plan.prompt.voice, plan.tokens.ids) for plan in plans]
         best = best_tries(plans, seeds, self._attempt, self.decoding.tries)
         for at, plan in enumerate(plans):
             # The gain can bend a phoneme, and the words matter more.
             if plan.milder and best[at].badness >= 1:
-                again = self.decoded([Planned(plan.tokens, plan.milder)])[0]
+                again = self.decode([Planned(plan.tokens, plan.milder)])[0]
                 best[at] = min(best[at], again, key=lambda each: each.badness)
         return best
 
@@ -189,7 +189,7 @@ class MagpieEngine:
             found = alignment.faults(made, plan.prompt.voiced, plan.prompt.first, self.decoding.reach)
             if not len(made.codes):
                 found["nothing was said"] = len(plan.tokens.ids)
-            elif doubt := codec.doubt(made.codes, plan.tokens):
+            elif doubt := codec.count_errors(made.codes, plan.tokens):
                 found["the frames do not follow the text"] = doubt
             tries.append(Try(made, max(found, key=found.__getitem__, default=None), sum(found.values())))
         return tries

@@ -67,9 +67,9 @@ class _Convolution(nn.Module):
 class _Upsampling(nn.Module):
     """Transposed, with two inputs to each output channel and a kernel of two strides."""
 
-    def __init__(self, inputs: int, rate: int) -> None:
+    def __init__(self, inputs: int, stride: int) -> None:
         super().__init__()
-        self.conv = nn.ConvTranspose1d(inputs, inputs // 2, 2 * rate, rate, groups=inputs // 2)
+        self.conv = nn.ConvTranspose1d(inputs, inputs // 2, 2 * stride, stride, groups=inputs // 2)
 
     def forward(self, x: Tensor, past: Past) -> Tensor:
         x = _after_past(self, x, past, 1).view(len(x) + 1, -1, 2)
@@ -152,8 +152,8 @@ class Encoder(nn.Module):
         self.res_layers = nn.ModuleList(_Chains(width, shape) for width in widths)
         self.activations = nn.ModuleList(_Activation(width, shape) for width in widths)
         self.down_sample_conv_layers = nn.ModuleList(
-            _Convolution(width, 2 * width, 2 * rate, shape, stride=rate)
-            for width, rate in zip(widths, shape.rates, strict=True)
+            _Convolution(width, 2 * width, 2 * stride, shape, stride=stride)
+            for width, stride in zip(widths, shape.rates, strict=True)
         )
         self.post_activation = _Activation(last, shape)
         self.post_conv = _Convolution(last, shape.latent, shape.outer_kernels[1], shape)

@@ -63,7 +63,7 @@ def open_parts(checkpoint: Checkpoint, device: str, progress: bool = False) -> t
     return tokenizer, codec
 
 
-def identity(model: str | None, config: Config, codec: Codec) -> str:
+def cache_key(model: str | None, config: Config, codec: Codec) -> str:
     """Changes with any file of the model that `open_checkpoint` found, or of its codec."""
     path = mini.FOLDER if model == "mini" else Path(model or DEFAULT_MODEL)
     if path.is_dir():
@@ -72,7 +72,7 @@ def identity(model: str | None, config: Config, codec: Codec) -> str:
     else:
         files = [_located(model or DEFAULT_MODEL)]
     if isinstance(codec, KokoroCodec):
-        return stamp(files) + codec.identity
+        return stamp(files) + codec.cache_key
     return stamp([*files, _located(str(config.details["codec"]))])
 
 

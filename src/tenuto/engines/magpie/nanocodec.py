@@ -52,7 +52,7 @@ class NanoCodec:
                 samples = self.decoder(latents, past).clamp(-1, 1).cpu().numpy()
             yield samples
 
-    def doubt(self, codes: Codes, tokens: Tokens) -> float:
+    def count_errors(self, codes: Codes, tokens: Tokens) -> float:
         return 0.0
 
     @torch.inference_mode()

@@ -40,5 +40,5 @@ class Codec(Protocol):
     def decode(self, codes: Codes, voice: str, seed: int) -> Floats:
         """`frame` samples for each frame. Called on several threads at once."""
 
-    def doubt(self, codes: Codes, tokens: Tokens) -> float:
+    def count_errors(self, codes: Codes, tokens: Tokens) -> float:
         """How many of the tokens the codes get wrong, if the codec can tell. Above 0, the take is made again."""

@@ -28,7 +28,7 @@ class LanguageVocabulary(TypedDict):
 
 
 def read(archive: NemoArchive, rows: int) -> dict[str, Any]:
-    """`eos`, and a Lexicon under `en` and `zh` if the model has them."""
+    """`eos`, and a LanguageVocabulary under `en` and `zh` if the model has them."""
     found: dict[str, Any] = {"eos": rows - 1}
     offset = 0
     for values in archive.config["text_tokenizers"].values():

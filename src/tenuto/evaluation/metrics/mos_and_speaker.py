@@ -1,4 +1,4 @@
-"""The models that stand in for a listener's sense of quality and of who is speaking."""
+"""The models that predict quality (MOS), and that embed a voice for speaker similarity."""
 
 import contextlib
 import importlib

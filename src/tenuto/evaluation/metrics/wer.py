@@ -1,4 +1,4 @@
-"""Texts and transcripts in one comparable form, so that spelling and number formats are not errors."""
+"""Word error rate, on texts that are normalised so that spelling and number formats are not errors."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""English: written words to spoken words to phonemes."""
+"""The English front end: text normalisation, then G2P."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Gives a sentence's pieces their sounds, each in the light of its neighbours, and joins them into words."""
+"""English G2P: gives a sentence's tokens their phonemes, each in its context, and joins them into words."""
 
 import re
 import unicodedata

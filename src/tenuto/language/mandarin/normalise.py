@@ -1,4 +1,4 @@
-"""Finds the written number expressions of a sentence and says each one in Chinese characters."""
+"""Text normalisation: finds the number expressions of a sentence, and says each in Chinese characters."""
 
 import re
 import unicodedata

@@ -27,16 +27,16 @@ _LEAD, _FADE = 0.02, 0.005  # seconds: kept before a first sound, and faded on e
 class Dub(Stream):
     """A track on the timeline of a script's cues. A line that cannot fit overlaps the next, and is in `faults`."""
 
-    def __init__(self, script: Script, recorder: Scheduler) -> None:
+    def __init__(self, script: Script, scheduler: Scheduler) -> None:
         self._slots = fitting.slots_of(script)
-        super().__init__(script, recorder)
+        super().__init__(script, scheduler)
         self._timeline = self._track = Track(self.sample_rate)
-        self._fastest = fitting.FASTEST / recorder.rate
+        self._fastest = fitting.FASTEST / scheduler.rate
         self._parts: deque[SlottedStep] = deque()  # fitted, and waiting for their takes
         self.paces: dict[Slot, float] = {}  # how much faster each cue was made than it would have been
 
     def _run(self) -> Generator[Piece, None, None]:
-        is_foreseen = self._recorder.engine.alphabet is None
+        is_foreseen = self._scheduler.engine.trained_markers is None
         slot, last_sound = None, 0
         with closing(self._takes(self._foreseen()) if is_foreseen else self._tried()) as takes:
             for step, take in takes:
@@ -56,7 +56,7 @@ class Dub(Stream):
         yield from self._track.finish(self._sample(max(each.cue.end for each in self._slots.values())))
 
     def _passages(self) -> Iterator[list[SlottedStep]]:
-        return fitting.passages(self._recorder.steps(self.script), self._slots, self._recorder.rate)
+        return fitting.passages(self._scheduler.steps(self.script), self._slots, self._scheduler.rate)
 
     def _foreseen(self) -> Iterator[Step]:
         """The plan tells each line's length, so no sound is made twice."""
@@ -71,16 +71,16 @@ class Dub(Stream):
 
     def _foresee(self, part: SlottedStep) -> fitting.Spans:
         """Kept beside the takes, so that a dub which resumes plans nothing again."""
-        recorder, step, key = self._recorder, part.step, ""
-        if recorder.store:
+        scheduler, step, key = self._scheduler, part.step, ""
+        if scheduler.store:
             said = [(unit.before, unit.phonemes, unit.after, unit.mark) for unit in step.units]
-            key = digest("spans", recorder.engine.identity(step.voice), said)
-            if stored := recorder.store.get(key):
+            key = digest("spans", scheduler.engine.cache_key(step.voice), said)
+            if stored := scheduler.store.get(key):
                 return json.loads(stored)
-        spans = recorder.foresee(step)
+        spans = scheduler.predict_timings(step)
         assert spans is not None, "an engine that takes marks as amounts must plan its lengths"
-        if recorder.store:
-            recorder.store.put(key, json.dumps(spans).encode())
+        if scheduler.store:
+            scheduler.store.put(key, json.dumps(spans).encode())
         return spans
 
     def _tried(self) -> Generator[tuple[Step, Take], None, None]:
@@ -89,13 +89,16 @@ class Dub(Stream):
         def takes() -> Iterator[tuple[Step, Take]]:
             for passage in self._passages():
                 broken = fitting.with_breaks(passage, None, self._fastest)
-                made = list(self._recorder.takes(part.step for part in broken))
-                rate, taught = self.sample_rate, self._recorder.engine.rates
-                spans = [[(start / rate, end / rate) for start, end in take.spans] for _, take in made]
+                made = list(self._scheduler.takes(part.step for part in broken))
+                sample_rate, taught = self.sample_rate, self._scheduler.engine.rates
+                spans = [
+                    [(start / sample_rate, end / sample_rate) for start, end in take.spans]
+                    for _, take in made
+                ]
                 steps = self._queued(broken, fitting.fit(broken, spans, self._fastest, taught))
-                yield from made if steps == [step for step, _ in made] else list(self._recorder.takes(steps))
+                yield from made if steps == [step for step, _ in made] else list(self._scheduler.takes(steps))
 
-        for step, take in postprocess(takes(), self.sample_rate, self._recorder.continuity.level):
+        for step, take in postprocess(takes(), self.sample_rate, self._scheduler.continuity.level):
             self._done += work(step)
             yield step, take
 

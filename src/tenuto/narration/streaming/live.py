@@ -21,7 +21,7 @@ class Live(Stream):
     def __init__(
         self,
         parts: Iterator[Increment | None],
-        recorder: Scheduler,
+        scheduler: Scheduler,
         engine_for: Callable[[Script], Engine[Any, Any]],
         eager: bool = False,
     ) -> None:
@@ -29,7 +29,7 @@ class Live(Stream):
         self._chapters: list[list[Paragraph]] = []
         self._titles: dict[int, str] = {}
         self._left_out: list[LeftOut] = []
-        super().__init__(Script(()), recorder, eager)
+        super().__init__(Script(()), scheduler, eager)
 
     @property
     def script(self) -> Script:
@@ -42,9 +42,9 @@ class Live(Stream):
             if part is None:
                 yield None
                 continue
-            self._recorder.engine = self._engine_for(part.script)
+            self._scheduler.engine = self._engine_for(part.script)
             first = self._keep(part)
-            for step in self._recorder.steps(part.script):
+            for step in self._scheduler.steps(part.script):
                 if step.units[0].place >= part.since:
                     self._work += work(step)
                     yield replace(step, chapter=first + step.chapter)

@@ -33,7 +33,7 @@ class PassageReader:
         """With only the marks that the text itself holds."""
         return Text(self._pronounced(self.script(text)))
 
-    def heard(self, script: Script) -> Script:
+    def pronounce(self, script: Script) -> Script:
         return self._pronounced(apply_voice(script, self.whole.voice))
 
     def _pronounced(self, script: Script) -> Script:

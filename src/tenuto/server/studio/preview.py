@@ -34,7 +34,7 @@ class PreviewWord:
 @dataclass(frozen=True)
 class Preview:
     samples: Floats
-    rate: int
+    sample_rate: int
     words: list[PreviewWord]
     before: float  # when the sound before it ended: 0 or earlier
 
@@ -44,9 +44,9 @@ def hear(
 ) -> Generator[Preview, None, None]:
     """The sentence of `text` with that number, between the blocks around it. A long one comes in parts."""
     try:
-        script = reader.heard(reader.script(before + text + after))
+        script = reader.pronounce(reader.script(before + text + after))
     except (InputError, ApiError):  # a neighbour's fault is shown in its own place
-        before, script = "", reader.heard(reader.script(text))
+        before, script = "", reader.pronounce(reader.script(text))
     lines = range(before.count("\n"), (before + text).removesuffix("\n").count("\n") + 1)
     own = locate_paragraphs(keep_paragraphs(script, lambda paragraph: line_of(paragraph) in lines))
     sentences = [(start, paragraph, each) for start, paragraph in own for each in paragraph.sentences]
@@ -81,7 +81,7 @@ def _word(timed: WordTiming, first: int, zero: float) -> PreviewWord:
 
 def curves(heard: Preview) -> list[dict[str, list[float]]]:
     """For each word, its pitch at even steps: `hz` is 0 where there is no voice, and `bridged` runs across that."""
-    found = contours_of(np.concatenate([*resample([heard.samples], heard.rate, RATE)]))
+    found = contours_of(np.concatenate([*resample([heard.samples], heard.sample_rate, RATE)]))
     hz, times = np.nan_to_num(found.pitch_hz), found.times
     bridged = np.interp(times, times[hz > 0], hz[hz > 0], 0, 0) if hz.any() else hz
     steps = (slice(*np.searchsorted(times, [word.start, word.end])) for word in heard.words)

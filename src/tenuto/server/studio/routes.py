@@ -176,7 +176,7 @@ async def hear(body: PassageRequest, service: Served) -> Response:
         with closing(preview.hear(body.before, body.text, body.after, body.sentence, reader, job)) as made:
             for part in made:
                 data, words = part.samples.astype("<f4").tobytes(), list(map(asdict, part.words))
-                write(_frame(rate=part.rate, words=words, before=part.before, size=len(data)) + data)
+                write(_frame(rate=part.sample_rate, words=words, before=part.before, size=len(data)) + data)
                 parts.append(part)
         # While the sound is playing.
         write(_frame(curves=[curve for part in parts for curve in preview.curves(part)], last=True))

@@ -20,7 +20,7 @@ _IPA = str.maketrans({"A": "eɪ", "I": "aɪ", "O": "oʊ", "Q": "əʊ", "W": "aʊ
 
 def view(text: str, reader: PassageReader) -> Json:
     try:
-        script = reader.heard(reader.script(text))
+        script = reader.pronounce(reader.script(text))
     except (InputError, ApiError) as error:
         return {"paragraphs": [], "error": str(error).removeprefix("the text, ")}
     # Any others are in the context that was read with it, or are the title and voice that the studio wrote.

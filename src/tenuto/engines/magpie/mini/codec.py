@@ -42,14 +42,14 @@ class KokoroCodec:
         return loaded
 
     @property
-    def identity(self) -> str:
-        return self._kokoro.identity
+    def cache_key(self) -> str:
+        return self._kokoro.cache_key
 
     def encode(self, script: Script, voice: str, ids: Sequence[int]) -> Codes:
         """The plan that Kokoro makes of a marked script, as frames that spell the text's `ids`."""
         engine = self._kokoro.engine(engines.SynthesisConfig(find_voice(voice)))
         chunks = [Chunk(step.units) for step in steps(script, engine.chunk_limit)]
-        phrase = Phrase.joined([engine.directed(engine.plan(chunk, None)[0]) for chunk in chunks])
+        phrase = Phrase.join([engine.apply_marks(engine.plan(chunk, None)[0]) for chunk in chunks])
         return frames.encode(
             phrase, [unit for chunk in chunks for unit in chunk.units], [*find_framed(ids).values()]
         )
@@ -65,7 +65,7 @@ class KokoroCodec:
         gain = np.interp(np.arange(len(samples)) / FRAME - 0.5, np.arange(len(codes)), curves.gain)
         return (samples * gain).astype(np.float32)
 
-    def doubt(self, codes: Codes, tokens: Tokens) -> float:
+    def count_errors(self, codes: Codes, tokens: Tokens) -> float:
         (said, counts), wanted = frames.spelling(codes), find_framed(tokens.ids)
         edits = SequenceMatcher(None, said.tolist(), [*wanted.values()], autojunk=False).get_opcodes()
         if wrong := sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal"):
