@@ -1,4 +1,4 @@
 """From a recording and its text to times, contours and markers. Needs the `annotate` extra.
 
-Each uses only those after it: `corpus` and `imitation`, `segmentation`, `aligners`, `prosody`, then the other modules here.
+Each uses only those after it: `corpus` and `imitation`, `segmentation`, `aligners`, `prosody`, then the rest.
 """
