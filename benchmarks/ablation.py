@@ -13,7 +13,7 @@ import numpy as np
 from harness import header, row
 
 from tenuto import Continuity, engines, language, load
-from tenuto.engines.magpie.mini import frames
+from tenuto.engines.magpie.mini import frame_codes
 from tenuto.narration.chunk_markers import to_markers
 from tenuto.narration.chunks import steps
 from tenuto.narration.engine import HARD_MASK, Chunk
@@ -43,7 +43,7 @@ def decoded(magpie, script, continuity, seed):
 
 def pitch_jump(before, after):
     """In semitones, between the last voiced second of one take and the first of the next."""
-    last, first = (x[x > 0] for x in (frames.curves(before).pitch, frames.curves(after).pitch))
+    last, first = (x[x > 0] for x in (frame_codes.curves(before).pitch, frame_codes.curves(after).pitch))
     if not len(last) or not len(first):
         return np.nan
     return abs(12 * np.log2(np.median(first[:80]) / np.median(last[-80:])))

@@ -17,7 +17,7 @@ import numpy as np
 import tenuto
 from tenuto import engines
 from tenuto.engines.kokoro.voices import default_voice
-from tenuto.engines.magpie.mini import frames, tokens
+from tenuto.engines.magpie.mini import frame_codes, tokens
 from tenuto.marks import markers
 from tenuto.narration.chunks import size
 from tenuto.narration.engine import Chunk
@@ -77,7 +77,7 @@ def make_frames(options: argparse.Namespace, rng: random.Random) -> None:
             spelt = [*tokens.find_framed(tokens.Phonemes("").tokenise(chunk).ids).values()]
             plan, _ = engine.plan(Chunk(chunk.units), None)
             for kind, units in (("plain", chunk.units), ("varied", varied(chunk.units, rng, 0.12))):
-                codes = frames.encode(engine.apply_marks(replace(plan, units=units)), units, spelt)
+                codes = frame_codes.encode(engine.apply_marks(replace(plan, units=units)), units, spelt)
                 name = f"{number:05}-{kind}.npy"
                 np.save(options.output / name, codes.astype(np.uint8))
                 line = {"version": 1, "text": text, "speaker": voice, "frames": name}

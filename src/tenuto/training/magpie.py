@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from tenuto.engines.magpie import folder, mini, network
 from tenuto.engines.magpie.config import Config, Decoding, Stack
 from tenuto.engines.magpie.loader import open_checkpoint, open_parts
-from tenuto.engines.magpie.mini import frames, tokens
+from tenuto.engines.magpie.mini import frame_codes, tokens
 from tenuto.engines.magpie.mini.codec import KokoroCodec
 from tenuto.engines.magpie.nanocodec import NanoCodec
 from tenuto.engines.magpie.protocols import Codes
@@ -30,11 +30,11 @@ SCRATCH = Config(
     tokens=tokens.EOS + 1,
     encoder=Stack(3, _WIDTH, 384, 4, kernel=3, causal=False, positions=896),
     decoder=Stack(5, _WIDTH, 768, 4, positions=1280),
-    local=Stack(1, _WIDTH, 512, 4, positions=frames.CODEBOOKS),
+    local=Stack(1, _WIDTH, 512, 4, positions=frame_codes.CODEBOOKS),
     cross_heads=2,
     cross_width=64,
-    codebooks=frames.CODEBOOKS,
-    codebook_size=frames.CODES,
+    codebooks=frame_codes.CODEBOOKS,
+    codebook_size=frame_codes.CODES,
     stacking=1,
     voices=("viola", "pipa"),
     voice_steps=2,
@@ -131,7 +131,7 @@ class MagpieRecipe:
         assert utterance.chunk.cues
         example["cover"] = cover(text, utterance.chunk.cues)
         if self._small:  # the frames name their phonemes, so the attention can be taught
-            places, (spelt, counts) = tokens.find_framed(ids), frames.spelling(codes)
+            places, (spelt, counts) = tokens.find_framed(ids), frame_codes.spelling(codes)
             if spelt.tolist() != [*places.values()]:
                 raise InputError("the frames do not spell this text; make them again")
             example["attended"] = np.repeat([*places], counts)

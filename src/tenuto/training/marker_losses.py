@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tenuto.engines.magpie.mini import frames
+from tenuto.engines.magpie.mini import frame_codes
 from tenuto.engines.magpie.network import Batch, Network
 from tenuto.engines.magpie.protocols import Tokens
 from tenuto.marks import markers
@@ -44,9 +44,9 @@ class MarkerLoss(nn.Module):
     def forward(self, network: Network, batch: Batch, bits: Tensor, alignment_weight: float) -> Tensor:
         """The whole loss. `bits` is [batch, tokens], and 0 on history and padding."""
         heard, real = batch.targets.clone(), batch.attended >= 0
-        gain = heard[..., frames.GAIN]
+        gain = heard[..., frame_codes.GAIN]
         deaf = torch.rand(len(gain), 1, device=gain.device) < _DEAF
-        gain.masked_fill_(deaf & (gain > 0) & (gain < frames.CODES), frames.UNCHANGED)
+        gain.masked_fill_(deaf & (gain > 0) & (gain < frame_codes.CODES), frame_codes.UNCHANGED)
         loss = network.loss(batch, alignment_weight, heard)
 
         over, targets = bits.gather(1, batch.attended.clamp(min=0))[real], batch.targets[real]
@@ -55,7 +55,7 @@ class MarkerLoss(nn.Module):
         deciding = opening & (over & _ANY > 0)
         logits = network.local_logits(loss.states[deciding], targets[deciding]).float()
         errors = functional.cross_entropy(logits.mT, targets[deciding], reduction="none")
-        pauses = errors[over[deciding] & _PAUSE > 0, frames.LEFT]
+        pauses = errors[over[deciding] & _PAUSE > 0, frame_codes.LEFT]
         total = (
             loss.total + 0.5 * errors.sum() / (errors.numel() + 50) + 0.2 * pauses.sum() / (len(pauses) + 5)
         )

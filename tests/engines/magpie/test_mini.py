@@ -9,7 +9,7 @@ import pytest
 import tenuto
 from tenuto import engines
 from tenuto.engines.magpie import folder, mini
-from tenuto.engines.magpie.mini import frames, tokens
+from tenuto.engines.magpie.mini import frame_codes, tokens
 from tenuto.engines.magpie.mini.codec import KokoroCodec
 from tenuto.evaluation.check import check
 from tenuto.marks import markers
@@ -68,11 +68,11 @@ def test_it_has_learned_the_markers(small):
         plans, found = [engine.plan(chunk, None)[0] for chunk in chunks], []
         for plan, take in zip(plans, engine.decode(plans), strict=True):
             codes = take.made.codes
-            places = np.repeat([*tokens.find_framed(plan.tokens.ids)], frames.spelling(codes)[1])
+            places = np.repeat([*tokens.find_framed(plan.tokens.ids)], frame_codes.spelling(codes)[1])
             word = codes[slice(*np.searchsorted(places, plan.tokens.spans[3]))]
-            pitch = np.median(word[word[:, frames.PITCH] > 0, frames.PITCH]) / 4
-            silent = (codes[:, frames.GAIN] == 0).sum() / 40
-            found.append([len(word), pitch, np.median(word[:, frames.GAIN]), silent, len(codes)])
+            pitch = np.median(word[word[:, frame_codes.PITCH] > 0, frame_codes.PITCH]) / 4
+            silent = (codes[:, frame_codes.GAIN] == 0).sum() / 40
+            found.append([len(word), pitch, np.median(word[:, frame_codes.GAIN]), silent, len(codes)])
         return np.mean(found, axis=0)
 
     length, pitch, gain, _, _ = said()
@@ -95,7 +95,9 @@ def test_frames_spell_their_text_and_hold_its_marks(narrator, text):
     samples = codec.decode(codes, "viola", 0)
     assert len(samples) == len(codes) * codec.frame
     assert (samples == 0).sum() / codec.sample_rate == pytest.approx(0.6, abs=0.06)
-    assert codes[:, frames.GAIN].max() - np.median(codes[:, frames.GAIN]) == (6 if "dB" in text else 0)
+    assert codes[:, frame_codes.GAIN].max() - np.median(codes[:, frame_codes.GAIN]) == (
+        6 if "dB" in text else 0
+    )
 
 
 def test_a_pause_outside_its_band_is_doubted(narrator):

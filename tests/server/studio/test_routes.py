@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import tenuto
 from tenuto.engines.kokoro.planner import Planner
 from tenuto.narration.chunks import Break
-from tenuto.server.studio.blocks import split
 from tenuto.server.studio.passage import PassageReader
+from tenuto.server.studio.source_blocks import split
 
 WHOLE = {"language": "en", "voice": "", "context": ""}
 STORY = (

@@ -18,7 +18,7 @@ from tenuto.runtime.text_files import MAX_BYTES, check_text
 from tenuto.server.api_errors import ApiError
 from tenuto.server.queue import Job
 from tenuto.server.service import Service, Streamed, Write, service_of
-from tenuto.server.studio import blocks, download, narrator_voice, preview
+from tenuto.server.studio import download, narrator_voice, preview, source_blocks
 from tenuto.server.studio.passage import PassageReader, Whole
 from tenuto.server.studio.upload import read_upload
 from tenuto.server.studio.views import units_between, view
@@ -130,7 +130,7 @@ async def open_upload(
 
 @router.post("/studio/split")
 async def split(body: PartRequest, service: Served) -> Response:
-    return await _answer(service, lambda _: asdict(blocks.split(body.text, body.context)))
+    return await _answer(service, lambda _: asdict(source_blocks.split(body.text, body.context)))
 
 
 @router.post("/studio/read")

@@ -11,9 +11,9 @@ from tenuto.documents.formats import refuse_unread, suffix_of_text
 from tenuto.errors import InputError
 from tenuto.language.foreign import refuse_foreign
 from tenuto.script import About, Script
-from tenuto.server.studio.blocks import SourceBlock, split, tolerant
 from tenuto.server.studio.narrator_voice import for_studio
 from tenuto.server.studio.passage import Whole
+from tenuto.server.studio.source_blocks import SourceBlock, split, tolerant
 
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,12}")
 _LOOKS_LIKE_MARKDOWN = re.compile(r"\A---\s+[\w-]+:|^#{1,6} \S", re.MULTILINE)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tenuto.engines.magpie.config import Config
-from tenuto.engines.magpie.mini import frames, tokens
+from tenuto.engines.magpie.mini import frame_codes, tokens
 from tenuto.engines.magpie.mini.codec import KokoroCodec
 from tenuto.errors import InputError
 
@@ -14,8 +14,8 @@ def parts(config: Config, device: str, progress: bool = False) -> tuple[tokens.P
     """Only the network goes to `device`: the renderer's CUDA path needs a library that the network does not."""
     if (config.tokens, config.codebooks, config.codebook_size) != (
         tokens.EOS + 1,
-        frames.CODEBOOKS,
-        frames.CODES,
+        frame_codes.CODEBOOKS,
+        frame_codes.CODES,
     ):
         raise InputError("the model's tokens or codes are not Kokoro's; restore its config.json")
     return tokens.Phonemes(config.alphabet), KokoroCodec(progress)

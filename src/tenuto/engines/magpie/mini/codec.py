@@ -14,7 +14,7 @@ from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, Frames
 from tenuto.engines.kokoro.phrase import Phrase
 from tenuto.engines.kokoro.planner import ALPHABET
 from tenuto.engines.kokoro.voices import Voice, built_in, find_voice
-from tenuto.engines.magpie.mini import frames
+from tenuto.engines.magpie.mini import frame_codes
 from tenuto.engines.magpie.mini.tokens import MARKERS, find_framed
 from tenuto.engines.magpie.protocols import Codes, Tokens
 from tenuto.errors import InputError
@@ -50,12 +50,16 @@ class KokoroCodec:
         engine = self._kokoro.engine(engines.SynthesisConfig(find_voice(voice)))
         chunks = [Chunk(step.units) for step in steps(script, engine.chunk_limit)]
         phrase = Phrase.join([engine.apply_marks(engine.plan(chunk, None)[0]) for chunk in chunks])
-        return frames.encode(
+        return frame_codes.encode(
             phrase, [unit for chunk in chunks for unit in chunk.units], [*find_framed(ids).values()]
         )
 
     def decode(self, codes: Codes, voice: str, seed: int) -> Floats:
-        spoken, (spelt, counts), curves = _voice(voice), frames.spelling(codes), frames.curves(codes)
+        spoken, (spelt, counts), curves = (
+            _voice(voice),
+            frame_codes.spelling(codes),
+            frame_codes.curves(codes),
+        )
         # The renderer hears a phoneme in its context. That context is the frames' own, and not the text's.
         spelt = np.append(spelt * (spelt < len(ALPHABET)), 0)
         parts = np.array_split(spelt, -(-len(spelt) // _MAX_TOKENS))
@@ -66,7 +70,7 @@ class KokoroCodec:
         return (samples * gain).astype(np.float32)
 
     def count_errors(self, codes: Codes, tokens: Tokens) -> float:
-        (said, counts), wanted = frames.spelling(codes), find_framed(tokens.ids)
+        (said, counts), wanted = frame_codes.spelling(codes), find_framed(tokens.ids)
         edits = SequenceMatcher(None, said.tolist(), [*wanted.values()], autojunk=False).get_opcodes()
         if wrong := sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal"):
             return wrong
@@ -75,7 +79,7 @@ class KokoroCodec:
             for token in _BANDS.keys() & tokens.ids[start + 1 : after + 1]:
                 least, most = _BANDS[token]
                 near = codes[slice(*np.searchsorted(places, [start + 1, after + 3]))]
-                missed += not least + _MARGIN <= frames.longest_silence(near) <= most - _MARGIN
+                missed += not least + _MARGIN <= frame_codes.longest_silence(near) <= most - _MARGIN
         return missed / (missed + 1)  # always less than one wrong phoneme
 
 
