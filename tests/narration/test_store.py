@@ -185,10 +185,10 @@ import pickle, sys, zlib
 from conftest import Echoing
 from tenuto.narration.engine import Continuity
 from tenuto.narration.loop import Stream
-from tenuto.narration.scheduler import Recorder
+from tenuto.narration.scheduler import Scheduler
 from tenuto.narration.store import Store
-engine, total = Echoing(reach=2, batch=3), 0
-for piece in Stream(pickle.load(sys.stdin.buffer), Recorder(engine, Continuity(), 1.0, Store())):
+engine, total = Echoing(context_chunks=2, batch=3), 0
+for piece in Stream(pickle.load(sys.stdin.buffer), Scheduler(engine, Continuity(), 1.0, Store())):
     total = zlib.crc32(piece.samples.tobytes(), total)
     print(flush=True)
 print(total, len(engine.made))
