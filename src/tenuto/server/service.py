@@ -2,7 +2,7 @@
 
 A route is `async`, and does whatever blocks in `await queue.run(work)` or in a `Streamed`. There it takes
 a narrator from `narrators.get`, and speech from `job.pieces(narrator.stream(script))`. It raises InputError or
-Refusal for bad input. The guard has seen to access and the body's size, and stops the job if the client leaves.
+ApiError for bad input. The guard has seen to access and the body's size, and stops the job if the client leaves.
 """
 
 from collections.abc import Callable
