@@ -1,4 +1,4 @@
-"""Each install has what it imports, and docs/reference/licences.md lists it. `lint-imports` checks the package's own imports."""
+"""Each install has what it imports, and the manual lists its licence. `lint-imports` checks our own imports."""
 
 import ast
 import re

@@ -49,14 +49,14 @@ def test_pieces_sound_as_the_whole_text_does(real, text):
     assert (done["type"], socket.close_code) == ("speech.audio.done", 1000)
 
 
-def test_a_long_first_sentence_is_cut_as_in_any_stream(fake):
+def test_a_long_first_sentence_is_whole_as_in_a_file(fake):
     text = (
         "When the long day had drawn at last to its quiet close, we walked slowly home along the river bank."
     )
     with opened(fake) as socket:
         socket.send(json.dumps({"type": "end", "text": text}))
         audio, (_, *parts, _) = heard(socket)
-    assert [part["words"][-1]["text"] for part in parts] == ["close", "bank"]
+    assert [part["words"][-1]["text"] for part in parts] == ["bank"]
     assert audio == fake.speak(text).content
 
 
