@@ -14,7 +14,8 @@ from tenuto.audio.samples import Floats
 # Without VNNI, x86 adds two products of bytes in 16 bits, which weights of 8 bits would overflow.
 _WEIGHT_LEVELS = 63
 _END = 2**31 - 1
-_HADAMARD = (reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 6) / 8).astype(np.float32)
+# In float64, or the weights' rounding would follow the order of BLAS's sums, which follows its number of threads.
+_HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 6) / 8
 
 
 class Builder:
