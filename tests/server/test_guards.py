@@ -181,7 +181,7 @@ def test_only_the_studio_keeps_takes_and_no_cache_stops_that(serve, humming, tak
 def test_voices_in_the_models_own_folder_are_offered(tmp_path):
     (tmp_path / "voices").mkdir()
     np.zeros(256, "<f4").tofile(tmp_path / "voices" / "bf_mine.bin")
-    assert Narrators(model=str(tmp_path)).voices["bf_mine"].description == "British English, woman"
+    assert Narrators(model=str(tmp_path)).voices["bf_mine"].description == ("British English", "woman")
 
 
 def test_there_are_no_pages_of_documentation(fake):

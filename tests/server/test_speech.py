@@ -76,7 +76,7 @@ def test_every_format_decodes_to_what_the_python_api_makes(real, spoken, format,
         assert match / np.linalg.norm(heard) / np.linalg.norm(wanted) > 0.9
 
 
-def test_only_a_stream_cuts_a_long_first_sentence(fake, humming, monkeypatch):
+def test_a_long_first_sentence_is_whole_in_a_stream_as_in_a_file(fake, humming, monkeypatch):
     first = (
         "When the long day had drawn at last to its quiet close, we walked slowly home along the river bank."
     )
@@ -90,8 +90,8 @@ def test_only_a_stream_cuts_a_long_first_sentence(fake, humming, monkeypatch):
         ask(f"{first} {first}")
         return made
 
-    assert chunks(fake.speak) == [12, 8, 20]
-    assert chunks(lambda text: fake.speak(text, stream_format="sse")) == [12, 8, 20]
+    assert chunks(fake.speak) == [20, 20]
+    assert chunks(lambda text: fake.speak(text, stream_format="sse")) == [20, 20]
     assert chunks(lambda text: fake.speak(text, "/timings")) == [20, 20]
     assert chunks(lambda text: fake.speak(text, response_format="flac")) == [20, 20]
     assert chunks(lambda text: fake.openai().audio.speech.create(**ASK, input=text)) == [20, 20]
@@ -156,12 +156,12 @@ def test_another_sample_rate_becomes_24_khz(fake, humming):
 )
 def test_voices_suit_the_language(fake, humming, voice, text, wanted):
     fake.openai().audio.speech.create(model="tts-1", voice=voice, input=text, response_format="pcm")
-    assert humming.deliveries[-1].voice == wanted
+    assert humming.deliveries[-1].voice.name == wanted
 
 
 def test_alloy_is_the_servers_own_voice(serve, humming):
     serve(Narrators("tabor")).speak("Hello.", voice="alloy")
-    assert humming.deliveries[-1].voice == "tabor"
+    assert humming.deliveries[-1].voice.name == "tabor"
 
 
 def test_every_name_that_the_client_knows_is_listed_and_speaks(fake):
