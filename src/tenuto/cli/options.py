@@ -1,11 +1,11 @@
-"""The command line's grammar. The options of `tenuto eval`, which has commands of its own, are in `eval_options`."""
+"""The command line's grammar. A command whose options no other shares has them in `NAME_options`."""
 
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from tenuto.cli import eval_options
+from tenuto.cli import eval_options, read_options, serve_options
 from tenuto.errors import InputError
 
 
@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     read = commands.add_parser("read", help="show what would be said", description="Show what would be said.")
     _add_text(read)
     _add_delivery(read)
-    read.add_argument("--json", action="store_true", help="print JSON")
+    read_options.add_options(read)
 
     summary = "print the text with an instruction written into it as marks"
     usage = 'tenuto direct [options] (INPUT | --text TEXT) "INSTRUCTION"'
@@ -59,12 +59,13 @@ def _parser() -> argparse.ArgumentParser:
         ("annotate", _add_annotate, "find times, contours and prosody markers in recordings"),
         ("train", _add_train, "train or fine-tune a speech model on marked speech"),
         ("eval", eval_options.add_options, "measure long-form speech, control or tokenizers"),
-        ("serve", _add_serve, "serve an OpenAI-compatible speech API and the studio"),
+        ("serve", serve_options.add_options, "serve an OpenAI-compatible speech API and the studio"),
     ):
         add_options(
             commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         )
 
+    _add_model(commands.choices["serve"])
     _add_model(commands.add_parser("voices", help="list the voices", description="List a model's voices."))
     summary = "show or remove what Tenuto keeps on disk"
     cache = commands.add_parser("cache", help=summary, description=f"S{summary[1:]}.")
@@ -176,27 +177,6 @@ def _count(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of chapters, from 1 up")
     return int(text)
-
-
-def _add_serve(serve: argparse.ArgumentParser) -> None:
-    add = serve.add_argument
-    add("--port", type=int, default=8880, metavar="N", help="8880 by default; 0 takes any free one")
-    add("--host", default="127.0.0.1", help="any address but loopback needs a key in TENUTO_API_KEY")
-    add(
-        "--allow-host",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="another name by which clients reach it, as through a proxy; needs the key too",
-    )
-    _add_model(serve)
-    add("--voice", help="for requests that ask for alloy or for none; by default, one for the language")
-    add("--lexicon", metavar="FILE", help="pronunciations for names, applied to every text")
-    add("--renderer", help="for kokoro: distilled (default), or published, its own much slower decoder")
-    add("--device", default="cpu", help="cpu (default), cuda or cuda:N")
-    add(
-        "--no-cache", action="store_true", help="keep no takes for the studio either; the API never keeps any"
-    )
 
 
 def _add_annotate(command: argparse.ArgumentParser) -> None:

@@ -1,0 +1,7 @@
+"""The options that only `tenuto read` has."""
+
+from argparse import ArgumentParser
+
+
+def add_options(read: ArgumentParser) -> None:
+    read.add_argument("--json", action="store_true", help="print JSON")
