@@ -141,6 +141,13 @@ class Span:
     place: Place  # where the mark is written
 
 
+class Choice(NamedTuple):
+    """How sure the reading of a heteronym or a polyphone is."""
+
+    confidence: float  # from 0 to 1
+    others: tuple[str, ...]  # the other readings, likeliest first: Kokoro's phonemes, or tone-numbered pinyin
+
+
 @dataclass(frozen=True, slots=True)
 class Unit:
     """One written word or one Chinese character, without the punctuation around it."""
@@ -155,6 +162,7 @@ class Unit:
     after: str = ""  # closing punctuation, then a space unless the next unit belongs to the same word
     guessed: bool = False  # no dictionary had it
     mark: Mark = NO_MARK  # all the spans around it, combined
+    choice: Choice | None = None  # if its context chose between several readings
 
 
 @dataclass(frozen=True, slots=True)

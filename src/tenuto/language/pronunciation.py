@@ -199,5 +199,6 @@ def _units(
             after=after,
             guessed=reading.guessed,
             mark=mark,
+            choice=reading.choice,
         )
         before = next_before

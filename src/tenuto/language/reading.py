@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from tenuto.script import Choice
+
 
 class Reading(NamedTuple):
     """Becomes one Unit. A front end gives these in order, never overlapping, and skips what it cannot say."""
@@ -13,3 +15,4 @@ class Reading(NamedTuple):
     pinyin: str = ""
     joined: bool = False  # the next reading continues the same word, so no space is put between them
     guessed: bool = False
+    choice: Choice | None = None
