@@ -156,7 +156,7 @@ def test_another_sample_rate_becomes_24_khz(fake, humming):
 )
 def test_voices_suit_the_language(fake, humming, voice, text, wanted):
     fake.openai().audio.speech.create(model="tts-1", voice=voice, input=text, response_format="pcm")
-    assert humming.deliveries[-1].voice.name == wanted
+    assert getattr(humming.deliveries[-1].voice, "name", None) == wanted
 
 
 def test_alloy_is_the_servers_own_voice(serve, humming):
