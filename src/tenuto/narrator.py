@@ -15,6 +15,8 @@ from tenuto.errors import InputError
 from tenuto.language import detect, pronounce, respelling
 from tenuto.language.foreign import refuse_foreign
 from tenuto.language.lexicon_file import load as load_lexicon
+from tenuto.marks.attributes import mark_from
+from tenuto.narration.chunks import Break
 from tenuto.narration.engine import ALONE, Continuity, Engine
 from tenuto.narration.excerpt import Excerpt
 from tenuto.narration.loop import Fault, Stream
@@ -22,7 +24,7 @@ from tenuto.narration.scheduler import Scheduler
 from tenuto.narration.store import Store
 from tenuto.narration.timeline import Piece
 from tenuto.publishing import Output, Published, publish
-from tenuto.script import Language, LeftOut, Script, Sentence, Unspoken
+from tenuto.script import Language, LeftOut, Script, Sentence, Unspoken, UnusedEntry
 from tenuto.timings import Timings
 
 
@@ -44,6 +46,11 @@ class Speech:
     def left_out_summary(self) -> str:
         return self.script.left_out_summary()
 
+    @property
+    def unused_entries(self) -> tuple[UnusedEntry, ...]:
+        """The lexicon's entries that match nothing in the text."""
+        return self.script.unused_entries
+
     def __iter__(self) -> Iterator[Piece]:
         """A piece for each sentence, as a stream would give them."""
         timed = self.timings.sentences
@@ -60,8 +67,9 @@ class Speech:
 class Narrator:
     """Reads text aloud. The model is loaded on first use, and kept. Several threads may share a narrator.
 
-    `voice` is a name or the path of a Kokoro `.bin` file; by default, a built-in voice for each text's language.
+    `voice` is a name, a blend or a voice file; by default, a built-in voice for each text's language.
     `dialogue` is a voice for quoted speech, and `cast` gives the voices of subtitles' speakers, by their labels.
+    `pauses` sets the silence after each "sentence", "paragraph" or "heading", in seconds or as in "600ms".
     `language` is "en" or "zh". It insists that every text is in that language, even one that seems foreign.
     `cache=False` neither reads nor keeps takes.
     `lexicon` is a file of pronunciations. `model` is a hub id or a folder.
@@ -85,6 +93,7 @@ class Narrator:
         continuity: bool | Literal["on", "off"] | Continuity = True,
         dialogue: str | os.PathLike[str] | None = None,
         cast: Mapping[str, str] | None = None,
+        pauses: Mapping[str, float | str] | None = None,
         cache: bool = True,
         progress: bool = False,
     ) -> None:
@@ -112,6 +121,7 @@ class Narrator:
             None if name is None else os.fspath(name) for name in (voice, dialogue)
         )
         self._cast = {label: os.fspath(name) for label, name in (cast or {}).items()}
+        self._pauses = dict(_pause(*each) for each in (pauses or {}).items())
         self._lexicon = None if lexicon is None else load_lexicon(lexicon)
         self._find_voice = lru_cache(None)(info.find_voice)
         main = self._find_voice(self._voice) if self._voice else None
@@ -152,6 +162,8 @@ class Narrator:
         if any(paragraph.cues for paragraph in script.paragraphs()):
             from tenuto.narration.dubbing.dub import Dub
 
+            if self._pauses:
+                raise InputError(f"{script.source}: subtitles keep their own times; leave out the pauses")
             return Dub(script, scheduler)
         return Stream(script, scheduler, eager)
 
@@ -205,7 +217,8 @@ class Narrator:
         return self._scheduler(self._engine_for(detect(script), _voices(script)))
 
     def _scheduler(self, engine: Engine[Any, Any]) -> Scheduler:
-        return Scheduler(engine, self._config.continuity, self._config.rate, Store() if self._cache else None)
+        store = Store() if self._cache else None
+        return Scheduler(engine, self._config.continuity, self._config.rate, store, self._pauses)
 
     def _in_language(self, script: Script) -> Script:
         """Bilingual subtitles are read in the language that was named, or else in the voice's."""
@@ -247,6 +260,17 @@ class Narrator:
         """Of the voice that a mark names, or of the main one."""
         voice = self._find_voice(name) if name else self._config.voice
         return voice is not None and voice.british
+
+
+def _pause(after: str, length: float | str) -> tuple[Break, float]:
+    if after not in ("sentence", "paragraph", "heading"):
+        raise InputError(f"no pause can be set after {after!r}; use sentence, paragraph or heading")
+    written = str(length).strip()
+    try:
+        mark = mark_from([("pause", written + "s" * written[-1:].isdigit())])
+    except InputError as error:
+        raise InputError(f"after a {after}, {error}") from None
+    return Break(after), mark.pause or 0.0
 
 
 def _voices(script: Script) -> frozenset[str]:

@@ -114,6 +114,17 @@ class Mark:
     say: Annotated[str | None, Attribute("respelling")] = None
     ipa: Annotated[str | None, Attribute("respelling")] = None
     pinyin: Annotated[str | None, Attribute("respelling")] = None
+    whisper: Annotated[
+        float,
+        Attribute(
+            "inner",
+            (0, 1),
+            allowed="no value, or 0 to 1",
+            meaning="1 whispers, 0.5 is half voice and half breath",
+            words={"": 1},
+        ),
+    ] = 0.0
+    speaker: Annotated[str | None, Attribute("inner")] = None  # a character, whose voice a cast gives
 
     def without(self, *names: str) -> "Mark":
         return replace(self, **{name: getattr(NO_MARK, name) for name in names})
@@ -163,6 +174,7 @@ class Unit:
     guessed: bool = False  # no dictionary had it
     mark: Mark = NO_MARK  # all the spans around it, combined
     choice: Choice | None = None  # if its context chose between several readings
+    given: bool = False  # a mark or a lexicon gave its pronunciation
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +200,14 @@ class LeftOut:
     text: str
     reason: str  # such as "note" or "page number"
     place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class UnusedEntry:
+    """An entry of the lexicon that matches nothing in the text, perhaps for a slip in its spelling or case."""
+
+    name: str
+    where: str  # its file and line
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,6 +250,7 @@ class About:
     title: str = ""
     author: str = ""
     cover: bytes = field(default=b"", repr=False)  # an image file's contents
+    voice: str = ""  # that is to narrate it, unless the user names another
 
 
 @dataclass(frozen=True, slots=True)
@@ -240,6 +261,8 @@ class Script:
     about: About = About()
     left_out: tuple[LeftOut, ...] = ()
     within: Language | None = None  # its main language, if the user or a longer text has settled that
+    unused_entries: tuple[UnusedEntry, ...] = ()
+    is_cast: bool = False  # its characters have been given their voices
 
     def number(self, index: int) -> tuple[int, int]:
         """A chapter's number in the whole book, from 1, and how many that has."""
@@ -260,6 +283,16 @@ class Script:
     @property
     def unspoken(self) -> tuple[Unspoken, ...]:
         return tuple(item for paragraph in self.paragraphs() for item in paragraph.unspoken)
+
+    def unused_entries_summary(self) -> str:
+        """One line on the lexicon's entries that match nothing, or none."""
+        if not (count := len(self.unused_entries)):
+            return ""
+        named = [f"{each.name!r} ({each.where})" for each in self.unused_entries[:_MAX_REASONS]]
+        more = f", and {count - len(named):,} more" * (count > len(named))
+        entries = "1 lexicon entry matches" if count == 1 else f"{count:,} lexicon entries match"
+        within = " in these chapters" * any(chapter.picked for chapter in self.chapters)
+        return f"{entries} nothing{within}: {', '.join(named)}{more}"
 
     def left_out_summary(self, listing: str = "`left_out`", keeping: str = "notes=True") -> str:
         """One line on what the reader passed over, or none. The arguments name the ways to see it and keep it."""

@@ -14,7 +14,7 @@ def keys(text):
     return [[link.content for link in links] for _, links in link_context(steps, 2, False)]
 
 
-@pytest.mark.parametrize("name", sorted(ATTRIBUTES.keys() - {"volume", "voice"}))
+@pytest.mark.parametrize("name", sorted(ATTRIBUTES.keys() - {"volume", "whisper", "voice", "speaker"}))
 def test_every_attribute_that_an_engine_can_hear_changes_the_key(name):
     limits = ATTRIBUTES[name].limits
     texts = {"say": "wood", "ipa": "wʊd", "pinyin": "hang2"}
@@ -23,7 +23,7 @@ def test_every_attribute_that_an_engine_can_hear_changes_the_key(name):
 
 
 def test_volume_and_the_name_of_a_voice_do_not():
-    assert keys("[I [never]{volume=3} did.]{voice=reed}") == keys("I never did.")
+    assert keys("[I [never]{volume=3 whisper} did.]{voice=reed speaker=Ann}") == keys("I never did.")
 
 
 def test_the_length_of_a_pause_does_not_decide_the_kind_of_break(monkeypatch):

@@ -45,6 +45,8 @@ def report_unspoken(script: Script) -> None:
             f"tenuto: {script.source}, {place}: this cue ends before it starts, so its end is ignored",
             file=sys.stderr,
         )
+    if summary := script.unused_entries_summary():
+        print(f"tenuto: {script.source}: {summary}", file=sys.stderr)
 
 
 def _refuse_idle(options: Namespace) -> None:

@@ -38,7 +38,7 @@ def check_markers(step: Step, engine: Engine[Any, Any], rate: float, source: str
 def to_markers(
     step: Step, alphabet: str, rate: float, source: str, prompted: bool = True
 ) -> tuple[Step, ChunkMarkers]:
-    """The step keeps only the marks that no marker stands for, which are pauses that the loop can make."""
+    """The step keeps only the marks that no marker stands for, such as pauses that the loop can make."""
     rates = {markers.nearest_rate(rate * unit.mark.rate) for unit in step.units}
     # A rate prompt covers a whole chunk. On part of one, the nearest thing to a rate is a length.
     partial = len(rates) > 1 or not prompted
@@ -53,9 +53,8 @@ def to_markers(
         symbols.append(wanted if learned else wanted.removesuffix(pause))
         if not set(symbols[-1]) <= set(alphabet):
             raise _refusal(unit, source)
-        units.append(
-            replace(unit, mark=Mark(voice=unit.mark.voice, pause=None if learned else unit.mark.pause))
-        )
+        kept = Mark(voice=unit.mark.voice, speaker=unit.mark.speaker, whisper=unit.mark.whisper)
+        units.append(replace(unit, mark=replace(kept, pause=None if learned else unit.mark.pause)))
     return replace(step, units=tuple(units)), ChunkMarkers(whole, tuple(symbols))
 
 

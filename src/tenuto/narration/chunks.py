@@ -41,6 +41,10 @@ _PAUSES = {
 }
 
 
+# A voice and who speaks in it. Two characters do not hear each other, so recasting one leaves the other's takes.
+Part = tuple[str | None, str | None]
+
+
 @dataclass(frozen=True)
 class Step:
     chapter: int
@@ -52,8 +56,16 @@ class Step:
     is_context: bool = False  # its neighbours hear it, but no take is made of it
 
     @property
+    def part(self) -> Part:
+        return _part(self.units[0])
+
+    @property
     def opens_paragraph(self) -> bool:
         return self.follows not in (Break.PHRASE, Break.CLAUSE, Break.SENTENCE)
+
+
+def _part(unit: Unit) -> Part:
+    return unit.mark.voice, unit.mark.speaker
 
 
 def size(unit: Unit) -> int:
@@ -72,7 +84,7 @@ def steps(script: Script, limit: int) -> Iterator[Step]:
         for paragraph in chapter.paragraphs:
             follows = _stronger(follows, _opening(paragraph))
             for sentence in paragraph.sentences:
-                for voice, voiced in groupby(_without_emphasis(sentence.units), lambda unit: unit.mark.voice):
+                for (voice, _), voiced in groupby(_without_emphasis(sentence.units), _part):
                     for units in _split(list(voiced), limit - _ROOM):
                         yield Step(index, sentence, (*units[:-1], close_off(units[-1])), follows, voice)
                         follows = _break_after(units[-1])

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from tenuto.narration.chunks import Step
+from tenuto.narration.chunks import Break, Step
 from tenuto.narration.engine import Take
 from tenuto.narration.postprocess import postprocess
 from tenuto.narration.scheduler import Scheduler
@@ -101,7 +101,7 @@ class Stream:
         with closing(self._takes(self._hurried() if self._eager else self._steps())) as takes:
             for step, take in takes:
                 before = before or Mark(pause=self.script.opening_pause)
-                usual = step.follows.pause / (self._scheduler.rate * before.rate)
+                usual = self._pause(step.follows, self._scheduler.rate * before.rate)
                 pause = usual if before.pause is None else before.pause
                 before = step.units[-1].mark
                 piece = self._timeline.add(step, take, pause, _closing(before) if self._is_over() else 0.0)
@@ -111,6 +111,12 @@ class Stream:
                 yield piece
         if before and len((rest := self._timeline.silence(_closing(before))).samples):
             yield rest
+
+    def _pause(self, follows: Break, rate: float) -> float:
+        """One that was set is exact, as a mark's is. No usual pause is shorter than that of a weaker break."""
+        given, breaks = self._scheduler.pauses, list(Break)
+        weaker = (given.get(each, 0.0) for each in breaks[: breaks.index(follows)])
+        return given.get(follows, max([follows.pause / rate, *weaker]))
 
     def _is_over(self) -> bool:
         """Whether the last take is known to have been made."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tenuto.audio.levels import fade, limit, with_gain
 from tenuto.audio.samples import Floats
-from tenuto.narration.chunks import Step
+from tenuto.narration.chunks import Part, Step
 from tenuto.narration.context import carry_into
 from tenuto.narration.engine import Take
 from tenuto.script import Unit
@@ -31,14 +31,14 @@ def postprocess(
     takes: Iterable[tuple[Step, Take]], sample_rate: int, levelled: bool
 ) -> Iterator[tuple[Step, Take]]:
     """The pause after a step's last unit is left to the timeline."""
-    left_db: dict[str | None, float] = {}  # by voice
-    last_voice = None
+    left_db: dict[Part, float] = {}
+    last_part = None
     for step, made in takes:
         take = made
         if levelled:
-            carried = carry_into(step, left_db, last_voice)
-            samples, left_db[step.voice] = level(take.samples, sample_rate, carried, _stretches(step, take))
-            take, last_voice = replace(take, samples=samples), step.voice
+            carried = carry_into(step, left_db, last_part)
+            samples, left_db[step.part] = level(take.samples, sample_rate, carried, _stretches(step, take))
+            take, last_part = replace(take, samples=samples), step.part
         take = with_volume(take, step.units, sample_rate)
         take = with_pauses(replace(take, samples=limit(take.samples, sample_rate)), step.units, sample_rate)
         yield step, replace(take, fault=made.fault)

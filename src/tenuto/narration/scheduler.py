@@ -1,14 +1,14 @@
 """Makes a take of each step, or finds it in the store."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Any
 
 from tenuto.narration import chunk_markers, chunks
-from tenuto.narration.chunks import Break, Step
+from tenuto.narration.chunks import Break, Part, Step
 from tenuto.narration.context import ContextChunk, link_context
 from tenuto.narration.engine import CANCELLED, Chunk, Continuity, Engine, Take
 from tenuto.narration.store import Store, pack, unpack
@@ -34,6 +34,7 @@ class Scheduler:
     continuity: Continuity
     rate: float
     store: Store | None = None
+    pauses: Mapping[Break, float] = field(default_factory=dict)  # in seconds, in place of the usual ones
 
     def steps(self, script: Script) -> Iterator[Step]:
         """Raises InputError on reaching one that the engine cannot say."""
@@ -78,8 +79,8 @@ class Scheduler:
 
     def _jobs(self, steps: Iterable[Step | None]) -> Iterator[_Job | None]:
         """Plans each step that has no stored take."""
-        # By voice: the last chunk planned, and what it left.
-        states: dict[str | None, tuple[ContextChunk, object]] = {}
+        # The last chunk planned, and what it left.
+        states: dict[Part, tuple[ContextChunk, object]] = {}
         for item in link_context(steps, self.engine.context_chunks, self.continuity.lookahead > 0):
             if item is None:
                 yield None
@@ -94,7 +95,7 @@ class Scheduler:
             if stored:
                 yield _Job(step, key, stored)
                 continue
-            last, state = states.pop(step.voice, (None, None))
+            last, state = states.pop(step.part, (None, None))
             if not heard or heard[-1] is not last:  # such as after a stored take, which leaves no state
                 state = None
                 for link in heard:
@@ -102,7 +103,7 @@ class Scheduler:
             plan, state = self.engine.plan(own.chunk, state)
             # What a paragraph's first chunk heard of the paragraph above must go no further.
             if not (heard and step.opens_paragraph) or self.engine.context_chunks == 1:
-                states[step.voice] = own, state
+                states[step.part] = own, state
             yield _Job(step, key, None, plan)
         yield None
 
