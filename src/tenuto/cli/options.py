@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from tenuto.cli import eval_options, read_options, serve_options
+from tenuto.cli import eval_options, read_options, serve_options, voices_options
 from tenuto.errors import InputError
 
 
@@ -60,13 +60,14 @@ def _parser() -> argparse.ArgumentParser:
         ("train", _add_train, "train or fine-tune a speech model on marked speech"),
         ("eval", eval_options.add_options, "measure long-form speech, control or tokenizers"),
         ("serve", serve_options.add_options, "serve an OpenAI-compatible speech API and the studio"),
+        ("voices", voices_options.add_options, "list, hear, save or download voices"),
     ):
         add_options(
             commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         )
 
     _add_model(commands.choices["serve"])
-    _add_model(commands.add_parser("voices", help="list the voices", description="List a model's voices."))
+    _add_model(commands.choices["voices"])
     summary = "show or remove what Tenuto keeps on disk"
     cache = commands.add_parser("cache", help=summary, description=f"S{summary[1:]}.")
     cache.add_argument("action", nargs="?", choices=["clear"], help="remove it all, but no downloaded model")
@@ -103,7 +104,7 @@ def _add_model(command: argparse.ArgumentParser) -> None:
 
 def _add_delivery(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--voice", help="a name from `tenuto voices` or a .bin file; by default, one for the language")
+    add("--voice", help="a name from `tenuto voices`, a blend like viola(2)+reed, or a voice file")
     add("--language", choices=["en", "zh"], help="read the text as this language, even if it seems foreign")
     add("--lexicon", metavar="FILE", help="pronunciations for names, applied to the whole text")
     add("--instruct", metavar="INSTRUCTION", help="direct the text first, as `tenuto direct` does")

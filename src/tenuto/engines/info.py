@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
+from tenuto.errors import InputError
 from tenuto.script import Language
 
 _ACCENTS = {"a": "US English", "b": "British English", "z": "Mandarin"}
 _SEXES = {"f": "woman", "m": "man"}
+# What a voice says to be heard: narration, and a line of dialogue.
+SAMPLE_TEXT: dict[Language, str] = {
+    "en": "The ferry left before dawn, and the town grew small behind us. Are you coming back?",
+    "zh": "天还没有亮，渡船就离开了岸边。你还会回来吗？",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,7 @@ class Listing(NamedTuple):
     voice: VoiceInfo
     note: str  # where it comes from, or what it is the default for
     on_disk: bool = True
+    personal: bool = False  # the user named it
 
 
 class EngineInfo:
@@ -64,3 +72,18 @@ class EngineInfo:
     def find_voice(self, name: str) -> VoiceInfo:
         """An engine that must load its model to tell may leave an unknown name until then."""
         return VoiceInfo(name, "")
+
+    def find_listed(self, name: str) -> VoiceInfo:
+        """For a name from a stranger: only what `voices` has on disk. It is never a path, and starts no download."""
+        listed = {each.voice.name: each.voice for each in self.voices() if each.on_disk}
+        if name not in listed:
+            fix = f"use {', '.join(listed)}" if listed else "name none"
+            raise InputError(f"unknown voice {name!r}; {fix}")
+        return listed[name]
+
+    def save_voice(self, name: str, blend: str) -> Path:
+        """Keeps whatever `find_voice` makes of `blend` under a new name."""
+        raise InputError(f"{self.title} cannot save voices; leave out --engine")
+
+    def remove_voice(self, name: str) -> None:
+        raise InputError(f"{self.title} has no saved voices; leave out --engine")

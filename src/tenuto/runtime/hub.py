@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -64,6 +65,15 @@ def fetch(repository: str, file: str) -> Path:
         raise TenutoError(
             f"cannot download {name} ({cause_of(error)}); check the connection and run again"
         ) from error
+
+
+def cached(repository: str, file: str) -> Path | None:
+    """A copy on disk, of the pinned revision or else of the main branch. It makes no request."""
+    from huggingface_hub import errors
+
+    with suppress(errors.HFValidationError):
+        return _cached(repository, file, REVISIONS.get(repository)) or _cached(repository, file, None)
+    return None
 
 
 def cause_of(error: Exception) -> str:
