@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from tenuto.errors import InputError
@@ -15,6 +16,7 @@ _BLOCK = re.compile(
     re.MULTILINE,
 )
 _NAMES = {"title": "title", "author": "author", "authors": "author", "voice": "voice"}
+_SETTINGS = ("lexicon", "cast")  # only in lower case, since a play may open with "Cast: Ann, Bob"
 _KEY = re.compile(r"^[\"']?([\w.-]++)[\"']? *+[:=]", re.MULTILINE)
 _PROSE = re.compile(
     r"^(?![\w\"'-][\w\"' .-]*+:|[\s#\]}]|- )", re.MULTILINE
@@ -26,6 +28,12 @@ _UNQUOTED = re.compile(
     re.MULTILINE,
 )
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_BARE = re.compile(r"\w[\w.()+-]*+(?: [\w.=()+-]++)*+")  # needs no quotes in YAML
+# The lines under a YAML key, and a TOML value that may run over several.
+_YAML_VALUE = r" *+:.*+\n(?:(?:[ \t]*+\n)*+(?:[ \t]++\S|- ).*+\n)*+"
+_TOML_VALUE = r" *+= *+(?:(?P<quotes>\"\"\"|''')(?s:.*?)(?P=quotes))?.*+\n"
+
+Value = str | Mapping[str, str]
 
 
 class FrontMatter(NamedTuple):
@@ -33,6 +41,8 @@ class FrontMatter(NamedTuple):
     body: str  # between the fences
     end: int
     fields: dict[str, str]  # whichever of "title", "author" and "voice" it has, each as one line
+    lexicon: str  # the lines of a lexicon file
+    cast: dict[str, str]  # for each speaker, a voice or a mark's attributes
 
 
 def find(text: str, source: str = "the text") -> FrontMatter | None:
@@ -41,7 +51,7 @@ def find(text: str, source: str = "the text") -> FrontMatter | None:
         return None
     fence, body = block["fence"], block["body"]
     keys = _KEY.findall(body)
-    is_plain = any(key.lower() in _NAMES for key in keys)
+    is_plain = any(map(_is_known, keys))
     is_prose = fence == "---" and _PROSE.search(body.rstrip())
     if not is_plain and (is_prose or not any(map(str.islower, keys))):  # "Ann: Hello."
         return None
@@ -54,8 +64,16 @@ def find(text: str, source: str = "the text") -> FrontMatter | None:
             return None
         line, cause = invalid.args
         raise InputError(f"{source}, line {line + 2}: the front matter {cause}") from None
+    lexicon, cast = _listed(values.pop("lexicon", "")), values.pop("cast", None)
     fields = {_NAMES[key.lower()]: _line(value) for key, value in reversed(values.items())}
-    return FrontMatter(fence, body, block.end(), fields)
+    lines = (_line(line) for item in lexicon for line in str(item).split("\n"))
+    # A list of names under `cast` is a film's, and no direction to Tenuto.
+    roles = {_line(name): _line(value) for name, value in cast.items()} if isinstance(cast, dict) else {}
+    return FrontMatter(fence, body, block.end(), fields, "\n".join(lines).strip(), roles)
+
+
+def _is_known(key: str) -> bool:
+    return key.lower() in _NAMES or key in _SETTINGS
 
 
 class _Invalid(Exception):
@@ -95,8 +113,12 @@ def _yaml(body: str) -> dict[str, object]:
         return next((name.value for name in names if isinstance(name, yaml.ScalarNode)), "")
 
     named = ((key.value, node) for key, node in root.value if isinstance(key, yaml.ScalarNode))
-    nodes = {key.lower(): node for key, node in named if key.lower() in _NAMES}
-    return {key: value(node) for key, node in nodes.items()}
+    nodes = {key.lower(): node for key, node in named if _is_known(key)}
+    values = {key: value(node) for key, node in nodes.items()}
+    if isinstance(cast := nodes.get("cast"), yaml.MappingNode):
+        pairs = (pair for pair in cast.value if all(isinstance(each, yaml.ScalarNode) for each in pair))
+        values["cast"] = {name.value: role.value for name, role in pairs}
+    return values
 
 
 def _toml(body: str) -> dict[str, object]:
@@ -109,7 +131,7 @@ def _toml(body: str) -> dict[str, object]:
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         raise _Invalid(int(line[1]) - 1 if line else 0, 'is not valid TOML; write `name = "value"`') from None
-    return {key: value for key, value in table.items() if key.lower() in _NAMES}
+    return {key: value for key, value in table.items() if _is_known(key)}
 
 
 def _line(value: object) -> str:
@@ -125,7 +147,57 @@ def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def write(fields: dict[str, str]) -> str:
-    """As YAML, of which JSON's strings are a part."""
-    lines = (f"{name}: {json.dumps(_line(text), ensure_ascii=False)}" for name, text in fields.items())
-    return "\n".join(["---", *lines, "---"])
+def write(fields: Mapping[str, Value]) -> str:
+    """As YAML. Empty fields are passed over."""
+    return "".join(["---\n", *(line for field in fields.items() for line in _yaml_lines(*field)), "---"])
+
+
+def with_fields(text: str, fields: Mapping[str, Value]) -> str:
+    """Sets some fields, and removes those that are empty. Every other line stays as it was typed."""
+    front = find(text)
+    fence, body = (front.fence, front.body) if front else ("---", "")
+    for name, value in fields.items():
+        key = f"[\"']?{name if name in _SETTINGS else f'(?i:{name})'}[\"']?"
+        if fence == "---":
+            body = re.sub(f"(?m)^{key}{_YAML_VALUE}", "", body) + "".join(_yaml_lines(name, value))
+        else:  # the same key may stand in a table further down
+            top, *tables = re.split(r"(?m)^(?=\[+[\w.\"' -]++\]+\s*$)", body)
+            top = re.sub(f"(?m)^{key}{_TOML_VALUE}", "", top) + _toml_line(name, value)
+            body = "".join([top, *(each for each in tables if not re.match(rf"\[{key}\]", each))])
+    if front and not _KEY.search(body) and body.strip():  # comments alone would be read as headings
+        body += "voice:\n" if fence == "---" else ""
+    rest = text[front.end :] if front else f"\n\n{text}"
+    changed = f"{fence}\n{body}{fence}{rest}" if body.strip() else rest.removeprefix("\n").removeprefix("\n")
+    after = find(changed)
+    found = {**after.fields, "lexicon": after.lexicon, "cast": after.cast} if after else {}
+    if (body.strip() and not after) or any((found.get(x) or "") != (fields[x] or "") for x in fields):
+        raise InputError("the front matter cannot be changed as it is written; edit it in the text")
+    return changed
+
+
+def _yaml_lines(name: str, value: Value) -> Iterator[str]:
+    def scalar(text: str) -> str:
+        return text if _BARE.fullmatch(text) else _quoted(_line(text))
+
+    if not value:
+        return
+    if not isinstance(value, str):
+        yield f"{name}:\n"
+        yield from (f"  {scalar(key)}: {scalar(item)}\n" for key, item in value.items())
+    elif name == "lexicon":
+        yield f"{name}: |\n"
+        yield from (f"  {_line(line)}".rstrip() + "\n" for line in value.split("\n"))
+    else:
+        yield f"{name}: {scalar(value) if name == 'voice' else _quoted(_line(value))}\n"
+
+
+def _toml_line(name: str, value: Value) -> str:
+    if isinstance(value, str):
+        return f"{name} = {_quoted(value)}\n" if value else ""
+    pairs = ", ".join(f"{_quoted(key)} = {_quoted(item)}" for key, item in value.items())
+    return f"{name} = {{ {pairs} }}\n" if value else ""
+
+
+def _quoted(text: str) -> str:
+    """JSON's strings are YAML's and TOML's too."""
+    return json.dumps(text, ensure_ascii=False)
