@@ -58,9 +58,34 @@ def test_read_shows_chapters_what_was_left_out_and_guesses(command):
 
 def test_the_guesses_paste_into_a_lexicon_and_change_nothing(command, tmp_path):
     out = command("read", "book.txt")[1]
-    said, title, entries = out.partition("# Guessed")
+    said, title, entries = out.partition("# Doubts")
     (tmp_path / "names.txt").write_text(title + entries, "utf-8")
     assert command("read", "book.txt", "--lexicon", "names.txt")[1] == said[:-1]
+
+
+def test_doubts_are_one_line_each_with_a_sentence_and_its_place(command):
+    first, second = command("read", "book.txt", "--doubts")[1].splitlines()
+    assert re.fullmatch(
+        r"\[Zorblax\]\{say=Zorblax\}  # 2x name, said [\w-]+; line 3, column 1: Zorblax met Quenthorpe’s cook\.",
+        first,
+    )
+    assert second.startswith("[Quenthorpe]{say=Quenthorpe}  # 1x name")
+    found = json.loads(command("read", "book.txt", "--doubts", "--json")[1])["doubts"][0]
+    assert (found["text"], found["kind"], found["count"]) == ("Zorblax", "name", 2)
+    assert [(each["line"], each["excerpt"]) for each in found["places"]][1] == (9, "Zorblax never ate.")
+    assert command("read", "--text", "It rained.", "--doubts")[1] == "# Nothing is in doubt.\n"
+
+
+def test_an_entry_that_matches_nothing_is_reported(command, tmp_path):
+    (tmp_path / "names.txt").write_text("[Zorblax]{say=door}\n[Quenthorp]{say=thorp}\n", "utf-8")
+    given = ("book.txt", "--lexicon", "names.txt")
+    for arguments in (["read"], ["read", "--doubts"], ["speak", "--chapters", "1", "-o", "out.wav"]):
+        status, _, err = command(*arguments, *given)
+        assert status == 0 and "'Quenthorp' (names.txt, line 2)" in err and "Zorblax" not in err
+    found = json.loads(command("read", *given, "--json")[1])["unused_entries"]
+    assert found == [{"name": "Quenthorp", "where": "names.txt, line 2"}]
+    speech = tenuto.Narrator(lexicon="names.txt").speak("Zorblax.")
+    assert [each.name for each in speech.unused_entries] == ["Quenthorp"]
 
 
 def test_the_length_is_estimated_without_the_model(command, narrator):

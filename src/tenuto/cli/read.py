@@ -6,12 +6,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from tenuto.cli.input_text import numbered_script_from, report_unspoken
-from tenuto.cli.read_summary import guesses, seconds
+from tenuto.cli.read_summary import seconds
+from tenuto.language.doubts import Doubt, Occurrence, find_doubts
 from tenuto.narrator import Narrator
 from tenuto.script import KEPT_AS_NOTES, Chapter, LeftOut, Script, Sentence
 
 _EXAMPLES = 3  # shown for each reason to leave text out
 _EXAMPLE_WIDTH = 70
+_TOP_DOUBTS = 20  # shown without --doubts
 
 
 def run(options: Namespace) -> None:
@@ -19,14 +21,18 @@ def run(options: Namespace) -> None:
     script = Narrator(options.voice, lexicon=options.lexicon, language=options.language).read(chosen)
     report_unspoken(script)
     if options.json:
-        print(json.dumps(_as_json(script, numbers), ensure_ascii=False, indent=1))
+        found = _doubts_json(script) if options.doubts else _as_json(script, numbers)
+        print(json.dumps(found | _problems_json(script), ensure_ascii=False, indent=1))
+        return
+    if options.doubts:
+        print("\n".join(map(_doubt_line, find_doubts(script))) or "# Nothing is in doubt.")
         return
     for paragraph in script.paragraphs():
         for sentence in paragraph.sentences:
             print("# " * paragraph.heading + _spoken(sentence), _pronunciation(sentence), sep="\n    ")
         print()
     # These come last, where a terminal leaves them in view.
-    sections = (_chapters(script, numbers), _left_out(script), _guesses(script))
+    sections = (_chapters(script, numbers), _left_out(script), _unused_entries(script), _top_doubts(script))
     print("\n\n".join(filter(None, map("\n".join, sections))))
 
 
@@ -43,14 +49,51 @@ def _as_json(script: Script, numbers: list[int]) -> dict[str, object]:
             }
             for number, each in zip(numbers, script.chapters, strict=True)
         ],
-        "unspoken": [{"text": each.text, **each.place._asdict()} for each in script.unspoken],
         "left_out": [
             {"text": each.text, "reason": each.reason, **each.place._asdict()} for each in script.left_out
         ],
         "guessed": [
-            {"text": each.text, "entry": each.entry, "count": each.count, **each.place._asdict()}
-            for each in guesses(script)
+            _doubt_json(doubt)
+            for doubt in find_doubts(script)
+            if any(each.unit.guessed for each in doubt.occurrences)
         ],
+    }
+
+
+def _problems_json(script: Script) -> dict[str, object]:
+    return {
+        "unspoken": [{"text": each.text, **each.place._asdict()} for each in script.unspoken],
+        "unused_entries": [{"name": each.name, "where": each.where} for each in script.unused_entries],
+    }
+
+
+def _doubts_json(script: Script) -> dict[str, object]:
+    return {
+        "doubts": [
+            _doubt_json(doubt)
+            | {
+                "kind": doubt.kind,
+                "said": doubt.occurrences[0].said,
+                "sentence": doubt.occurrences[0].sentence.text,
+                "places": list(map(_place_json, doubt.occurrences)),
+            }
+            for doubt in find_doubts(script)
+        ]
+    }
+
+
+def _doubt_json(doubt: Doubt) -> dict[str, object]:
+    place = doubt.occurrences[0].unit.place
+    return {"text": doubt.text, "entry": doubt.entry, "count": len(doubt.occurrences), **place._asdict()}
+
+
+def _place_json(each: Occurrence) -> dict[str, object]:
+    return {
+        **each.unit.place._asdict(),
+        "excerpt": each.excerpt,
+        "said": each.said,
+        "confidence": round(each.unit.choice.confidence, 3) if each.unit.choice else None,
+        "corrections": list(map(each.entry, each.others)),
     }
 
 
@@ -74,10 +117,27 @@ def _left_out(script: Script) -> Iterator[str]:
         yield from (f"    {item.place}: {_shown(item.text)}" for item in items[:_EXAMPLES])
 
 
-def _guesses(script: Script) -> Iterator[str]:
-    if found := guesses(script):
-        yield "# Guessed pronunciations. Paste these into a file for --lexicon, and mend the wrong ones."
-    yield from (f"{each.entry}  # {each.count}x, first at {each.place}" for each in found)
+def _unused_entries(script: Script) -> Iterator[str]:
+    if script.unused_entries:
+        yield "Lexicon entries that match nothing:"
+    yield from (f"  {each.where}: {_shown(each.name)}" for each in script.unused_entries)
+
+
+def _top_doubts(script: Script) -> Iterator[str]:
+    if doubts := find_doubts(script):
+        yield "# Doubts. Paste these into a file for --lexicon, and mend the wrong ones."
+    yield from map(_doubt_line, doubts[:_TOP_DOUBTS])
+    if len(doubts) > _TOP_DOUBTS:
+        yield f"# --doubts lists all {len(doubts):,}."
+
+
+def _doubt_line(doubt: Doubt) -> str:
+    """A line of a lexicon, with the rest as its comment."""
+    first = doubt.occurrences[0]
+    said = first.said + "".join(f", not {other}" for other in first.others_said[:1])
+    line = f"{doubt.entry}  # {len(doubt.occurrences)}x {doubt.kind}, said {said}; {first.unit.place}"
+    # An entry for one place is its own excerpt.
+    return _printable(f"{line}: {first.excerpt}" if doubt.is_uniform else line)
 
 
 def _clock(length: float) -> str:
@@ -87,7 +147,10 @@ def _clock(length: float) -> str:
 
 def _shown(text: str) -> str:
     """Cut short, and with nothing that a terminal would obey."""
-    text = text if len(text) <= _EXAMPLE_WIDTH else text[: _EXAMPLE_WIDTH - 1] + "…"
+    return _printable(text if len(text) <= _EXAMPLE_WIDTH else text[: _EXAMPLE_WIDTH - 1] + "…")
+
+
+def _printable(text: str) -> str:
     return "".join(sign if sign.isprintable() else " " for sign in text)
 
 

@@ -4,4 +4,7 @@ from argparse import ArgumentParser
 
 
 def add_options(read: ArgumentParser) -> None:
+    read.add_argument(
+        "--doubts", action="store_true", help="list only the least sure pronunciations, as lines of a lexicon"
+    )
     read.add_argument("--json", action="store_true", help="print JSON")

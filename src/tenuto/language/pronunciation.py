@@ -13,7 +13,7 @@ from tenuto.language.detection import detect, language_of
 from tenuto.language.mark_attachment import Marking
 from tenuto.language.reading import Reading
 from tenuto.marks.lexicon import Lexicon
-from tenuto.script import Language, Mark, Paragraph, Script, Sentence, Unit, Unspoken
+from tenuto.script import Language, Mark, Paragraph, Script, Sentence, Unit, Unspoken, UnusedEntry
 
 
 def pronounce(
@@ -41,11 +41,24 @@ def pronounce(
         replace(chapter, paragraphs=tuple(islice(done, len(chapter.paragraphs))))
         for chapter in script.chapters
     )
-    result = replace(script, chapters=chapters, opening_pause=opening_pause, within=main or script.within)
+    result = replace(
+        script,
+        chapters=chapters,
+        opening_pause=opening_pause,
+        within=main or script.within,
+        unused_entries=_unused(script, lexicon, reader.used),
+    )
     if not script.within and next(result.sentences(), None) is None:
         where = f"{script.source}, {result.unspoken[0].place}" if result.unspoken else script.source
         raise InputError(f"{where}: nothing here can be spoken; give text in English or Mandarin")
     return result
+
+
+def _unused(script: Script, lexicon: Lexicon | None, used: set[str]) -> tuple[UnusedEntry, ...]:
+    """Paragraphs that were pronounced before have already used some entries."""
+    if lexicon is None or any(script.sentences()):
+        return tuple(each for each in script.unused_entries if each.where not in used)
+    return tuple(UnusedEntry(each.name, each.where) for each in lexicon.entries if each.where not in used)
 
 
 @contextmanager
@@ -122,6 +135,7 @@ class _Reader:
     accents: dict[str | None, bool]
     lexicon: Lexicon | None
     marking: Marking
+    used: set[str] = field(default_factory=set)  # where each pronunciation that was given is written
 
     def draft(self, paragraph: Paragraph) -> _Draft:
         if paragraph.sentences:
@@ -132,6 +146,8 @@ class _Reader:
     def _pronounced(self, paragraph: Paragraph) -> Paragraph:
         text = paragraph.text
         respellings = respelling.find(paragraph, self.source, self.lexicon)
+        self.used.update(each.where for each in respellings)
+        respelt = {at for each in respellings for at in range(each.start, each.end)}
         words = respelling.as_words(text, respellings)
         marked = punctuation.plain_marks(words)
         readable = routing.blank(text, punctuation.note_references(words))
@@ -165,7 +181,7 @@ class _Reader:
                     first, last = left + span[0], left + span[1]
                     unspoken.append(Unspoken(text[first:last], paragraph.origin.place(first)))
             if readings:
-                units = _units(paragraph, readings, marks, between)
+                units = _units(paragraph, readings, marks, between, respelt)
                 spoken.append(Sentence(text[start:end], start, language, tuple(units)))
         return replace(paragraph, sentences=tuple(spoken), unspoken=tuple(unspoken))
 
@@ -180,7 +196,7 @@ def _mixed(usual: list[Reading], other: list[Reading], differs: list[bool]) -> l
 
 
 def _units(
-    paragraph: Paragraph, readings: list[Reading], marks: list[Mark], gaps: list[str]
+    paragraph: Paragraph, readings: list[Reading], marks: list[Mark], gaps: list[str], respelt: set[int]
 ) -> Iterator[Unit]:
     before = punctuation.leading(gaps[0])
     for reading, mark, gap in zip(readings, marks, gaps[1:], strict=True):
@@ -200,5 +216,6 @@ def _units(
             guessed=reading.guessed,
             mark=mark,
             choice=reading.choice,
+            given=bool(respelt) and not respelt.isdisjoint(range(reading.start, reading.end)),
         )
         before = next_before

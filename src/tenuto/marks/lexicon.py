@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from tenuto.errors import InputError
 from tenuto.script import Mark
@@ -21,12 +22,23 @@ class LexiconEntry:
     name: str
     mark: Mark
     where: str  # its file and line, for messages
+    before: str = ""  # if either is given, the entry holds only between these two
+    after: str = ""
 
 
 @dataclass(slots=True)
 class _Node:
     following: dict[str, "_Node"] = field(default_factory=dict)
     entries: dict[str, LexiconEntry] = field(default_factory=dict)  # by name; they differ only in case
+    # Those that hold in one place, by the number of tokens before and after, and then by all the tokens.
+    placed: dict[tuple[int, int], dict[tuple[str, ...], LexiconEntry]] = field(default_factory=dict)
+
+    def entry_in(self, keys: list[str], first: int, last: int) -> LexiconEntry | None:
+        for before, after in sorted(self.placed, key=sum, reverse=True):
+            around = tuple(keys[max(0, first - before) : last + 1 + after])
+            if len(around) == before + last + 1 - first + after and around in self.placed[before, after]:
+                return self.placed[before, after][around]
+        return None
 
     def entry_for(self, written: str) -> LexiconEntry | None:
         if written in self.entries:
@@ -37,16 +49,28 @@ class _Node:
 
 
 class Lexicon:
-    """A lower-case entry matches any case; any other matches its own form and ALL CAPS."""
+    """A lower-case entry matches any case; any other matches its own form and ALL CAPS.
+
+    An entry with a context matches in any case, and outranks one without.
+    """
 
     def __init__(self, entries: Iterable[LexiconEntry]) -> None:
         self._root = _Node()
+        self.entries: list[LexiconEntry] = []  # without repeats
         for entry in entries:
             node, name = self._root, _plain(entry.name)
-            for token in _TOKEN.findall(name):
-                node = node.following.setdefault(token.casefold(), _Node())
-            if (first := node.entries.setdefault(name, entry)).mark != entry.mark:
+            before, own, after = map(_keys, (entry.before, name, entry.after))
+            for key in own:
+                node = node.following.setdefault(key, _Node())
+            if before or after:
+                alike = node.placed.setdefault((len(before), len(after)), {})
+                first = alike.setdefault((*before, *own, *after), entry)
+            else:
+                first = node.entries.setdefault(name, entry)
+            if first.mark != entry.mark:
                 raise InputError(f"{entry.where}: {name!r} is given otherwise at {first.where}; keep one")
+            if first is entry:
+                self.entries.append(entry)
 
     def find(
         self, text: str, taken: Iterable[tuple[int, int]] = ()
@@ -56,20 +80,30 @@ class Lexicon:
         for start, end in taken:
             closed[start:end] = b"\1" * (end - start)
         tokens = list(_TOKEN.finditer(text))
-        keys = ["" if closed.find(1, *token.span()) >= 0 else _plain(token[0]).casefold() for token in tokens]
+        keys = [_key(token[0]) for token in tokens]
         done = 0
         for first, token in enumerate(tokens):
             if token.start() < done:
                 continue
             node, best, at = self._root, None, first
-            while at < len(keys) and keys[at] in node.following:
+            while at < len(keys) and keys[at] in node.following and closed.find(1, *tokens[at].span()) < 0:
                 node, end = node.following[keys[at]], tokens[at].end()
-                if node.entries and (entry := node.entry_for(_plain(text[token.start() : end]))):
+                placed = node.entry_in(keys, first, at) if node.placed else None
+                if entry := placed or node.entry_for(_plain(text[token.start() : end])):
                     best = token.start(), end, entry
                 at += 1
             if best:
                 yield best
                 done = best[1]
+
+
+def _keys(text: str) -> list[str]:
+    return list(map(_key, _TOKEN.findall(text)))
+
+
+@lru_cache(maxsize=65536)
+def _key(token: str) -> str:
+    return " " if token.isspace() else _plain(token).casefold()
 
 
 def _plain(text: str) -> str:
