@@ -61,6 +61,16 @@ def test_every_library_that_the_package_imports_is_declared(providers):
     assert {module for module in modules if not providers[module] & declared} == set()
 
 
+def run_with_only(extra, code, providers, folder):
+    """Gives the modules that were hidden from it."""
+    present = installed_by("base", extra)
+    absent = {module for module, names in providers.items() if not names & present} - sys.stdlib_module_names
+    hidden = f"import sys; sys.modules.update(dict.fromkeys({sorted(absent)})); "
+    done = subprocess.run([sys.executable, "-c", hidden + code], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return absent
+
+
 @pytest.mark.parametrize(
     ("extra", "code"),
     [
@@ -71,14 +81,12 @@ def test_every_library_that_the_package_imports_is_declared(providers):
     ids=["base", "audiobook", "serve"],
 )
 def test_an_install_without_pytorch_needs_no_other_extra(extra, code, providers, narrator, tmp_path):
-    present = installed_by("base", extra)
-    absent = sorted(
-        {module for module, names in providers.items() if not names & present} - sys.stdlib_module_names
-    )
-    assert "torch" in absent
-    hidden = f"import sys; sys.modules.update(dict.fromkeys({absent})); "
-    done = subprocess.run([sys.executable, "-c", hidden + code], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert "torch" in run_with_only(extra, code, providers, tmp_path)
+
+
+def test_checking_a_narration_needs_only_its_own_extra(providers, tmp_path):
+    code = "import tenuto.evaluation.check, tenuto.evaluation.metrics.asr"
+    assert {"webrtcvad", "pocketsphinx", "parselmouth"} <= run_with_only("check", code, providers, tmp_path)
 
 
 def test_the_list_of_licences_is_in_step():
