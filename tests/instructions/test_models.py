@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -28,6 +29,8 @@ class Chat(BaseHTTPRequestHandler):
             answer = 200, [json.dumps({"choices": [{"message": {"content": answer}}]})]
         self.send_response(answer[0])
         self.send_header("Location", self.server.url + "/elsewhere")
+        for name, value in answer[2:]:
+            self.send_header(name, value)
         self.end_headers()
         try:
             for block in answer[1]:
@@ -43,7 +46,9 @@ class Chat(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def chat(monkeypatch):
+def chat(monkeypatch, tmp_path):
+    monkeypatch.setattr(endpoint, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(endpoint, "BACKOFF", (0.01, 0.02))
     monkeypatch.setenv("TENUTO_LLM_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Chat) as server:
@@ -122,11 +127,41 @@ def test_a_long_text_goes_in_pieces(chat):
 )
 def test_a_failing_endpoint_is_one_line_without_the_key(chat, monkeypatch, answer, cause):
     monkeypatch.setattr(endpoint, "SECONDS", 0.5 if cause == "timed out" else 30)
-    chat.answers = [answer]
+    chat.answers = [answer] * 3
     with pytest.raises(TenutoError, match=cause) as caught:
         direct(TEXT, "sound bitter", llm=chat.url)
     assert KEY not in str(caught.value) and "\n" not in str(caught.value)
-    assert len(chat.requests) == 1
+    assert len(chat.requests) == (3 if answer[0] == 500 else 1)
+
+
+@pytest.mark.parametrize(
+    ("refusal", "least", "most"),
+    [
+        ((429, [], ("Retry-After", "7")), 7, 7),
+        ((429, [], ("Retry-After", "7"), ("Retry-After-Ms", "250")), 0.25, 0.25),
+        ((503, [], ("Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT")), 0.007, 0.02),
+        ((502, [], ("Retry-After", "nan")), 0.007, 0.02),
+        ((500, []), 0.007, 0.02),
+    ],
+)
+def test_a_busy_endpoint_is_asked_again_when_it_says(chat, monkeypatch, refusal, least, most):
+    waits = []
+    monkeypatch.setattr(endpoint, "time", SimpleNamespace(**{**vars(time), "sleep": waits.append}))
+    chat.answers = [refusal, refusal, GOOD]
+    assert direct(TEXT, "sound bitter", llm=chat.url) == MARKED
+    assert [least <= wait <= most for wait in waits] == [True, True]
+
+
+def test_a_rerun_asks_only_what_a_failed_run_did_not_get(chat, tmp_path):
+    text, nothing, down = f"{TEXT} " * 200, '{"edits": []}', [(503, [])] * 3
+    for answers in ([GOOD, *down], [nothing, *down]):
+        chat.answers = answers
+        with pytest.raises(TenutoError, match="503"):
+            direct(text, "sound bitter", llm=chat.url)
+    chat.answers = [nothing]
+    assert direct(text, "sound bitter", llm=chat.url) == f"{MARKED} " + f"{TEXT} " * 199
+    assert [re.search(r"part (\d)", each)[1] for each in prompts(chat)] == list("122223333")
+    assert list((tmp_path / "answers").iterdir()) == []
 
 
 def test_bad_settings_are_refused_before_any_request(chat, monkeypatch):

@@ -38,6 +38,7 @@ def run(options: Namespace) -> None:
         _Kind("Takes (speech that you made)", takes_folder(), r"takes-\d+\.sqlite(-wal|-shm|-journal)?"),
         _Kind("Prepared models", root / "kokoro", f"{_DIGEST}|draft|lock", has_folders=True),
         _Kind("Packed dictionaries", root / "tables", f"{_DIGEST}|{_DRAFT}"),
+        _Kind("Answers of an unfinished --llm", root / "answers", f"{_DIGEST}|{_DRAFT}"),
         _Kind("Clips prepared for training", root / "examples", rf"{_DIGEST}\.npz|{_DRAFT}", "[0-9a-f]" * 2),
     ]
     sizes = [sum(map(_size, kind.entries())) for kind in kinds]
@@ -47,7 +48,7 @@ def run(options: Namespace) -> None:
         print(f"Removed {_megabytes(sum(sizes))}.")
     else:
         for kind, size in zip(kinds, sizes, strict=True):
-            print(f"{_megabytes(size):>12}  {kind.label:30}{kind.folder}")
+            print(f"{_megabytes(size):>12}  {kind.label:32}{kind.folder}")
         print(f"{_megabytes(sum(sizes)):>12}  In all; `tenuto cache clear` removes it")
     _show_downloads()
 

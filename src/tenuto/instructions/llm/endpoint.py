@@ -2,17 +2,26 @@
 
 import json
 import os
+import random
 import time
+from contextlib import suppress
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from functools import partial
 from http.client import HTTPException, HTTPResponse
+from pathlib import Path
 from urllib import request
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
 from tenuto.errors import InputError, TenutoError
 from tenuto.instructions.llm.proposals import MEANINGS, Question
+from tenuto.runtime.cache import cache_folder, cached_bytes, digest
 
 SECONDS = 120.0  # for one answer
 MAX_BYTES = 1_000_000
+BACKOFF = (0.5, 1.0)  # seconds before each retry, unless the server names a time
+_MAX_WAIT = 60.0
 
 _KEY = "TENUTO_LLM_API_KEY"
 _TASK = """You direct a text-to-speech voice. You get an instruction and a text whose words are numbered.
@@ -33,6 +42,8 @@ class _NoRedirects(request.HTTPRedirectHandler):
 
 
 class Endpoint:
+    """A run that fails or is stopped leaves its answers in the cache, and the next run uses them up."""
+
     most_units = 300
 
     def __init__(self, url: str, model: str | None) -> None:
@@ -47,13 +58,33 @@ class Endpoint:
         self._url = parts._replace(path=f"{path}/chat/completions", fragment="").geturl()
         self._name = f"the model at {parts.netloc}"
         self._model = {"model": model} if model else {}
+        self._answers: dict[Path, bytes] = {}
         self._key = os.environ.get(_KEY, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{_KEY} holds a character that no key has; set it again")
 
     def answer(self, question: Question) -> str:
-        messages = [{"role": "system", "content": _TASK}, {"role": "user", "content": _prompt(question)}]
-        body = self._post(json.dumps({**self._model, "messages": messages}).encode())
+        return self.chat(_TASK, _prompt(question))
+
+    def chat(self, task: str, prompt: str) -> str:
+        messages = [{"role": "system", "content": task}, {"role": "user", "content": prompt}]
+        data = json.dumps({**self._model, "messages": messages}).encode()
+        path = cache_folder() / "answers" / digest(self._url, data)
+
+        def ask() -> bytes:
+            return json.dumps(self._content(self._post(data))).encode()
+
+        try:
+            self._answers[path] = cached_bytes(path, ask) if path.is_file() else ask()
+        except (TenutoError, KeyboardInterrupt):
+            for kept, answer in self._answers.items():
+                cached_bytes(kept, partial(bytes, answer))
+            raise
+        with suppress(OSError):
+            path.unlink()
+        return json.loads(self._answers[path])
+
+    def _content(self, body: bytes) -> str:
         try:
             return self._without_key(json.loads(body)["choices"][0]["message"]["content"] or "")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -63,15 +94,19 @@ class Endpoint:
         headers = {"Content-Type": "application/json", "User-Agent": "tenuto"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        deadline = time.monotonic() + SECONDS
-        opener = request.build_opener(_NoRedirects)
+        opener, backoff = request.build_opener(_NoRedirects), iter(BACKOFF)
         try:
-            try:
-                with opener.open(request.Request(self._url, data, headers), timeout=SECONDS) as response:
-                    return self._body(response, deadline)
-            except HTTPError as error:
-                with error:
-                    raise self._refusal(error.code, self._body(error, deadline)) from None
+            while True:
+                deadline = time.monotonic() + SECONDS
+                try:
+                    with opener.open(request.Request(self._url, data, headers), timeout=SECONDS) as response:
+                        return self._body(response, deadline)
+                except HTTPError as error:
+                    with error:
+                        may_pass = error.code in (408, 409, 429) or error.code >= 500
+                        if not may_pass or (usual := next(backoff, None)) is None:
+                            raise self._refusal(error.code, self._body(error, deadline)) from None
+                    time.sleep(_wait(error.headers, usual))
         except (OSError, HTTPException, ValueError) as error:
             cause = self._shown(str(getattr(error, "reason", error)))
             raise TenutoError(f"{self._name} gave no answer ({cause}); check that it is running") from None
@@ -100,6 +135,17 @@ class Endpoint:
 
     def _shown(self, text: str) -> str:
         return "".join(filter(str.isprintable, " ".join(self._without_key(text).split())))[:200]
+
+
+def _wait(headers: Message, usual: float) -> float:
+    """What the server asks for, if that is within reason."""
+    after, asked = headers.get("retry-after", ""), 0.0
+    with suppress(ValueError, OverflowError):
+        if "retry-after-ms" in headers:
+            asked = float(headers["retry-after-ms"]) / 1000
+        else:
+            asked = parsedate_to_datetime(after).timestamp() - time.time() if ":" in after else float(after)
+    return asked if 0 < asked <= _MAX_WAIT else usual * random.uniform(0.75, 1)
 
 
 def _prompt(question: Question) -> str:
