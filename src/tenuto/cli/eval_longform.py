@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import NoReturn
 
-from tenuto.cli.eval_options import add_narration, narration_of
+from tenuto.cli.eval_options import add_narration, named_folder, narration_of
 from tenuto.errors import InputError
 from tenuto.evaluation import longform, longform_report, passages
 from tenuto.evaluation.metrics.panel import Panel
@@ -20,7 +20,7 @@ from tenuto.runtime.progress import bar
 
 
 def run(options: Namespace) -> None:
-    folders = [_named_folder(word) for word in options.audio]
+    folders = [named_folder(word) for word in options.audio]
     texts = _passages(options, [folder for _, folder in folders])
     if options.save_texts:
         return _save(texts, options.save_texts)
@@ -73,13 +73,6 @@ def _save(texts: list[Passage], folder: Path) -> None:
         for draft, each in zip(drafts, texts, strict=True):
             draft.write_text(each.document.text, "utf-8")
     print(*files, sep="\n")
-
-
-def _named_folder(word: str) -> tuple[str, Path]:
-    name, equals, folder = word.partition("=")
-    if equals and not Path(word).is_dir():
-        return name, Path(folder).expanduser()
-    return Path(word).resolve().name, Path(word)
 
 
 class _SystemParser(ArgumentParser):

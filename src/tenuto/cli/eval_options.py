@@ -24,6 +24,8 @@ def add_options(command: ArgumentParser) -> None:
             help=f"write OUT.json and OUT.html (default: {name})",
         )
         add(measurement)
+    summary = "a blind listening test of several systems' audio, or score its answers"
+    _add_listen(measurements.add_parser("listen", help=f"make {summary}", description=f"Make {summary}."))
 
 
 def add_narration(command: ArgumentParser) -> None:
@@ -42,6 +44,13 @@ def add_narration(command: ArgumentParser) -> None:
 def narration_of(options: Namespace) -> dict[str, Any]:
     """Those that were given, as `Narrator`'s arguments."""
     return {name: value for name in _NARRATION if (value := getattr(options, name)) is not None}
+
+
+def named_folder(word: str) -> tuple[str, Path]:
+    name, equals, folder = word.partition("=")
+    if equals and not Path(word).is_dir():
+        return name, Path(folder).expanduser()
+    return Path(word).resolve().name, Path(word)
 
 
 def _count(word: str) -> int:
@@ -108,6 +117,22 @@ def _add_control(command: ArgumentParser) -> None:
     )
     add("--device", default="cpu", help="cpu (default), cuda or cuda:N")
     add_narration(command)
+
+
+def _add_listen(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("systems", nargs="*", metavar="[NAME=]FOLDER", help="a system's clips, named as in the other folders")
+    add("--tasks", help="some of stress, mos and preference, parted by commas; by default, all")
+    add("--texts", type=Path, metavar="FOLDER", help="the clips' texts, if they are not beside the audio")
+    add("--answers", nargs="+", type=Path, metavar="FILE", help="score these files, or folders of them")
+    add("--key", type=Path, default=Path("listen.json"), metavar="FILE", help="for --answers (listen.json)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="OUT",
+        help="write OUT.json and OUT.html: the key and the test (default: listen), or the scores (listen-scores)",
+    )
 
 
 def _add_tokenizers(command: ArgumentParser) -> None:

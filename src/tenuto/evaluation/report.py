@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,11 +17,12 @@ import soundfile
 
 from tenuto.audio.resample import resample_for_judges
 from tenuto.audio.samples import Floats
+from tenuto.errors import InputError
 from tenuto.evaluation.plots import COLOURS, Plot, Series, svg
-from tenuto.runtime.files import replacing
+from tenuto.runtime.files import existing, replacing
 from tenuto.script import Language
 
-__all__ = ["AudioExample", "Plot", "Report", "Section", "Series", "Table", "paths", "writing"]
+__all__ = ["AudioExample", "Plot", "Report", "Section", "Series", "Table", "paths", "spare", "writing"]
 
 VERSION = 1
 LANGUAGES: dict[Language, str] = {"en": "English", "zh": "Mandarin"}
@@ -124,6 +126,22 @@ def paths(out: Path, kind: str) -> tuple[Path, Path]:
         out = out / kind
     stem = out.stem if out.suffix.lower() in (".json", ".html") else out.name
     return out.with_name(f"{stem}.json"), out.with_name(f"{stem}.html")
+
+
+def spare(out: Path, kind: str) -> None:
+    """Refuses to go on if anything but an earlier report of this kind would be replaced."""
+    openings = (
+        rf'\{{"version": \d+, "kind": "{kind}", "settings"',
+        r"<!doctype html>.*default-src 'none'; style-src 'unsafe-inline'; media-src data:\"",
+    )
+    for path, opening in zip(paths(out, kind), openings, strict=True):
+        if existing(path):
+            with path.open(encoding="utf-8", errors="replace") as stream:
+                if not re.match(opening, stream.read(1000), re.DOTALL):
+                    raise InputError(
+                        f"cannot write {path}: that file is not Tenuto's {kind} report; "
+                        "move it away, or give -o another name"
+                    )
 
 
 @contextmanager

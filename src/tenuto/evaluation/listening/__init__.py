@@ -1,0 +1,1 @@
+"""A blind listening test: `stimuli` prepares the audio, `page` goes to listeners, and `scores` counts answers."""
