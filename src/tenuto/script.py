@@ -159,6 +159,17 @@ class Choice(NamedTuple):
     others: tuple[str, ...]  # the other readings, likeliest first: Kokoro's phonemes, or tone-numbered pinyin
 
 
+class Delivery(NamedTuple):
+    """What the punctuation asks of a unit. It is no mark: it is never written out, and a mark overrules it."""
+
+    rises: bool = False  # it ends a yes/no question
+    stops: bool = False  # a pause must follow it
+    aside: bool = False  # it is between brackets or dashes
+
+
+PLAIN = Delivery()
+
+
 @dataclass(frozen=True, slots=True)
 class Unit:
     """One written word or one Chinese character, without the punctuation around it."""
@@ -175,6 +186,7 @@ class Unit:
     mark: Mark = NO_MARK  # all the spans around it, combined
     choice: Choice | None = None  # if its context chose between several readings
     given: bool = False  # a mark or a lexicon gave its pronunciation
+    delivery: Delivery = PLAIN
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ from tenuto.errors import InputError
 from tenuto.marks import attributes
 from tenuto.narrator import Narrator
 from tenuto.runtime.progress import bar
-from tenuto.script import Mark, Script
+from tenuto.script import PLAIN, Mark, Script
 
 # The limits of each mark.
 _PITCH, _VOLUME, _LENGTH, _RATE, _PAUSE = (-9, 9), (-9, 9), (0.5, 3), (0.5, 2), (0, 30)
@@ -176,7 +176,11 @@ def _with_marks(script: Script, marks: Sequence[Mark]) -> Script:
     return with_units(
         script,
         (
-            replace(unit, mark=attributes.combine(replace(mark, pitch=_within(own, _PITCH)), unit.mark))
+            replace(
+                unit,
+                mark=attributes.combine(replace(mark, pitch=_within(own, _PITCH)), unit.mark),
+                delivery=PLAIN,  # the marks are measured from the plain reading, and the guide has the last word
+            )
             for unit, mark, own in zip(units, marks, pitch, strict=True)
         ),
     )

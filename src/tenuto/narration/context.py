@@ -74,6 +74,7 @@ def _seen(units: Iterable[Unit]) -> list[object]:
         (
             (unit.text, unit.spoken, unit.phonemes, unit.pinyin, unit.before, unit.after, unit.guessed),
             tuple(getattr(unit.mark, name) for name in _IN_KEY),
+            tuple(unit.delivery),
         )
         for unit in units
     ]

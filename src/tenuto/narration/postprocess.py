@@ -1,4 +1,4 @@
-"""Post-processing, for any engine: one level, marked volumes and pauses, and no clipping.
+"""Post-processing, for any engine: one level, marked whispers, volumes and pauses, and no clipping.
 
 Each take is eased from the level at which the last one ended. Volume and pauses act on the sound itself, and so
 are exact.
@@ -16,6 +16,7 @@ from tenuto.audio.samples import Floats
 from tenuto.narration.chunks import Part, Step
 from tenuto.narration.context import carry_into
 from tenuto.narration.engine import Take
+from tenuto.narration.whisper import with_whisper
 from tenuto.script import Unit
 
 TARGET_DB = -24.0  # of voiced sound; leaves room for a word marked louder
@@ -39,7 +40,7 @@ def postprocess(
             carried = carry_into(step, left_db, last_part)
             samples, left_db[step.part] = level(take.samples, sample_rate, carried, _stretches(step, take))
             take, last_part = replace(take, samples=samples), step.part
-        take = with_volume(take, step.units, sample_rate)
+        take = with_volume(with_whisper(take, step.units, sample_rate), step.units, sample_rate)
         take = with_pauses(replace(take, samples=limit(take.samples, sample_rate)), step.units, sample_rate)
         yield step, replace(take, fault=made.fault)
 

@@ -15,6 +15,7 @@ from tenuto.audio.time_stretch import time_stretch
 from tenuto.engines import SynthesisConfig
 from tenuto.engines.info import VoiceInfo
 from tenuto.engines.kokoro.breaks import open_breaks
+from tenuto.engines.kokoro.delivery import deliver
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE
 from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, GraphCache, find_weights
 from tenuto.engines.kokoro.info import Info
@@ -155,7 +156,7 @@ class KokoroEngine:
         """It can say anything."""
 
     def predict_timings(self, chunk: Chunk) -> list[tuple[float, float]]:
-        spans = self.apply_marks(self.plan(chunk, None)[0]).spans * FRAME / SAMPLE_RATE / self._haste
+        spans = self._performed(self.plan(chunk, None)[0]).spans * FRAME / SAMPLE_RATE / self._haste
         return [(start, end) for start, end in spans.tolist()]
 
     def plan(self, chunk: Chunk, state: Once[Draft] | None) -> tuple[Planned, Once[Draft]]:
@@ -167,11 +168,16 @@ class KokoroEngine:
         return [self._take(plan) for plan in plans]
 
     def apply_marks(self, plan: Planned) -> Phrase:
-        """The plan with its units' marks written into it."""
+        """The plan with its units' marks written into it, but not their default delivery."""
         phrase = direct(open_breaks(plan.phrase(), plan.units, partial(self._alone, plan.voice)), plan.units)
         if self.rate >= _SLOWEST_PLAN:
             return phrase
         return phrase.retime(np.full(len(phrase.frames), _SLOWEST_PLAN / self.rate))
+
+    def _performed(self, plan: Planned) -> Phrase:
+        planned_rate = max(self.rate / self._haste, _SLOWEST_PLAN)
+        delivered = deliver(plan.phrase(), plan.units, partial(self._alone, plan.voice), planned_rate)
+        return self.apply_marks(plan.with_phrase(delivered))
 
     @property
     def _haste(self) -> float:
@@ -184,7 +190,7 @@ class KokoroEngine:
         return lru_cache(_PLANS_KEPT)(partial(_plan, self.kokoro, self.rate / self._haste))
 
     def _take(self, plan: Planned) -> Take:
-        directed = self.apply_marks(plan)
+        directed = self._performed(plan)
         samples = self.kokoro.renderer(self.renderer).render(directed.frames, plan.voice.embedding, self.seed)
         spans = heard_spans(samples, directed.spans)
         if paused := [index for index, unit in enumerate(plan.units) if unit.mark.pause is not None]:
