@@ -9,8 +9,12 @@ import pytest
 import tenuto
 from tenuto import engines
 
-PUBLIC = "Continuity InputError Narrator Output Script Speech TenutoError annotate direct imitate load parse publish"
+PUBLIC = (
+    "Continuity InputError Narrator Output Script Speech TenutoError "
+    "annotate cast direct find_doubts imitate load parse publish"
+)
 PATHS = {
+    "casting": "Cast Casting Quote Role cast_file perform",
     "narration.engine": "Continuity Prior HARD_MASK",
     "publishing": "Output publish",
     "documents": "as_markdown",

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tenuto.analysis.corpus.annotation import annotate
     from tenuto.analysis.imitation import imitate
+    from tenuto.casting import cast
     from tenuto.documents import load, parse
     from tenuto.errors import InputError, TenutoError
     from tenuto.instructions import direct
+    from tenuto.language.doubts import find_doubts
     from tenuto.narration.engine import Continuity
     from tenuto.narrator import Narrator, Speech
     from tenuto.publishing import Output, publish
@@ -24,7 +26,9 @@ __all__ = [
     "Speech",
     "TenutoError",
     "annotate",
+    "cast",
     "direct",
+    "find_doubts",
     "imitate",
     "load",
     "parse",
@@ -44,6 +48,8 @@ _HOMES = {
     "Speech": "narrator",
     "TenutoError": "errors",
     "annotate": "analysis.corpus.annotation",
+    "cast": "casting",
+    "find_doubts": "language.doubts",
     "direct": "instructions",
     "imitate": "analysis.imitation",
     "load": "documents",

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from tenuto import documents, engines
 from tenuto.audio.samples import Floats
+from tenuto.documents.markdown import front_settings
 from tenuto.errors import InputError
 from tenuto.language import detect, pronounce, respelling
 from tenuto.language.foreign import refuse_foreign
 from tenuto.language.lexicon_file import load as load_lexicon
-from tenuto.marks.attributes import mark_from
-from tenuto.narration.chunks import Break
+from tenuto.marks.casting import cast, narrated
+from tenuto.narration.chunks import pause_after
 from tenuto.narration.engine import ALONE, Continuity, Engine
 from tenuto.narration.excerpt import Excerpt
 from tenuto.narration.loop import Fault, Stream
@@ -26,6 +27,9 @@ from tenuto.narration.timeline import Piece
 from tenuto.publishing import Output, Published, publish
 from tenuto.script import Language, LeftOut, Script, Sentence, Unspoken, UnusedEntry
 from tenuto.timings import Timings
+
+if TYPE_CHECKING:
+    from tenuto.casting import Cast
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,8 @@ class Narrator:
     """Reads text aloud. The model is loaded on first use, and kept. Several threads may share a narrator.
 
     `voice` is a name, a blend or a voice file; by default, a built-in voice for each text's language.
-    `dialogue` is a voice for quoted speech, and `cast` gives the voices of subtitles' speakers, by their labels.
+    `cast` gives the characters their voices: a cast file, a Cast, "auto", or a voice for each name or label.
+    `dialogue` is a voice for any other quoted speech.
     `pauses` sets the silence after each "sentence", "paragraph" or "heading", in seconds or as in "600ms".
     `language` is "en" or "zh". It insists that every text is in that language, even one that seems foreign.
     `cache=False` neither reads nor keeps takes.
@@ -92,7 +97,7 @@ class Narrator:
         device: str = "cpu",
         continuity: bool | Literal["on", "off"] | Continuity = True,
         dialogue: str | os.PathLike[str] | None = None,
-        cast: Mapping[str, str] | None = None,
+        cast: "Cast | Mapping[str, str] | str | os.PathLike[str] | None" = None,
         pauses: Mapping[str, float | str] | None = None,
         cache: bool = True,
         progress: bool = False,
@@ -120,13 +125,17 @@ class Narrator:
         self._voice, self._dialogue = (
             None if name is None else os.fspath(name) for name in (voice, dialogue)
         )
-        self._cast = {label: os.fspath(name) for label, name in (cast or {}).items()}
-        self._pauses = dict(_pause(*each) for each in (pauses or {}).items())
+        self._pauses = dict(pause_after(*each) for each in (pauses or {}).items())
         self._lexicon = None if lexicon is None else load_lexicon(lexicon)
         self._find_voice = lru_cache(None)(info.find_voice)
         main = self._find_voice(self._voice) if self._voice else None
-        for name in filter(None, (self._dialogue, *self._cast.values())):
-            self._find_voice(name)  # a mistyped name is refused now
+        if self._dialogue:
+            self._find_voice(self._dialogue)  # a mistyped name is refused now
+        self._cast: Cast | dict[str, str] | str | None = None
+        if cast:
+            from tenuto.casting import open_cast
+
+            self._cast = open_cast(cast, self._find_voice)
         self._config = engines.SynthesisConfig(
             main, continuity=continuity, rate=rate, seed=seed, renderer=renderer
         )
@@ -144,8 +153,9 @@ class Narrator:
         script = documents.parse(text) if isinstance(text, str) else self._in_language(text)
         if not (self._language or script.within or any(script.sentences())):
             refuse_foreign(script)
+        lexicon = front_settings.lexicon_for(script, self._lexicon)
         return pronounce(
-            self._with_cast(script), main=self._language, british=self._is_british, lexicon=self._lexicon
+            self._with_cast(script), main=self._language, british=self._is_british, lexicon=lexicon
         )
 
     def stream(self, text: str | Script | Iterable[str], *, eager: bool = False) -> Stream:
@@ -188,6 +198,8 @@ class Narrator:
         from tenuto.narration.streaming.input import parts
         from tenuto.narration.streaming.live import Live
 
+        if self._cast:
+            raise InputError("a cast needs the whole text; join its pieces first, or use a dialogue voice")
         made = lru_cache(1)(self._engine_for)
         main: Language | None = None
         others: frozenset[str] = frozenset()
@@ -230,14 +242,47 @@ class Narrator:
         return in_language(script, language) if language else script
 
     def _with_cast(self, script: Script) -> Script:
-        has_speakers = any(paragraph.speaker for paragraph in script.paragraphs())
-        if not (self._dialogue or self._cast or has_speakers):
+        """The text's own voice comes last, as it is only for what has no other."""
+        if not script.is_cast:
+            script = (
+                self._with_characters(script) if self._has_characters(script) else self._with_labels(script)
+            )
+        if self._voice or not script.about.voice:
             return script
-        from tenuto.marks.casting import cast
+        try:
+            self._find_voice(script.about.voice)
+        except InputError as error:
+            raise InputError(f"{script.source}, its front matter: {error}") from None
+        return narrated(script, script.about.voice)
 
+    def _has_characters(self, script: Script) -> bool:
+        is_labelled = any(paragraph.speaker for paragraph in script.paragraphs())
+        return bool(self._cast) and not (isinstance(self._cast, dict) and is_labelled)
+
+    def _with_characters(self, script: Script) -> Script:
+        from tenuto import casting
+
+        found = casting.cast(
+            script,
+            self._cast,
+            voice=self._voice,
+            dialogue=self._dialogue,
+            engine=self._engine,
+            model=self._model,
+        )
+        return casting.perform(script, found)
+
+    def _with_labels(self, script: Script) -> Script:
+        """Voices for the speakers that subtitles or the text's own front matter name, and for other quotations."""
+        if script.about.cast:
+            script = front_settings.with_own_cast(script)
+        has_speakers = any(paragraph.speaker for paragraph in script.paragraphs())
+        if not (self._dialogue or has_speakers):
+            return script
         own = self._info.own_voices(self._language or detect(script)) if has_speakers else ()
         spare = [voice for voice in own if voice != (self._voice or own[0])]
-        return cast(script, dialogue=self._dialogue, speakers=self._cast, spare=spare, names=own)
+        speakers = self._cast if isinstance(self._cast, dict) else {}
+        return cast(script, dialogue=self._dialogue, speakers=speakers, spare=spare, names=own)
 
     def _load(self) -> engines.Model:
         self._loaded = self._loaded or engines.load(self._engine, self._model, self._device, self._progress)
@@ -248,8 +293,9 @@ class Narrator:
         return self._load().engine(replace(self._config, others=voices, language=main))
 
     def _refuse_phonemes(self, script: Script) -> None:
+        lexicon = front_settings.lexicon_for(script, self._lexicon)
         for paragraph in script.paragraphs() if not self._info.accepts_phonemes else ():
-            for given in respelling.find(paragraph, script.source, self._lexicon):
+            for given in respelling.find(paragraph, script.source, lexicon):
                 if not given.mark.say:
                     raise InputError(
                         f"{given.where}: {self._info.title} cannot be given ipa or pinyin; "
@@ -260,17 +306,6 @@ class Narrator:
         """Of the voice that a mark names, or of the main one."""
         voice = self._find_voice(name) if name else self._config.voice
         return voice is not None and voice.british
-
-
-def _pause(after: str, length: float | str) -> tuple[Break, float]:
-    if after not in ("sentence", "paragraph", "heading"):
-        raise InputError(f"no pause can be set after {after!r}; use sentence, paragraph or heading")
-    written = str(length).strip()
-    try:
-        mark = mark_from([("pause", written + "s" * written[-1:].isdigit())])
-    except InputError as error:
-        raise InputError(f"after a {after}, {error}") from None
-    return Break(after), mark.pause or 0.0
 
 
 def _voices(script: Script) -> frozenset[str]:

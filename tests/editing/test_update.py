@@ -80,6 +80,9 @@ def test_any_run_of_edits_marks_just_the_selection_and_can_be_cleared(edits):
     [
         ("No. No, no, no.", (2, 3), "louder", "No. No, [no]{volume=+5dB}, no."),
         ("I never did.", (1, 2), "stress it, then pause", "I [never]{emphasis pause=500ms} did."),
+        ("I never did.", (1, 2), "slow down", "I [never]{rate=0.8} did."),
+        ("I never did.", (1, 2), "louder. Speed up", "I [never]{volume=+5dB rate=1.2} did."),
+        ("写得真好。", (2, 3), "语速慢一点", "写得[真]{rate=0.9}好。"),
         ("I did. We did.", (2, 3), "stress did", "I did. We [did]{emphasis}."),
         ("I did. We did.", (2, 3), "the whole sentence slower", "I did. [We did.]{rate=0.8}"),
         ("I did. We did.", (2, 3), "pause before it", "I [did]{pause=500ms}. We did."),
@@ -89,6 +92,14 @@ def test_any_run_of_edits_marks_just_the_selection_and_can_be_cleared(edits):
 )
 def test_an_instruction_means_the_selection_or_its_sentence(source, units, instruction, expected):
     assert direct_selection(source, read, range(*units), instruction) == expected
+
+
+def test_a_voice_of_another_accent_can_be_set_and_taken_away():
+    source = '"Good morning," said Tom on 3 May 2001.'
+    for units in (range(2), range(1, 7)):
+        marked = set_mark(source, read, units, "voice", "tabor")
+        assert [at for at, unit in enumerate(read(marked).units) if unit.mark.voice] == list(units)
+        assert set_mark(marked, read, units, "voice", None) == source
 
 
 def test_an_instruction_that_is_not_understood_is_named():

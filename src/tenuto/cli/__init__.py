@@ -32,6 +32,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             )
             if command in ("speak", "serve"):  # NumPy's spare threads would only spin, on the model's cores
                 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            if command in ("read", "cast"):
+                from tenuto.cli.settings import with_settings
+
+                options = with_settings(options)
             importlib.import_module(f"tenuto.cli.{command}").run(options)
             sys.stdout.flush()
     except KeyboardInterrupt:

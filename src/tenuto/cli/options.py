@@ -5,13 +5,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from tenuto.cli import eval_options, read_options, serve_options, voices_options
+from tenuto.cli import cast_options, eval_options, read_options, serve_options, voices_options
 from tenuto.errors import InputError
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+class _Version(argparse.Action):
+    """Looks it up only when asked, as that would slow every start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("tenuto", version("tenuto"))
+        parser.exit()
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -24,7 +34,11 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     if not takes_text:
         return options
     words = [*options.words, *rest]
-    wanted = ["INPUT"] * (options.text is None) + ["INSTRUCTION"] * (options.command == "direct")
+    wanted = ["INPUT"] * (options.text is None)
+    if options.command == "speak":
+        options.inputs, wanted = words, wanted * max(1, len(words))
+    elif options.command == "direct" and not (options.cast and len(words) <= len(wanted)):
+        wanted.append("INSTRUCTION")
     if len(words) != len(wanted):
         cause = (
             f"{wanted[len(words)]} is missing"
@@ -34,15 +48,18 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         raise InputError(f"{cause}; see `tenuto {options.command} --help`")
     options.input = words[0] if options.text is None else None
     if options.command == "direct":
-        options.instruct = words[-1]
+        options.instruct = words[-1] if "INSTRUCTION" in wanted else None
     return options
 
 
 def _parser() -> argparse.ArgumentParser:
     top = _Parser(prog="tenuto", description="Read long English and Mandarin text aloud in one steady voice.")
+    top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    speak = commands.add_parser("speak", help="narrate a text", description="Narrate a text.")
+    speak = commands.add_parser(
+        "speak", help="narrate a text", description="Narrate a text, or several or a folder of them."
+    )
     _add_speak(speak)
 
     read = commands.add_parser("read", help="show what would be said", description="Show what would be said.")
@@ -53,7 +70,15 @@ def _parser() -> argparse.ArgumentParser:
     summary = "print the text with an instruction written into it as marks"
     usage = 'tenuto direct [options] (INPUT | --text TEXT) "INSTRUCTION"'
     example = 'An INSTRUCTION is English or Chinese, such as "stress never, and pause after it".'
-    _add_text(commands.add_parser("direct", help=summary, usage=usage, description=example))
+    direct = commands.add_parser("direct", help=summary, usage=usage, description=example)
+    _add_text(direct)
+    _add_cast(direct, "also write each line's speaker and its tag's direction; INSTRUCTION is then optional")
+
+    summary = "find who speaks each quotation, and propose voices"
+    cast = commands.add_parser("cast", help=summary, description=f"F{summary[1:]}.")
+    _add_text(cast, "for the lines in doubt")
+    cast_options.add_options(cast)
+    _add_model(cast)
 
     for name, add_options, summary in (
         ("annotate", _add_annotate, "find times, contours and prosody markers in recordings"),
@@ -74,7 +99,7 @@ def _parser() -> argparse.ArgumentParser:
     return top
 
 
-def _add_text(command: argparse.ArgumentParser) -> None:
+def _add_text(command: argparse.ArgumentParser, llm_use: str = "for free-form instructions") -> None:
     add = command.add_argument
     add(
         "words",
@@ -92,7 +117,7 @@ def _add_text(command: argparse.ArgumentParser) -> None:
     add("--markdown", action="store_true", help="read stdin or --text as Markdown")
     add("--markers", action="store_true", help="read arrows and pause symbols as prosody markers")
     add("--encoding", help="of INPUT, if it is detected wrongly")
-    add("--llm", metavar="MODEL|URL", help="for free-form instructions: a transformers model or an endpoint")
+    add("--llm", metavar="MODEL|URL", help=f"{llm_use}: a transformers model or an endpoint")
     add("--llm-model", metavar="NAME", help="the model to ask for at an OpenAI-compatible endpoint")
 
 
@@ -108,22 +133,21 @@ def _add_delivery(command: argparse.ArgumentParser) -> None:
     add("--language", choices=["en", "zh"], help="read the text as this language, even if it seems foreign")
     add("--lexicon", metavar="FILE", help="pronunciations for names, applied to the whole text")
     add("--instruct", metavar="INSTRUCTION", help="direct the text first, as `tenuto direct` does")
+    add("--dialogue", metavar="VOICE", help="a second voice, for quoted speech that the cast does not cover")
+    _add_cast(command, "the characters' voices: a file from `tenuto cast`, auto, or NAME=VOICE for each")
+
+
+def _add_cast(command: argparse.ArgumentParser, use: str) -> None:
+    command.add_argument("--cast", type=_cast, action="append", default=[], metavar="CAST", help=use)
 
 
 def _add_speak(speak: argparse.ArgumentParser) -> None:
     _add_text(speak)
     _add_delivery(speak)
     add = speak.add_argument
-    add("--dialogue", metavar="VOICE", help="a second voice, for quoted speech")
-    add(
-        "--cast",
-        type=_role,
-        action="append",
-        default=[],
-        metavar="LABEL=VOICE",
-        help="the voice for a speaker in subtitles; may be repeated",
-    )
-    add("--rate", type=float, default=1.0, help="times the normal pace: 0.25 to 4 with kokoro, else 0.5 to 2")
+    add("--rate", type=float, help="times the normal pace: 0.25 to 4 with kokoro, else 0.5 to 2")
+    for after in ("sentence", "paragraph", "heading"):
+        add(f"--{after}-pause", metavar="TIME", help=f"the silence after each {after}, as in 600ms or 1.5s")
     add("--renderer", help="for kokoro: distilled (default), or published, its own much slower decoder")
     add("--continuity", choices=["on", "off"], default="on", help="off speaks each sentence alone")
     _add_model(speak)
@@ -142,6 +166,7 @@ def _add_speak(speak: argparse.ArgumentParser) -> None:
     )
     add("--check-sample", type=_count, metavar="N", help="check only N chapters, spread over the book")
     add("--no-cache", action="store_true", help="neither read nor keep takes")
+    add("--scheduler", metavar="ADDRESS", help="spread books over a Dask cluster that sees the same files")
     _add_output(speak)
 
 
@@ -150,15 +175,22 @@ def _add_output(speak: argparse.ArgumentParser) -> None:
     add(
         "-o",
         "--output",
-        required=True,
         metavar="OUT",
         help="a .wav, .flac, .mp3, .opus, .m4b, .m4a, .aac or .pcm file; a read-along .epub; "
-        "FOLDER/ for a file a chapter; or - for stdout",
+        "FOLDER/ for a file a chapter; or - for stdout. Without it, the sound is played",
     )
     add("--format", help="by default OUT's suffix, mp3 for a folder, or wav for stdout")
     add("--title", help="for the tags, in place of the book's own")
     add("--author", help="likewise")
-    add("--cover", type=Path, metavar="IMAGE", help="likewise: a JPEG, PNG, GIF, WebP, BMP or TIFF file")
+    add("--narrator", metavar="NAME", help="for the tags of M4B, M4A, MP3 and EPUB files")
+    add("--series", metavar="NAME", help="likewise")
+    add("--series-part", metavar="N", help="the book's number in that series")
+    add(
+        "--cover",
+        type=Path,
+        metavar="IMAGE",
+        help="in place of the book's own: a JPEG, PNG, GIF, WebP, BMP or TIFF file",
+    )
     add(
         "--loudness", metavar="LUFS", help="-36 to -16, or off; by default -21 for m4b, m4a, epub and folders"
     )
@@ -167,11 +199,11 @@ def _add_output(speak: argparse.ArgumentParser) -> None:
     add("--subtitles", type=Path, metavar="FILE", help="also write a .srt or .vtt file")
 
 
-def _role(text: str) -> tuple[str, str]:
-    label, _, voice = (part.strip() for part in text.partition("="))
-    if not (label and voice):
+def _cast(text: str) -> str:
+    label, equals, voice = (part.strip() for part in text.partition("="))
+    if not label or (equals and not voice):
         raise argparse.ArgumentTypeError(f"{text!r} is not a label and a voice, as in ANNA=viola")
-    return label, voice
+    return text
 
 
 def _count(text: str) -> int:

@@ -38,7 +38,7 @@ def _check_units(source: str, read: Read, before: Text, added: Sequence[Edit]) -
     in_place = "cannot be marked where it stands, as in code or part of a say span; mark it by hand"
     single = {edit.start for edit in added if edit.mark.emphasis and edit.end - edit.start == 1}
     for at, (old, new) in enumerate(zip_longest(before.units, after.units)):
-        if not old or not new or _sound(old) != _sound(new):
+        if not old or not new or not _sounds_alike(old, new):
             raise before.error(min(at, len(before.units) - 1), in_place)
         wanted = intended[at]
         if old.mark.emphasis and at not in single and new.mark.emphasis == old.mark.emphasis:
@@ -56,8 +56,11 @@ def _outline(paragraph: Paragraph) -> object:
     return paragraph.text, paragraph.heading, paragraph.speaker, [(c.start, c.end) for c in paragraph.cues]
 
 
-def _sound(unit: Unit) -> tuple[str, ...]:
-    return unit.text, unit.spoken, unit.phonemes, unit.pinyin
+def _sounds_alike(old: Unit, new: Unit) -> bool:
+    """Another voice may have another accent, and so its own phonemes and its own way with a date."""
+    if old.mark.voice != new.mark.voice:
+        return old.text == new.text
+    return all(getattr(old, name) == getattr(new, name) for name in ("text", "spoken", "phonemes", "pinyin"))
 
 
 def _alike(wanted: Mark, found: Mark) -> bool:

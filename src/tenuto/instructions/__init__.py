@@ -9,7 +9,7 @@ from tenuto.errors import InputError
 from tenuto.instructions.clauses import Clause, understand
 from tenuto.instructions.llm.proposals import ChatModel, propose_edits
 
-__all__ = ["Clause", "direct", "direct_partly", "understand"]
+__all__ = ["Clause", "chat_model", "direct", "direct_partly", "understand"]
 
 _URL = re.compile("https?://", re.IGNORECASE)
 _MAX_TRIALS = 12  # each reads the whole text again
@@ -32,8 +32,7 @@ def direct(
     """
     if documents.is_ssml(text):
         raise InputError(f"{source}: SSML cannot take an instruction; use its own tags, or give plain text")
-    if llm_model and not _URL.match(llm or ""):
-        raise InputError("--llm-model names the model of an endpoint; give that endpoint's URL as --llm")
+    _check_model(llm, llm_model)
 
     read = partial(_read, markdown=markdown, source=source, markers=markers)
     parsed = read(text)
@@ -44,7 +43,7 @@ def direct(
     edits = [edit for clause in found for edit in clause.edits]
     if llm and (rest := [clause.text for clause in found if clause.problem]):
         whole = " ".join(instruction.split())
-        edits += propose_edits(_model(llm, llm_model), parsed, ", ".join(rest) if edits else whole, whole)
+        edits += propose_edits(chat_model(llm, llm_model), parsed, ", ".join(rest) if edits else whole, whole)
     return add_marks(text, read, parsed, edits, markdown=markdown)
 
 
@@ -79,7 +78,14 @@ def _read(text: str, *, source: str, markdown: bool = False, markers: bool = Fal
     return Text(language.pronounce(documents.parse(text, markdown=markdown, source=source, markers=markers)))
 
 
-def _model(llm: str, name: str | None) -> ChatModel:
+def _check_model(llm: str | None, name: str | None) -> None:
+    if name and not _URL.match(llm or ""):
+        raise InputError("--llm-model names the model of an endpoint; give that endpoint's URL as --llm")
+
+
+def chat_model(llm: str | None, name: str | None) -> ChatModel:
+    _check_model(llm, name)
+    assert llm
     if _URL.match(llm):
         from tenuto.instructions.llm.endpoint import Endpoint
 

@@ -47,8 +47,11 @@ class _Part:
     problem: str = ""
 
 
-def understand(instruction: str, text: Text) -> list[Clause]:
-    """Every part of the instruction is in exactly one clause, apart from the words that join them."""
+def understand(instruction: str, text: Text, selected: range | None = None) -> list[Clause]:
+    """Every part of the instruction is in exactly one clause, apart from the words that join them.
+
+    A clause that names no words means the `selected` units, or else the whole text.
+    """
     if len(instruction) > _MAX_CHARACTERS:
         raise InputError(f"the instruction is longer than {_MAX_CHARACTERS} characters; give it in parts")
     quotations: list[str] = []
@@ -68,7 +71,10 @@ def understand(instruction: str, text: Text) -> list[Clause]:
     ]
     if not parts:
         raise InputError(f"the instruction is empty; {_example(instruction)}")
-    return [_clause(parts, at, target, text) for at, target in enumerate(_shared_targets(parts, text))]
+    shared = _shared_targets(
+        parts, text, Target([selected]) if selected else Target([text.whole], whole=True)
+    )
+    return [_clause(parts, at, target, text) for at, target in enumerate(shared)]
 
 
 def _one_line(text: str, quotations: dict[int, str]) -> str:
@@ -136,9 +142,8 @@ def _example(said: str) -> str:
     return 'write, for example, stress "never" and make the last word 3 dB louder'
 
 
-def _shared_targets(parts: list[_Part], text: Text) -> list[Target | None]:
+def _shared_targets(parts: list[_Part], text: Text, whole: Target) -> list[Target | None]:
     """Each part's own target, or the one that it shares. None where that cannot be known."""
-    whole = Target([text.whole], whole=True)
     found: list[Target | None] = []
     for at, part in enumerate(parts):
         reading = part.reading

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import cycle
 
 from tenuto.errors import InputError
+from tenuto.marks.attributes import combine
 from tenuto.marks.implied import Implied
 from tenuto.marks.quotations import speeches
 from tenuto.script import Chapter, Mark, Paragraph, Script, Unit
@@ -72,21 +73,31 @@ def _cast(chapter: Chapter, dialogue: str | None, voices: Mapping[str, str]) -> 
 
 
 def _voiced(paragraph: Paragraph, stretches: Sequence[tuple[int, int]], voice: str | None) -> Paragraph:
-    if voice is None:
-        return paragraph
+    return with_marks(paragraph, [(*each, Mark(voice=voice)) for each in stretches]) if voice else paragraph
+
+
+def with_marks(paragraph: Paragraph, marks: Sequence[tuple[int, int, Mark]]) -> Paragraph:
+    """Adds a span for each start, end and mark that it lacks, outside the author's own."""
     wanted = (
-        Implied(start, end, Mark(voice=voice), paragraph.origin.place(start))
-        for start, end in stretches
+        Implied(start, end, mark, paragraph.origin.place(start))
+        for start, end, mark in marks
         if _SAYABLE.search(paragraph.text, start, end)
     )
     present = set(paragraph.spans)
     if not (spans := [span for span in wanted if span not in present]):
         return paragraph
 
-    def voiced(unit: Unit) -> Unit:
-        is_cast = unit.mark.voice is None and any(span.start <= unit.offset < span.end for span in spans)
-        return replace(unit, mark=replace(unit.mark, voice=voice)) if is_cast else unit
+    def marked(unit: Unit) -> Unit:
+        for span in reversed(spans):
+            if span.start <= unit.offset < span.end:
+                unit = replace(unit, mark=combine(span.mark, unit.mark))
+        return unit
 
     # A paragraph that has been pronounced already will not be again.
-    sentences = (replace(each, units=tuple(map(voiced, each.units))) for each in paragraph.sentences)
+    sentences = (replace(each, units=tuple(map(marked, each.units))) for each in paragraph.sentences)
     return replace(paragraph, spans=(*spans, *paragraph.spans), sentences=tuple(sentences))
+
+
+def narrated(script: Script, voice: str) -> Script:
+    """Gives `voice` to all that has none."""
+    return script.with_paragraphs(lambda paragraph: _voiced(paragraph, [(0, len(paragraph.text))], voice))

@@ -30,6 +30,12 @@ _SENTENCE_WORDS = 5  # small words that make a quotation inside a sentence more 
 
 def speeches(paragraphs: Sequence[str]) -> Iterator[list[tuple[int, int]]]:
     """For each paragraph, the start and end of each speech in it. Titles and scare quotes are not speeches."""
+    for found in quotations(paragraphs):
+        yield [(start, end) for start, end, is_speech in found if is_speech]
+
+
+def quotations(paragraphs: Sequence[str]) -> Iterator[list[tuple[int, int, bool]]]:
+    """For each paragraph, the start and end of each run of quoted text, and whether it is a speech."""
     carried = ""  # the mark that opened a speech in an earlier paragraph
     for index, text in enumerate(paragraphs):
         following = paragraphs[index + 1 : index + 1 + _MAX_RUN]
@@ -42,7 +48,7 @@ def speeches(paragraphs: Sequence[str]) -> Iterator[list[tuple[int, int]]]:
         found = list(_spoken(text, closed, resumed=bool(carried)))
         # An unclosed single mark is more often an apostrophe than a slip.
         if opener and (opener not in _SINGLE or reopened):
-            found.append((scan.start, len(text)))
+            found.append((scan.start, len(text), True))
         carried = opener if opener and (reopened or _closes_later(opener, following)) else ""
         yield found
 
@@ -105,14 +111,13 @@ def _closes_later(opener: str, following: Sequence[str]) -> bool:
     return opener != '"' and next(marks, "") == _CLOSERS[opener][0]
 
 
-def _spoken(text: str, quotations: list[tuple[int, int]], resumed: bool) -> Iterator[tuple[int, int]]:
+def _spoken(text: str, closed: list[tuple[int, int]], resumed: bool) -> Iterator[tuple[int, int, bool]]:
     last, is_speech = 0, False
-    for start, end in quotations:
+    for start, end in closed:
         in_list = last and text[last:start].strip() in ("", ",", "、")
         if not in_list or text[last - 2] in ".!?。！？":
             is_speech = (resumed and start == 0) or _is_speech(text, start, end)
-        if is_speech:
-            yield start, end
+        yield start, end, is_speech
         last = end
 
 

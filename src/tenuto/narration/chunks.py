@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import accumulate, groupby
 
+from tenuto.errors import InputError
 from tenuto.language.english.strong_forms import stress
+from tenuto.marks.attributes import mark_from
 from tenuto.narration.engine import ChunkMarkers
 from tenuto.script import Paragraph, Script, Sentence, Unit
 
@@ -62,6 +64,18 @@ class Step:
     @property
     def opens_paragraph(self) -> bool:
         return self.follows not in (Break.PHRASE, Break.CLAUSE, Break.SENTENCE)
+
+
+def pause_after(what: str, length: float | str) -> tuple[Break, float]:
+    """A pause that the user has set for a whole text: in seconds, or written as in a mark."""
+    if what not in ("sentence", "paragraph", "heading"):
+        raise InputError(f"no pause can be set after {what!r}; use sentence, paragraph or heading")
+    written = str(length).strip()
+    try:
+        mark = mark_from([("pause", written + "s" * written[-1:].isdigit())])
+    except InputError as error:
+        raise InputError(f"after a {what}, {error}") from None
+    return Break(what), mark.pause or 0.0
 
 
 def _part(unit: Unit) -> Part:

@@ -25,6 +25,7 @@ class Output:
     """`target` is a file, an open binary stream, or a folder: one that exists, or a string that ends in a slash.
 
     `format` overrules the suffix. `title`, `author` and `cover` (an image file) overrule the book's own.
+    `narrator`, `series` and `series_part` are further tags, in the formats that have them.
     `loudness` is in LUFS, or "off"; by default it is -21 for M4B, M4A, EPUB and folders, and off for the rest.
     `acx` holds each MP3 to ACX's file rules. `timings` and `subtitles` name further files to write.
     """
@@ -36,6 +37,9 @@ class Output:
         format: str | None = None,
         title: str | None = None,
         author: str | None = None,
+        narrator: str | None = None,
+        series: str | None = None,
+        series_part: str | float | None = None,
         cover: Name | None = None,
         loudness: float | str | None = None,
         acx: bool = False,
@@ -47,6 +51,10 @@ class Output:
         self.format = self._format(format)
         self.is_book = self.is_folder or acx or self.format in _BOOKS
         self.title, self.author, self.acx = title, author, acx
+        self.narrator, self.series = narrator or "", series or ""
+        self.series_part = "" if series_part is None else str(series_part)
+        if self.series_part and not series:
+            raise InputError("a part needs the name of its series; give that too")
         self.cover = None if cover is None else covers.read(Path(cover))
         self.loudness = _lufs(loudness, _BOOK_LUFS if self.is_book else None)
         self.timings, self.subtitles = (None if name is None else Path(name) for name in (timings, subtitles))

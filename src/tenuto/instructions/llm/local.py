@@ -107,6 +107,10 @@ class Local:
             start, stop = (start - 1, start) if start else (stop - 1, stop)
         return json.dumps({"edits": [{"first": start + 1, "last": stop, **_EFFECTS[effect]}]})
 
+    def choose(self, task: str, prompt: str, options: list[str]) -> str:
+        state = self._read(self._tokenizer.encode(f"{task}\n\n"), None)[0]
+        return options[self._choose(state, f"{prompt}\nChoices: {', '.join(options)}\nAnswer:", options, 0)]
+
     def _choose(self, examples: Any, prompt: str, options: list[str], bias: Any) -> int:
         """Decodes greedily, among the tokens that lead to an option."""
         state, unread = copy.deepcopy(examples), self._tokens(prompt)

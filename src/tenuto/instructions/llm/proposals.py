@@ -31,6 +31,9 @@ class ChatModel(Protocol):
     def answer(self, question: Question) -> str:
         """JSON, as in {"edits": [{"first": 1, "last": 2, "pitch": 3}]}. Units are numbered from 1."""
 
+    def choose(self, task: str, prompt: str, options: list[str]) -> str:
+        """One of the options, if it does as it is asked."""
+
 
 def propose_edits(model: ChatModel, text: Text, instruction: str, context: str) -> list[Edit]:
     pieces = list(_pieces(text, model.most_units))

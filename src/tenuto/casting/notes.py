@@ -1,0 +1,39 @@
+"""Goes through a text once, and notes each paragraph's mentions and speech tags."""
+
+from typing import NamedTuple
+
+from tenuto.casting.clues import FIRST_PERSON, Mention, Passage, Reader, Tag
+
+
+class Speech(NamedTuple):
+    start: int
+    end: int
+    tag: Tag | None
+    addressed: list[str]  # the names of those spoken to
+    named: list[str]  # and of those spoken of
+
+
+class Noted(NamedTuple):
+    text: str
+    speeches: list[Speech]
+    narration: list[list[Mention]]  # before each speech, and after the last
+    lead: Tag | None  # its last words, if they introduce the next paragraph's speech
+
+
+def note(passage: Passage, reader: Reader) -> Noted:
+    text, gaps = passage.text, list(passage.narration())
+    speeches = []
+    after = None
+    for index, (start, end) in enumerate(passage.speeches):
+        # In `"Go," he said, "now"`, one tag serves both.
+        shared = after if after and len(after.words) >= start - gaps[index][0] - 2 else None
+        before = shared or reader.tag_before(text, *gaps[index])
+        after = reader.tag_after(text, *gaps[index + 1])
+        names = [each for each in reader.mentions(text, start, end) if each.name not in ("", *FIRST_PERSON)]
+        addressed = [each.name for each in names if reader.is_address(text, each)]
+        named = [each.name for each in names if each.name not in addressed]
+        speeches.append(
+            Speech(start, end, after if after and after.who else before or after, addressed, named)
+        )
+    lead = reader.tag_before(text, *gaps[-1]) if text.endswith((":", "：", ",", "，", "—", "-")) else None
+    return Noted(text, speeches, [reader.mentions(text, *gap) for gap in gaps], lead)

@@ -1,0 +1,148 @@
+"""Groups speeches into turns, and weighs what the words in and around each turn say of its speaker."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tenuto.casting.characters import Character
+from tenuto.casting.clues import SOMEONE, Mention, Sex, Tag
+from tenuto.casting.notes import Noted, Speech
+from tenuto.casting.values import key
+
+STRANGER = Character((), "")  # anyone who is not a known character
+
+# Each weight is the natural logarithm of how much likelier a clue makes a character.
+_NAMED = 14.0  # said Ann
+_ANTECEDENT = 3.0  # Ann rose. "Go," she said.
+_ACTS_BEFORE = 3.0  # Ann rose. "Go."
+_ACTS_AFTER = 1.5  # "Go." Ann rose.
+_ACTS_ABOVE = 1.2  # likewise, at the end of the paragraph above
+_ADDRESSED = 3.5  # "Go, Ann": she is the listener
+_SPOKEN_OF = -2.0  # "Ann has gone": she is neither
+_CLOSERS = "”\"＂」』»’'"
+
+Where = tuple[int, int]  # a paragraph's index, and a speech's start in it
+
+
+def _scores() -> dict[Character, float]:
+    return defaultdict(float)
+
+
+@dataclass
+class Turn:
+    """What one person says before another speaks."""
+
+    gap: int  # characters of narration since the last turn's paragraph
+    speeches: list[Where] = field(default_factory=list)
+    words: str = ""
+    tagged: Character | None = None
+    sex: Sex = ""
+    leaning: dict[Sex, float] = field(default_factory=dict)  # where the sex is only likely
+    speaker: dict[Character, float] = field(default_factory=_scores)
+    listener: dict[Character, float] = field(default_factory=_scores)
+    nearby: dict[Character, float] = field(default_factory=_scores)  # signs that someone is in the scene
+
+
+class Turns:
+    """Of one scene or chapter. `given` has the speakers that the author has named."""
+
+    def __init__(self, characters: Mapping[str, Character], given: Mapping[Where, Character]) -> None:
+        self._characters, self._given = characters, given
+        self.turns: list[Turn] = []
+        self._nearby, self._gap = _scores(), 0
+        self._above: Noted | None = None
+
+    def add(self, index: int, note: Noted) -> None:
+        above, self._above = self._above, note
+        self._gap += len(note.text) * (not note.speeches)
+        for character in self._nearby:
+            self._nearby[character] *= 0.7
+        for mention in (each for gap in note.narration for each in gap):
+            if character := self._named(mention.name):
+                self._nearby[character] += 1.0 if mention.is_subject else 0.4
+        earlier = list(above.narration[-1]) if above and not above.speeches else []
+        own = len(earlier)
+        for at, speech in enumerate(note.speeches):
+            earlier += note.narration[at]
+            tag = speech.tag or (above.lead if above and not at and not speech.start else None)
+            who = self._given.get((index, speech.start)) or self._tagged(tag)
+            sex = tag.who.sex if tag and tag.who else ""
+            if not self._goes_on(note, at, above, who, sex):
+                self.turns.append(Turn(self._gap, nearby=self._nearby))
+                self._nearby, self._gap = _scores(), 0
+                if not tag:
+                    self._weigh_actions(note, at, earlier, own)
+            turn = self.turns[-1]
+            turn.speeches.append((index, speech.start))
+            if who and not turn.tagged:
+                turn.tagged = who
+                turn.speaker[who] += _NAMED
+                turn.nearby[who] += 2
+            elif sex and not turn.sex and (antecedent := self._subject(earlier, sex)):
+                turn.speaker[antecedent] += _ANTECEDENT if note.narration[at] else _ANTECEDENT / 2
+            turn.sex = turn.sex or sex
+            self._weigh_words(turn, speech, note.text)
+
+    def _named(self, name: str) -> Character | None:
+        return self._characters.get(key(name)) if name else None
+
+    def _tagged(self, tag: Tag | None) -> Character | None:
+        if not tag or not tag.who:
+            return None
+        return STRANGER if tag.who.name == SOMEONE else self._named(tag.who.name)
+
+    def _goes_on(self, note: Noted, at: int, above: Noted | None, who: Character | None, sex: Sex) -> bool:
+        """Whether a speech belongs to the last turn. One that runs over paragraphs is closed only at its end."""
+        if not at:
+            is_open = above and above.speeches and above.speeches[-1].end == len(above.text)
+            if not (above and is_open and above.text[-1] not in _CLOSERS and not note.speeches[0].start):
+                return False
+        elif note.speeches[at].start - note.speeches[at - 1].end < 2:
+            return False
+        last = self.turns[-1]
+        sexes = {last.sex or (last.tagged.sex if last.tagged else ""), sex or (who.sex if who else "")}
+        return sexes != {"f", "m"} and not (who and last.tagged and who is not last.tagged)
+
+    def _subject(self, mentions: Sequence[Mention], sex: Sex) -> Character | None:
+        """The last subject of that sex, or failing that the last person."""
+        people = [
+            (each, x) for each in mentions[-12:] if (x := self._named(each.name)) and x.sex in (sex, "")
+        ]
+        subjects = [pair for pair in people if pair[0].is_subject]
+        return (subjects or people)[-1][1] if people else None
+
+    def _weigh_actions(self, note: Noted, at: int, earlier: list[Mention], own: int) -> None:
+        """With no tag, the speaker is often whoever has just done something, or is about to."""
+        turn = self.turns[-1]
+        subjects = [index for index, each in enumerate(earlier) if each.is_subject][-1:]
+        for index in subjects:
+            self._weigh_actor(
+                turn, earlier[index], earlier[:index], _ACTS_BEFORE if index >= own else _ACTS_ABOVE
+            )
+        following = note.narration[at + 1][:1]
+        if following and following[0].is_subject and following[0].start - note.speeches[at].end < 12:
+            self._weigh_actor(turn, following[0], earlier, _ACTS_AFTER)
+
+    def _weigh_actor(self, turn: Turn, actor: Mention, earlier: Sequence[Mention], weight: float) -> None:
+        if character := self._named(actor.name):
+            turn.speaker[character] += weight
+        elif actor.sex:
+            turn.leaning[actor.sex] = turn.leaning.get(actor.sex, 0) + weight * 0.7
+            if character := self._subject(earlier, actor.sex):
+                turn.speaker[character] += weight * 0.5
+
+    def _weigh_words(self, turn: Turn, speech: Speech, text: str) -> None:
+        turn.words += text[speech.start : speech.end] + " "
+        for character in self._all(speech.addressed):
+            turn.listener[character] = _ADDRESSED
+            turn.nearby[character] += 0.7
+            turn.speaker[character] = (
+                min(turn.speaker[character], 0) - 2 + _NAMED * (character is turn.tagged)
+            )
+        for character in self._all(speech.named):
+            if character not in turn.listener:
+                turn.listener[character] = _SPOKEN_OF
+                turn.speaker[character] += _SPOKEN_OF
+
+    def _all(self, names: Sequence[str]) -> Iterator[Character]:
+        return filter(None, map(self._named, dict.fromkeys(names)))
