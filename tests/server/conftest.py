@@ -113,6 +113,11 @@ def humming(monkeypatch):
     model.go.set()
 
 
+@pytest.fixture(autouse=True)
+def _no_saved_voices(monkeypatch, tmp_path):
+    monkeypatch.setenv("TENUTO_DATA", str(tmp_path / "data"))
+
+
 @pytest.fixture
 def fake(serve, humming):
     return serve()

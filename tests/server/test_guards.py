@@ -6,8 +6,10 @@ import re
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 from subprocess import PIPE
+from urllib.parse import quote
 
 import numpy as np
 import openai
@@ -18,20 +20,23 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import tenuto
+from tenuto import engines
 from tenuto.errors import InputError
 from tenuto.runtime import hub
+from tenuto.script import About
 from tenuto.server.guard import Access
 from tenuto.server.limits import Limits
 from tenuto.server.narrators import Narrators
 from tenuto.server.studio import routes as studio
 
 KEY = "a key for this test"
+SOCKETS = ("/v1/audio/speech/stream", "/v1/realtime")
 
 
-def handshake(server, query="", host="127.0.0.1", **headers):
+def handshake(server, query="", host="127.0.0.1", path="/v1/audio/speech/stream", **headers):
     """The name is only sent; the socket is always the server's."""
     with socket.create_connection(("127.0.0.1", server.port)) as opened:
-        url = f"ws://{host}:{server.port}/v1/audio/speech/stream{query}"
+        url = f"ws://{host}:{server.port}{path}{query}"
         try:
             with connect(url, sock=opened, additional_headers=headers):
                 return 101
@@ -63,15 +68,84 @@ def test_only_its_own_names_and_pages_are_answered(fake):
         {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"},
     ]
     for headers in refused:
-        for path in ("/", "/health", "/v1/models"):
+        for path in (
+            "/",
+            "/health",
+            "/v1/models",
+            "/v1/audio/models",
+            "/v1/audio/voices",
+            "/docs",
+            "/openapi.json",
+        ):
             assert fake.http.get(path, headers=headers).status_code == 403, headers
-    for headers in ({"Host": "LOCALHOST:9"}, {"Host": "[::1]"}, {"Origin": f"http://{own}"}):
+    for headers in (
+        {"Host": "LOCALHOST:9"},
+        {"Host": "[::1]"},
+        {"Host": "host.docker.internal:8880"},
+        {"Origin": f"http://{own}"},
+    ):
         assert fake.http.get("/v1/models", headers=headers).status_code == 200
     link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     assert fake.http.get("/", headers=link).status_code != 403
-    assert handshake(fake, Origin=f"http://{own}") == 101
-    assert handshake(fake, Origin="http://other.test") == 403
-    assert handshake(fake, host="other.test") == 403
+    for path in SOCKETS:
+        assert handshake(fake, path=path, Origin=f"http://{own}") == 101
+        assert handshake(fake, path=path, Origin="http://other.test") == 403
+        assert handshake(fake, path=path, host="other.test") == 403
+
+
+def test_a_named_origin_may_use_the_api_with_the_key_but_not_the_studio(serve, humming):
+    server = serve(access=Access(KEY, origins=frozenset(["http://chat.test"])))
+    page, key = (
+        {"Origin": "http://chat.test", "Sec-Fetch-Site": "cross-site"},
+        {"Authorization": f"Bearer {KEY}"},
+    )
+    asking = {**page, "Access-Control-Request-Headers": "authorization"}
+    preflight = server.http.options("/v1/audio/speech", headers=asking)
+    assert (preflight.status_code, preflight.headers["Access-Control-Allow-Headers"]) == (
+        204,
+        "authorization",
+    )
+    for path, headers, status, may_read in [
+        ("/v1/models", page | key, 200, True),
+        ("/v1/models", page, 401, True),
+        ("/v1/models", page | key | {"Host": "other.test"}, 403, True),
+        ("/", page | key, 403, False),
+        ("/v1/models", key | {"Origin": "http://chat.test:81"}, 403, False),
+    ]:
+        response = server.http.get(path, headers=headers)
+        assert response.status_code == status
+        assert response.headers.get("Access-Control-Allow-Origin") == (page["Origin"] if may_read else None)
+    assert handshake(server, path="/v1/realtime", **page, **key) == 101
+
+
+@pytest.mark.parametrize(
+    "option",
+    [("--allow-origin", "*"), ("--allow-origin", "null"), ("--allow-origin", "a.test"), ("--wyoming", "x")],
+)
+def test_an_origin_or_address_that_is_not_one_is_one_line(command, option):
+    status, _, message = command("serve", *option)
+    assert (status, message.count("\n"), option[0] in message) == (2, 1, True)
+
+
+def test_without_the_key_only_built_in_and_stock_voices_are_listed(serve, humming, tmp_path):
+    (tmp_path / "voices").mkdir()
+    for name in ("af_sky", "af_grandma"):
+        np.zeros(256, "<f4").tofile(tmp_path / "voices" / f"{name}.bin")
+    engines.describe("kokoro", None).save_voice("mine", "viola+reed")
+    server = serve(Narrators(model=str(tmp_path)), Access(KEY))
+    for path in ("/v1/audio/voices", "/v1/voices"):
+        shown = server.http.get(path).text
+        assert [name in shown for name in ("viola", "af_sky", "grandma", "mine")] == [
+            True,
+            True,
+            False,
+            False,
+        ]
+        shown = server.http.get(path, auth=("", KEY)).text
+        assert "af_grandma" in shown and "mine" in shown
+    assert server.http.get("/v1/audio/models").is_success
+    assert {server.http.get(path).status_code for path in ("/docs", "/openapi.json")} == {401}
+    assert server.speak("Hi.").status_code == 401
 
 
 def test_a_key_is_asked_of_clients_pages_and_sockets(serve, humming):
@@ -85,7 +159,17 @@ def test_a_key_is_asked_of_clients_pages_and_sockets(serve, humming):
     assert server.http.get("/").headers["WWW-Authenticate"].startswith("Basic")  # so a browser asks for it
     assert server.http.get("/v1/models", auth=("anyone", KEY), headers={"Host": "voice.test"}).is_success
     assert server.http.get("/health").json() == {"status": "ok"}
-    assert (handshake(server), handshake(server, Authorization=f"Bearer {KEY}")) == (401, 101)
+    for path in SOCKETS:
+        assert handshake(server, path=path) == 401
+        assert handshake(server, path=path, Authorization=f"Bearer {KEY}") == 101
+
+
+def test_a_browser_gives_the_key_to_a_realtime_socket_as_a_protocol(serve, humming):
+    url = f"ws://127.0.0.1:{serve(access=Access('sk-1')).port}/v1/realtime"
+    with connect(url, subprotocols=["realtime", "openai-insecure-api-key.sk-1"], proxy=None) as opened:
+        assert opened.subprotocol == "realtime"
+    with pytest.raises(InvalidStatus, match="401"):
+        connect(url, subprotocols=["realtime", "openai-insecure-api-key.sk-2"], proxy=None).__enter__()
 
 
 def test_every_route_of_the_studio_has_the_same_guards(serve, humming):
@@ -118,11 +202,15 @@ def test_it_does_not_start_in_the_open_without_a_key(command, monkeypatch, optio
 
 
 def test_the_command_serves_once_it_says_so_and_logs_nothing_more(narrator):
-    command = [sys.executable, "-m", "tenuto", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "tenuto", "serve", "--port", "0", "--wyoming", "0"]
     environment = os.environ | {"TENUTO_API_KEY": KEY}
     with subprocess.Popen(command, env=environment, stdout=PIPE, stderr=PIPE, text=True) as process:
         try:
-            url = re.search(r"http://127.0.0.1:\d+/v1", process.stderr.readline())[0]
+            ready = re.search(r"(http://127.0.0.1:\d+/v1).*tcp://127.0.0.1:(\d+)", process.stderr.readline())
+            url = ready[1]
+            with socket.create_connection(("127.0.0.1", int(ready[2])), timeout=60) as wyoming:
+                wyoming.sendall(b'{"type": "describe"}\n')
+                assert b'"info"' in wyoming.recv(100)
             speech = openai.OpenAI(base_url=url, api_key=KEY).audio.speech
             assert len(speech.create(model="tts-1", voice="alloy", input="你好。").content) > 3000
             with pytest.raises(openai.AuthenticationError):
@@ -146,6 +234,8 @@ def test_no_request_opens_a_file_or_downloads_a_voice(fake, humming, tmp_path, m
         real_voice.as_posix(),
         "af_heart",
         "../voices/af_heart",
+        f"viola+{real_voice.as_posix()}",
+        "viola+af_heart",
         f"http://127.0.0.1:{fake.port}/v.bin",
     ):
         marked = f'Fine. [Hello]{{voice="{name}"}}'
@@ -157,12 +247,14 @@ def test_no_request_opens_a_file_or_downloads_a_voice(fake, humming, tmp_path, m
         ):
             assert response.status_code == 400
             assert re.search("this server has no voice|not supported", response.json()["error"]["message"])
-        assert fake.speak("Hello.", model=name).status_code == 404
-        assert handshake(fake, f"?voice={name}") == 400
+        assert fake.speak("Hello.", model=name).content == fake.speak("Hello.").content
+        assert handshake(fake, f"?voice={quote(name)}") == 400
         narrator = fake.app.state.service.narrators.get(keep=True)  # as the studio gets it
         for text in (marked, tenuto.parse(marked, markdown=True), iter(marked)):
             with pytest.raises(InputError, match="this server has no voice"):
                 list(narrator.stream(text))
+        with pytest.raises(InputError, match="this server has no voice"):
+            narrator.read(replace(tenuto.parse("Hello."), about=About(voice=name)))
     assert fake.speak("[Hello]{voice=reed}").is_success
 
 
@@ -184,11 +276,16 @@ def test_voices_in_the_models_own_folder_are_offered(tmp_path):
     assert Narrators(model=str(tmp_path)).voices["bf_mine"].description == ("British English", "woman")
 
 
-def test_there_are_no_pages_of_documentation(fake):
-    for path in ("/docs", "/redoc", "/openapi.json"):
-        response = fake.http.get(path)
-        assert (response.status_code, response.json()["error"]["message"]) == (404, "Not Found")
-        assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+def test_the_openapi_page_describes_the_api_and_loads_nothing_from_elsewhere(fake):
+    page = fake.http.get("/docs")
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    assert [fake.http.get(path).status_code for path in re.findall('"(docs/.*?)"', page.text)] == [200] * 3
+    assert fake.http.get("/docs/favicon.png").status_code == 400
+    paths = fake.http.get("/openapi.json").json()["paths"]
+    assert all(path.startswith(("/v1/", "/health")) for path in paths)
+    body = paths["/v1/audio/speech"]["post"]["requestBody"]["content"]["application/json"]
+    assert {"input", "sample_rate", "strict"} <= body["schema"]["properties"].keys()
+    assert fake.http.post("/v1/audio/speech", json=body["example"]).is_success
 
 
 def test_a_large_body_is_refused_whether_or_not_it_says_its_size(serve, humming):
@@ -235,5 +332,5 @@ FIELDS = st.sampled_from(["input", "instructions", "voice", "model", "speed", "r
 @given(text=SCRAPS.map("".join), fields=st.dictionaries(FIELDS, VALUES, max_size=2))
 def test_no_body_is_the_servers_fault(fake, text, fields):
     response = fake.http.post("/v1/audio/speech", content=json.dumps({"input": text, **fields}))
-    assert response.status_code in (200, 400, 404)
+    assert response.status_code in (200, 400)
     assert response.is_success or response.json()["error"]["message"]

@@ -9,15 +9,18 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 import av
+import httpx
 import numpy as np
 import openai
 import pytest
 import soundfile
 
+from tenuto import engines
 from tenuto.server.audio_formats import MEDIA_TYPES
 from tenuto.server.narrators import OPENAI, Narrators
 
 TEXT = "Good day. Come in."
+FORMATS = ("mp3", "opus", "aac", "flac", "wav", "pcm")  # OpenAI's
 ASK = {"model": "gpt-4o-mini-tts", "voice": "alloy"}
 
 
@@ -46,7 +49,7 @@ def spoken(narrator):
     return narrator.speak(TEXT)
 
 
-@pytest.mark.parametrize("format", MEDIA_TYPES)
+@pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("way", ["whole", "audio", "sse"])
 def test_every_format_decodes_to_what_the_python_api_makes(real, spoken, format, way):
     speech, ask = real.openai().audio.speech, {**ASK, "input": TEXT, "response_format": format}
@@ -104,8 +107,46 @@ def test_a_body_may_open_with_a_byte_order_mark(fake):
 
 def test_a_stock_voice_is_refused_with_the_way_to_offer_it(fake):
     for response in (fake.speak("Hi.", voice="af_heart"), fake.speak("[Hi]{voice=af_heart}.")):
-        assert "tenuto serve --voice af_heart" in response.json()["error"]["message"]
-    assert "--voice" not in fake.speak("Hi.", voice="nobody").text
+        assert "tenuto voices --download" in response.json()["error"]["message"]
+    assert "--download" not in fake.speak("Hi.", voice="nobody").text
+
+
+def test_blends_and_voices_that_arrive_later_are_spoken(serve, humming, tmp_path):
+    (folder := tmp_path / "voices").mkdir()
+    server = serve(Narrators(model=str(tmp_path)))
+    assert server.speak("Hi.", voice="af_bella(2)+af_sky(1)").status_code == 400
+    np.full(256, 0.3, "<f4").tofile(folder / "af_bella.bin")
+    np.zeros(256, "<f4").tofile(folder / "af_sky.bin")
+    assert server.speak("Hi.", voice="af_bella(2)+af_sky(1)", model="kokoro").is_success
+    np.testing.assert_allclose(humming.deliveries[-1].voice.style(10), 0.2, rtol=1e-5)
+    assert "af_sky" in [each["id"] for each in server.http.get("/v1/audio/voices").json()["voices"]]
+
+
+def test_a_voice_that_is_saved_again_is_heard_afresh(fake, humming):
+    for blend in ("viola+reed", "viola+tabor"):
+        engines.describe("kokoro", None).save_voice("mine", blend)
+        assert fake.speak("Hi.", voice="mine").is_success
+        engines.describe("kokoro", None).remove_voice("mine")
+    assert len({each.voice.cache_key for each in humming.deliveries}) == 2
+
+
+@pytest.mark.parametrize("sample_rate", [8000, 11_025, 16_000, 48_000])
+@pytest.mark.parametrize("format", ["mp3", "aac", "flac", "wav"])
+def test_a_file_has_the_sample_rate_that_is_asked_for(fake, format, sample_rate):
+    data = fake.speak(TEXT, response_format=format, sample_rate=sample_rate).content
+    with av.open(io.BytesIO(data)) as container:
+        assert container.streams.audio[0].rate == sample_rate
+    assert len(decoded(data, format)) == pytest.approx(len(fake.speak(TEXT).content) / 2, rel=0.15)
+
+
+@pytest.mark.parametrize(("format", "muxer"), [("mulaw", "mulaw"), ("ulaw", "mulaw"), ("alaw", "alaw")])
+def test_telephone_formats_are_a_byte_a_sample_at_8_khz(fake, format, muxer):
+    wanted = decoded(fake.speak(TEXT, sample_rate=8000).content, "pcm")
+    data = fake.speak(TEXT, response_format=format).content
+    assert 3 * len(data) == 3 * len(wanted) == pytest.approx(len(fake.speak(TEXT).content) / 2, abs=3)
+    with av.open(io.BytesIO(data), format=muxer) as container:  # FFmpeg's decoder, for libsndfile's coder
+        heard = np.concatenate([frame.to_ndarray()[0] for frame in container.decode(audio=0)]) / 32768
+    assert np.abs(heard - wanted).max() < 0.005 < np.abs(wanted).max() / 10
 
 
 def test_files_that_are_saved_whole_state_their_length(fake):
@@ -113,10 +154,11 @@ def test_files_that_are_saved_whole_state_their_length(fake):
     saved = fake.openai().audio.speech.create(**ASK, input=TEXT, response_format="wav").content
     with wave.open(io.BytesIO(saved)) as file:
         assert (file.getnframes(), file.getframerate()) == (count, 24_000)
+    assert fake.speak(TEXT, response_format="wav", stream=False).content == saved
     assert len(soundfile.read(io.BytesIO(fake.speak(TEXT, response_format="flac").content))[0]) == count
 
 
-@pytest.mark.parametrize("format", MEDIA_TYPES)
+@pytest.mark.parametrize("format", FORMATS)
 def test_a_sentence_is_sent_before_the_next_is_made(fake, humming, format):
     ask = {**ASK, "input": "One two three four. Halt.", "response_format": format}
     with fake.openai().audio.speech.with_streaming_response.create(**ask, stream_format="audio") as response:
@@ -170,11 +212,15 @@ def test_every_name_that_the_client_knows_is_listed_and_speaks(fake):
 
     assert set(Voice.__args__[1].__args__) == set(OPENAI)
     voices = [each["id"] for each in fake.http.get("/v1/audio/voices").json()["voices"]]
-    assert set(voices) == {*OPENAI, "viola", "reed", "celesta", "tabor", "pipa", "sheng"}
+    info = engines.describe("kokoro", None)
+    assert set(voices) == {*OPENAI, *(each.voice.name for each in info.voices() if each.on_disk)}
+    assert set(voices) >= {"viola", "reed", "celesta", "tabor", "pipa", "sheng"}
     models = [each.id for each in fake.openai().models.list()]
+    assert [each["id"] for each in fake.http.get("/v1/audio/models").json()["models"]] == models
+    assert fake.openai().models.retrieve("hexgrad/Kokoro-82M").id == "hexgrad/Kokoro-82M"
     assert fake.openai().models.retrieve("tts-1").id == "tts-1"
     asks = [{"voice": each} for each in voices] + [
-        {"model": each} for each in (*models, *SpeechModel.__args__)
+        {"model": each} for each in (*models, *SpeechModel.__args__, "someone/else")
     ]
     assert {fake.speak("Hi.", **ask).status_code for ask in asks} == {200}
 
@@ -243,9 +289,9 @@ def test_text_that_cannot_be_spoken_is_reported(fake):
 @pytest.mark.parametrize(
     ("fields", "status", "param"),
     [
-        ({"input": " "}, 400, "input"),
-        ({"input": "привет"}, 400, "input"),
-        ({"input": "Fine. " * 50 + "[Not]{pitch=99st} fine."}, 400, "input"),
+        ({"input": " ", "extra_body": {"strict": True}}, 400, "input"),
+        ({"input": "привет", "extra_body": {"strict": True}}, 400, "input"),
+        ({"input": "Fine. " * 50 + "[Not]{pitch=99st} fine.", "extra_body": {"strict": True}}, 400, "input"),
         ({"input": 5}, 400, "input"),
         ({"input": "a " * 10_001}, 413, "input"),
         ({"input": "[Go]{pause=30s}. " * 130}, 413, "input"),
@@ -255,7 +301,10 @@ def test_text_that_cannot_be_spoken_is_reported(fake):
         ({"voice": {}}, 400, "voice"),
         ({"response_format": "m4b"}, 400, "response_format"),
         ({"stream_format": "morse"}, 400, "stream_format"),
-        ({"model": "someone/else"}, 404, "model"),
+        ({"extra_body": {"sample_rate": 7}}, 400, "sample_rate"),
+        ({"response_format": "opus", "extra_body": {"sample_rate": 44_100}}, 400, "sample_rate"),
+        ({"input": "👍", "voice": "nobody"}, 400, "voice"),
+        ({"input": "[pause:30s]" * 130}, 400, "input"),
     ],
 )
 def test_bad_input_is_refused_before_any_sound(fake, humming, fields, status, param):
@@ -272,7 +321,14 @@ def test_a_failure_is_never_taken_for_whole_audio_and_its_text_is_not_logged(fak
     text = "Fine. Secret crash."
     with pytest.raises(Exception, match="incomplete chunked read"):
         fake.speak(text)
-    assert events_in(fake.speak(text, stream_format="sse").iter_lines())[-1]["type"] == "error"
+    lines, ask = [], {"input": text, "stream_format": "sse"}
+    with (
+        pytest.raises(httpx.RemoteProtocolError),
+        fake.http.stream("POST", "/v1/audio/speech", json=ask) as sent,
+    ):
+        for line in sent.iter_lines():
+            lines.append(line)
+    assert events_in(lines)[-1]["type"] == "error"
     assert "ValueError" in caplog.text
     assert "secret" not in caplog.text.lower()
 

@@ -6,10 +6,10 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from tenuto.server.inbox import Inbox
 from tenuto.server.limits import Limits
 from tenuto.server.narrators import Narrators
 from tenuto.server.queue import Job, _Turns
-from tenuto.server.websocket import _Inbox
 
 END = json.dumps({"type": "end"})
 
@@ -74,9 +74,10 @@ def test_speech_starts_before_the_text_ends_and_what_is_unspoken_is_told(fake):
 def test_text_that_has_arrived_does_not_queue_again_for_each_piece(humming, monkeypatch):
     turns, take = [], _Turns.take
     monkeypatch.setattr(_Turns, "take", lambda *given: (turns.append(1), take(*given)))
-    inbox, job = _Inbox(60), Job(_Turns())
-    for piece in (*"One letter at a time. And more.", None):
+    inbox, job = Inbox(Limits()), Job(_Turns())
+    for piece in "One letter at a time. And more.":
         inbox.put(piece)
+    inbox.end()
     pieces = list(job.pieces(Narrators().get().stream(inbox.texts(job))))
     assert len(turns) == len(pieces) + 1
 
@@ -104,7 +105,6 @@ def test_sockets_that_wait_for_text_do_not_hold_the_engine_and_leave_nothing(
         (["plain words"], 400),
         ([b"\xff"], 400),
         ([json.dumps({"type": "text", "input": "Lost?"})], 400),
-        ([END], 400),
         ([said("Halt."), END, said("Late.")], 400),
         ([said("[Hi]{voice=af_heart}."), END], 400),
         ([said("a" * 60)] * 2, 413),
@@ -118,6 +118,35 @@ def test_a_bad_message_is_answered_and_the_socket_closed(serve, humming, message
         error = heard(socket)[1][-1]
     assert (error["type"], error["status"]) == ("error", status)
     assert socket.close_code == {400: 1008, 413: 1009}[status]
+
+
+@pytest.mark.parametrize("text", ["", "[Not]{pitch=99st} fine."])
+def test_a_strict_socket_refuses_no_text_and_a_wrong_mark(fake, text):
+    with opened(fake, "?strict=true") as socket:
+        socket.send(json.dumps({"type": "end", "text": text}))
+        assert heard(socket)[1][-1]["status"] == 400
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "👍",
+        "<think>Hm.</think>\n# Plan\n\n1. See [the docs](https://a.test/b).\n2. Use x[i]{j}. [pause:1s] Go.\n"
+        "```py\nx = 1\n```\n| A | B |\n|-|-|\n| c | d |\n\n**Done** 👍 now.",
+    ],
+    ids=["empty", "emoji", "markdown"],
+)
+def test_a_reply_in_pieces_is_spoken_and_reported_as_it_is_whole(fake, text):
+    with opened(fake, "?sample_rate=16000") as socket:
+        for at in range(0, len(text), 3):
+            socket.send(said(text[at : at + 3]))
+        socket.send(END)
+        audio, (ready, *_, done) = heard(socket)
+    whole = fake.speak(text, "/timings").json()
+    assert (ready["sample_rate"], audio) == (16_000, fake.speak(text, sample_rate=16_000).content)
+    for part in ("words", "unspoken", "not_applied"):
+        assert done[part] == whole[part]
 
 
 @pytest.mark.parametrize("query", ["?speed=9", "?response_format=m4b", "?instructions=louder"])

@@ -1,5 +1,6 @@
 """Streams mono audio to a file or a pipe. The same samples and tags always give the same bytes."""
 
+import io
 import struct
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -46,7 +47,7 @@ def encode(
     blocks: Iterable[Floats],
     sample_rate: int,
     target: Path | BinaryIO,
-    format: Format | Literal["acx"],
+    format: Format | Literal["acx", "mulaw", "alaw"],
     tags: Tags = _UNTITLED,
     chapters: Callable[[], Sequence[ChapterTiming]] = tuple,
 ) -> None:
@@ -54,6 +55,7 @@ def encode(
 
     A path is written in place: take it from `files.replacing` to be safe from failures.
     "pcm" is bare 16-bit little-endian samples and "aac" is ADTS; neither has tags. "acx" is MP3 at 192 kbit/s.
+    "mulaw" and "alaw" are the bare bytes of G.711, for telephones.
     Only "m4a" and "m4b" hold `chapters`, which is called after the last block.
     """
     pieces = _pieces(blocks)
@@ -67,6 +69,8 @@ def encode(
             _write_wav(pieces, sample_rate, sink, riff_info(tags))
         elif format == "pcm":
             _write_pcm(pieces, sink)
+        elif format in ("mulaw", "alaw"):
+            _write_g711(pieces, sample_rate, sink, "ULAW" if format == "mulaw" else "ALAW")
         elif format in ("aac", "m4a", "m4b", "acx"):
             if format in ("m4a", "m4b") and not sink.seekable:
                 raise InputError(f"{format} cannot be written to a pipe; name a file, or use aac")
@@ -99,6 +103,14 @@ def _write_pcm(pieces: Iterable[Floats], sink: Sink) -> int:
         sink.write(_pcm(piece).astype("<i2", copy=False).tobytes())
         count += len(piece)
     return count
+
+
+def _write_g711(pieces: Iterable[Floats], sample_rate: int, sink: Sink, law: str) -> None:
+    import soundfile
+
+    for piece in pieces:
+        soundfile.write(coded := io.BytesIO(), _pcm(piece), sample_rate, law, format="RAW")
+        sink.write(coded.getvalue())
 
 
 def _write_wav(pieces: Iterable[Floats], sample_rate: int, sink: Sink, info: bytes) -> None:

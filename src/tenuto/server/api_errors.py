@@ -24,7 +24,7 @@ class ApiError(Exception):
         super().__init__(message)
         self.status, self.param, self.code = status, param, code
 
-    def body(self) -> dict[str, object]:
+    def body(self) -> dict[str, dict[str, object]]:
         kind = "rate_limit_error" if self.status == 429 else "invalid_request_error"
         message = str(self)
         return {

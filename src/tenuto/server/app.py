@@ -1,12 +1,15 @@
 """Puts the server together."""
 
+import socket
+from importlib.metadata import version
+
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tenuto.server import speech, websocket
+from tenuto.server import api_page, listings, realtime, speech, websocket, wyoming
 from tenuto.server.api_errors import refusal_of
 from tenuto.server.guard import Access, Guard
 from tenuto.server.limits import Limits
@@ -17,18 +20,31 @@ from tenuto.server.studio import routes as studio
 
 
 def create_app(
-    narrators: Narrators | None = None, access: Access | None = None, limits: Limits | None = None
+    narrators: Narrators | None = None,
+    access: Access | None = None,
+    limits: Limits | None = None,
+    wyoming_listener: socket.socket | None = None,
 ) -> FastAPI:
     """Every route is behind the `Guard`, and finds the narrators and the queue with `service_of(request)`."""
-    limits = limits or Limits()
-    # Its documentation pages would load scripts from other sites, and its telemetry would quote bad requests.
-    app = FastAPI(openapi_url=None, telemetry={"logs": False, "auto_configure": False})
-    app.state.service = Service(narrators or Narrators(), Queue(limits.jobs), limits)
-    app.add_middleware(Guard, access=access or Access(), limits=limits)
+    access, limits = access or Access(), limits or Limits()
+    service = Service(narrators or Narrators(), Queue(limits.jobs), limits)
+    app = FastAPI(
+        title="Tenuto",
+        version=version("tenuto"),
+        description="OpenAI's speech API. The WebSockets are at `/v1/audio/speech/stream` and `/v1/realtime`.",
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"logs": False, "auto_configure": False},  # it would quote bad requests
+        lifespan=wyoming_listener
+        and (lambda _: wyoming.serving(wyoming_listener, service, access.key is None)),
+    )
+    app.state.service = service
+    app.add_middleware(Guard, access=access, limits=limits)
     for kind in (HTTPException, RequestValidationError):  # the guard answers for all others
         app.add_exception_handler(kind, _refuse)
-    for routes in (speech, websocket, studio):
+    for routes in (speech, listings, websocket, realtime, api_page):
         app.include_router(routes.router)
+    app.include_router(studio.router, include_in_schema=False)
     return app
 
 

@@ -1,4 +1,4 @@
-"""Pieces of a narration as the bytes of one of OpenAI's formats."""
+"""Pieces of a narration as the bytes of the format that was asked for."""
 
 import io
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from tenuto.audio import encoding
 from tenuto.audio.resample import resample
 from tenuto.audio.samples import Floats
 from tenuto.narration.timeline import Piece
-from tenuto.server.schemas import Format
+from tenuto.server.schemas import SAMPLE_RATE, Format, SpeechOptions
 from tenuto.server.service import Write
 
 MEDIA_TYPES: dict[Format, str] = {
@@ -21,8 +21,9 @@ MEDIA_TYPES: dict[Format, str] = {
     "flac": "audio/flac",
     "wav": "audio/wav",
     "pcm": "audio/pcm",
+    "mulaw": "audio/pcmu",
+    "alaw": "audio/pcma",
 }
-SAMPLE_RATE = 24_000  # "pcm" has no header, so clients take OpenAI's rate for granted
 
 _FIRST_BLOCK, _BLOCK = SAMPLE_RATE // 2, 5 * SAMPLE_RATE  # the first sound waits only for a little encoding
 
@@ -30,14 +31,15 @@ _FIRST_BLOCK, _BLOCK = SAMPLE_RATE // 2, 5 * SAMPLE_RATE  # the first sound wait
 def warm() -> None:
     """Loads every encoder."""
     for format in MEDIA_TYPES:
-        stream(iter([Piece(np.zeros(2400, np.float32), SAMPLE_RATE, ())]), lambda _: None, format)
+        silence = Piece(np.zeros(2400, np.float32), SAMPLE_RATE, ())
+        stream(iter([silence]), lambda _: None, SpeechOptions(response_format=format))
 
 
-def save(pieces: Iterator[Piece], file: BinaryIO, format: Format) -> None:
-    encoding.encode(_blocks(pieces), SAMPLE_RATE, file, format)
+def save(pieces: Iterator[Piece], file: BinaryIO, options: SpeechOptions) -> None:
+    encoding.encode(_blocks(pieces, options.output_rate), options.output_rate, file, options.response_format)
 
 
-def stream(pieces: Iterator[Piece], write: Write, format: Format) -> None:
+def stream(pieces: Iterator[Piece], write: Write, options: SpeechOptions) -> None:
     """Passes on all that the encoder has made of one piece before asking for the next.
 
     No header goes before the first piece is made, so that its failure can still change the status.
@@ -52,13 +54,13 @@ def stream(pieces: Iterator[Piece], write: Write, format: Format) -> None:
 
     def blocks() -> Iterator[Floats]:
         size = _FIRST_BLOCK
-        for rest in _blocks(pieces):
+        for rest in _blocks(pieces, options.output_rate):
             while len(rest):
                 yield rest[:size]
                 flush()
                 rest, size = rest[size:], _BLOCK
 
-    encoding.encode(blocks(), SAMPLE_RATE, held, format)
+    encoding.encode(blocks(), options.output_rate, held, options.response_format)
     flush()
 
 
@@ -69,6 +71,6 @@ class _Pipe(io.BytesIO):
         return False
 
 
-def _blocks(pieces: Iterator[Piece]) -> Iterator[Floats]:
+def _blocks(pieces: Iterator[Piece], sample_rate: int) -> Iterator[Floats]:
     first = next(pieces)
-    yield from resample((piece.samples for piece in chain([first], pieces)), first.sample_rate, SAMPLE_RATE)
+    yield from resample((piece.samples for piece in chain([first], pieces)), first.sample_rate, sample_rate)

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tenuto.server.api_errors import ApiError, refusal_of
@@ -25,6 +26,15 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
+# How a container reaches its host. Nobody can register a name under .internal, so no other site can have these.
+_CONTAINER_HOSTS = ("host.docker.internal", "host.containers.internal")
+_KEYLESS = ("/health", "/v1/audio/voices", "/v1/voices", "/v1/audio/models")  # Open WebUI sends these no key
+_KEY_PROTOCOL = "openai-insecure-api-key."  # a browser's WebSocket can set no header but its protocols
+
+
+def is_trusted(scope: Scope) -> bool:
+    """Whether the request gave the key, or the server has none."""
+    return scope["tenuto.trusted"]
 
 
 def is_loopback(host: str) -> bool:
@@ -38,6 +48,15 @@ def is_loopback(host: str) -> bool:
 class Access:
     key: str | None = field(default=None, repr=False)
     hosts: frozenset[str] = frozenset()  # lower-case names, besides loopback and the address that was dialled
+    origins: frozenset[str] = frozenset()  # of other sites whose pages may use the API, though not the studio
+
+    def allowed_origin(self, scope: Scope) -> str | None:
+        origins = Headers(scope=scope).getlist("origin")
+        return (
+            origins[0]
+            if len(origins) == 1 and origins[0].lower() in self.origins and _is_api(scope)
+            else None
+        )
 
     def check(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
@@ -46,14 +65,17 @@ class Access:
         match = _HOST.fullmatch(host)
         name = match and (match[1] or match[2])
         # A page elsewhere can point its own name at this machine, and would then count as the same origin.
-        if not name or not (is_loopback(name) or name == dialled or name in self.hosts):
+        if not name or not (is_loopback(name) or name in (dialled, *self.hosts, *_CONTAINER_HOSTS)):
             message = (
                 "this server does not answer to that Host; use its address, or start it with --allow-host"
             )
             raise ApiError(403, message, code="foreign_host")
-        if _from_another_site(headers, host, scope):
-            raise ApiError(403, "pages on other sites may not use this server", code="foreign_origin")
-        if self.key is not None and scope["path"] != "/health" and not _holds(headers, self.key):
+        if _from_another_site(headers, host, scope) and not self.allowed_origin(scope):
+            message = "a page on another site may use only the API, and only if --allow-origin names it"
+            raise ApiError(403, message, code="foreign_origin")
+        scope["tenuto.trusted"] = self.key is None or _holds(headers, scope, self.key)
+        is_preflight = scope.get("method") == "OPTIONS" and self.allowed_origin(scope)
+        if not (is_trusted(scope) or scope["path"] in _KEYLESS or is_preflight):
             message = "the API key is missing or wrong; send it as `Authorization: Bearer KEY`"
             raise ApiError(401, message, code="invalid_api_key")
 
@@ -63,15 +85,17 @@ def _from_another_site(headers: Headers, host: str, scope: Scope) -> bool:
         origin.lower() not in (f"http://{host}", f"https://{host}") for origin in headers.getlist("origin")
     ):
         return True
-    # A browser sends no Origin for an <audio> or a link. A link to the studio's page does no harm.
-    followed_link = scope["path"] == "/" and headers.get("sec-fetch-dest") == "document"
+    # A browser sends no Origin for an <audio> or a link. A link to one of our pages does no harm.
+    followed_link = scope["path"] in ("/", "/docs") and headers.get("sec-fetch-dest") == "document"
     return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not followed_link
 
 
-def _holds(headers: Headers, key: str) -> bool:
+def _holds(headers: Headers, scope: Scope, key: str) -> bool:
     """A browser gives the key as the password of Basic authentication, and then repeats it by itself."""
     scheme, _, given = headers.get("authorization", "").encode("latin-1").partition(b" ")
-    if scheme.lower() == b"basic":
+    if offered := [each for each in scope.get("subprotocols", ()) if each.startswith(_KEY_PROTOCOL)]:
+        given = offered[0].removeprefix(_KEY_PROTOCOL).encode()
+    elif scheme.lower() == b"basic":
         try:
             given = base64.b64decode(given).partition(b":")[2]
         except ValueError:
@@ -92,7 +116,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        started = False
+        started, origin = False, self._access.allowed_origin(scope)
 
         async def sending(message: Message) -> None:
             nonlocal started
@@ -101,10 +125,14 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                if origin:
+                    headers.update(_shared_with(origin, scope))
             await send(message)
 
         try:
             self._access.check(scope)
+            if origin and scope.get("method") == "OPTIONS":
+                return await Response(status_code=204)(scope, receive, sending)
             await (self._http if scope["type"] == "http" else self._app)(scope, receive, sending)
         except Exception as error:
             refusal = refusal_of(error)
@@ -161,6 +189,18 @@ class Guard:
             gone.cancel()
             route.cancel()
             await asyncio.gather(route, return_exceptions=True)
+
+
+def _shared_with(origin: str, scope: Scope) -> dict[str, str]:
+    """The headers by which a browser lets a page on that site ask, and read the answer."""
+    return {
+        "Access-Control-Allow-Origin": origin,
+        "Access-Control-Allow-Methods": "GET, POST",
+        "Access-Control-Allow-Headers": Headers(scope=scope).get("access-control-request-headers", ""),
+        "Access-Control-Allow-Private-Network": "true",
+        "Access-Control-Expose-Headers": "X-Tenuto-Unspoken, X-Tenuto-Not-Applied, Retry-After",
+        "Vary": "Origin",
+    }
 
 
 def _is_api(scope: Scope) -> bool:

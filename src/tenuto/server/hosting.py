@@ -11,16 +11,14 @@ from tenuto.errors import InputError
 from tenuto.server.limits import Limits
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, option: str = "--port or --host") -> socket.socket:
     """Port 0 is any free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError, TypeError) as error:
         cause = (getattr(error, "strerror", None) or str(error)).partition(" (")[0]
-        raise InputError(
-            f"cannot listen on {host}, port {port}: {cause}; try another --port or --host"
-        ) from None
+        raise InputError(f"cannot listen on {host}, port {port}: {cause}; try another {option}") from None
     # asyncio turns off Nagle's delay only where the protocol is named, and that delay can hold audio for 40 ms.
     return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, listener.detach())
 

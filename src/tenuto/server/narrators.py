@@ -1,10 +1,11 @@
 """The voices that a request may name, and narrators that are safe to hand a stranger's text."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from tenuto import documents, engines
+from tenuto.engines.info import VoiceInfo
 from tenuto.errors import InputError
 from tenuto.narration.engine import Engine
 from tenuto.narrator import Narrator
@@ -47,34 +48,50 @@ class Narrators:
         settings["renderer"] = renderer
         self._holder = Narrator(voice, cache=False, progress=True, **settings)  # keeps the model loaded
         self._info = engines.describe(engine, model)
-        listed = self._info.voices()
-        # A request never starts a download, so of the hub's voices only the server's own is offered.
-        self.voices = {
-            each.voice.name: each.voice for each in listed if each.on_disk or each.voice.name == voice
-        }
-        self._stock = {each.voice.name for each in listed}
-        self._made = lru_cache(32)(partial(_Confined, self.check_voice, **settings))
+        self._made = lru_cache(32)(
+            lambda voice, sound, rate, cache: _Confined(
+                self.check_voice, voice, rate, cache=cache, **settings
+            )
+        )
 
-    def check_voice(self, name: str) -> None:
-        if name not in self.voices:
-            fix = f"use {', '.join(self.voices)}" if self.voices else "name none"
-            if name in self._stock:
-                fix = f"to offer this stock voice, start it as `tenuto serve --voice {name}`, or else {fix}"
-            raise InputError(f"this server has no voice {name!r}; {fix}")
+    @property
+    def voices(self) -> dict[str, VoiceInfo]:
+        """Those on disk now. A request never starts a download."""
+        return {each.voice.name: each.voice for each in self._info.voices() if each.on_disk}
+
+    @property
+    def public_voices(self) -> dict[str, VoiceInfo]:
+        """Without those that the user named, which may be people's."""
+        listed = self._info.voices()
+        return {each.voice.name: each.voice for each in listed if each.on_disk and not each.personal}
+
+    def check_voice(self, name: str) -> VoiceInfo:
+        """One of `voices`, or a blend of them."""
+        try:
+            return self._info.find_listed(name)
+        except InputError as error:
+            raise InputError(f"this server has no voice {name[:100]!r}: {error}") from None
+
+    def has_voice(self, name: str) -> bool:
+        try:
+            return bool(self.check_voice(name))
+        except InputError:
+            return False
 
     def get(self, voice: str | None = None, rate: float = 1.0, *, keep: bool = False) -> Narrator:
-        """`voice` is one of `voices`, or None for the server's own. Only with `keep` are takes stored on disk."""
-        if voice is not None:
-            self.check_voice(voice)
-        return self._made(voice or self._voice, rate, cache=keep and self._cache)
+        """`voice` is None for the server's own. Only with `keep` are takes stored on disk."""
+        # A saved voice can be replaced under its name.
+        sound = None if voice is None else getattr(self.check_voice(voice), "cache_key", None)
+        return self._made(voice or self._voice, sound, rate, keep and self._cache)
 
     def warm(self) -> None:
-        """Loads the model, both languages and each built-in voice, so that no request waits for them."""
+        """Loads the model, both languages and the likeliest voices, so that no request waits for them."""
         for language, text in _WARMING.items():
             script = self._holder.read(text)
             if language == "en" or self._info.is_light:  # another model may have only English
                 self._holder.speak(script)
-            for name in self._info.own_voices(language) if self._info.is_light else ():
+            meant = {each[language] for each in OPENAI.values() if each}
+            for name in sorted(meant) if self._info.is_light else ():
                 self.get(name).speak("好。" if language == "zh" else "Yes.")
 
 
@@ -82,10 +99,11 @@ class _Confined(Narrator):
     """A mark's voice could be any file's path, or a download. Every text is read before its voices are opened."""
 
     def __init__(
-        self, check_voice: Callable[[str], None], voice: str | None, rate: float, **settings: Any
+        self, check_voice: Callable[[str], VoiceInfo], voice: str | None, rate: float, **settings: Any
     ) -> None:
         super().__init__(voice, rate=rate, **settings)
         self._check_voice = check_voice
+        self._find_voice = lru_cache(0)(check_voice)  # for the voices that a text names in any other way
         # An engine remembers its last plans. The studio's edits reuse them, but the API keeps nothing of a text.
         self._engines = lru_cache(4 if settings["cache"] else 0)(super()._engine_for)
 
@@ -100,6 +118,8 @@ class _Confined(Narrator):
                     self._check_voice(span.mark.voice)
             except InputError as error:
                 raise InputError(f"{script.source}, {span.place}: {error}") from None
+        if script.about.voice:
+            self._check_voice(script.about.voice)
         script = super().read(script)
         check_sentences(script, self._config.rate)
         return script

@@ -35,7 +35,7 @@ def service_of(request: HTTPConnection) -> Service:
 class Streamed(Response):
     """Sends what `work` writes, as it is written. Until its first write, it can set headers or be refused.
 
-    After that, a failure ends the body with its `last_words`, or without them breaks it off.
+    After that, a failure breaks the body off, after any `last_words`: some clients would pass over those.
     """
 
     def __init__(
@@ -50,7 +50,7 @@ class Streamed(Response):
         self.init_headers()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        work, ending = self._work, b""
+        work = self._work
         del self._work  # it may refer to this response, and the cycle would keep the request in memory
         async with aclosing(self._queue.stream(work)) as chunks:
             chunk = await anext(chunks, None)
@@ -60,7 +60,9 @@ class Streamed(Response):
                 try:
                     chunk = await anext(chunks, None)
                 except Exception as error:
-                    if not self._last_words:
-                        raise
-                    chunk, ending = None, self._last_words(refusal_of(error))
-        await send({"type": "http.response.body", "body": ending})
+                    refusal = refusal_of(error)
+                    if self._last_words:
+                        ending = self._last_words(refusal)
+                        await send({"type": "http.response.body", "body": ending, "more_body": True})
+                    raise refusal from None
+        await send({"type": "http.response.body"})

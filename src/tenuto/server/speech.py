@@ -1,4 +1,4 @@
-"""OpenAI's speech route, the same with timings, and the lists of models and voices."""
+"""OpenAI's speech route, and the same with timings."""
 
 import base64
 import json
@@ -13,22 +13,26 @@ from fastapi import APIRouter, Request, Response
 
 from tenuto.server import audio_formats
 from tenuto.server.api_errors import ApiError
-from tenuto.server.narrators import OPENAI
 from tenuto.server.queue import Job
-from tenuto.server.schemas import MODELS, SpeechJob, SpeechRequest, check_model, prepare
+from tenuto.server.schemas import SpeechRequest
 from tenuto.server.service import Streamed, Write, service_of
+from tenuto.server.utterance import Utterance
 
 router = APIRouter()
 
 _BLOCK_BYTES = 24_000  # a multiple of 3, so that blocks join in base64; some clients refuse lines over 64 kB
 _HEADER_BYTES = 3000  # clients and proxies refuse a long head
-_TOKEN_SECONDS = 0.025
+# The routes read the body themselves, since curl and others do not always say that it is JSON.
+_JSON = {"schema": SpeechRequest.model_json_schema(), "example": {"input": "Good morning.", "voice": "reed"}}
+_BODY = {"requestBody": {"required": True, "content": {"application/json": _JSON}}}
+_AUDIO = {"content": {kind: {} for kind in (*audio_formats.MEDIA_TYPES.values(), "text/event-stream")}}
 
-Deliver = Callable[[SpeechRequest, SpeechJob, Job, Write], None]
+Deliver = Callable[[SpeechRequest, Utterance, Job, Write], None]
 
 
-@router.post("/v1/audio/speech")
+@router.post("/v1/audio/speech", openapi_extra=_BODY, response_class=Response, responses={200: _AUDIO})
 async def speech(request: Request) -> Response:
+    """Speaks a text. The headers X-Tenuto-Unspoken and X-Tenuto-Not-Applied list what was not done."""
     order = await _order(request)
     if order.stream_format == "sse":
         return _response(request, order, _as_events, "text/event-stream")
@@ -36,8 +40,9 @@ async def speech(request: Request) -> Response:
     return _response(request, order, deliver, audio_formats.MEDIA_TYPES[order.response_format])
 
 
-@router.post("/v1/audio/speech/timings")
+@router.post("/v1/audio/speech/timings", openapi_extra=_BODY)
 async def speech_with_timings(request: Request) -> Response:
+    """The same speech in base64, with the time of each sentence and word."""
     return _response(request, await _order(request), _with_timings, "application/json")
 
 
@@ -55,19 +60,19 @@ def _is_wanted_whole(order: SpeechRequest, request: Request) -> bool:
     waits = (
         headers.get("x-stainless-lang") == "python" and headers.get("x-stainless-raw-response") != "stream"
     )
-    return waits or (order.response_format == "flac" and order.stream_format is None)
+    return waits or not order.stream or (order.response_format == "flac" and order.stream_format is None)
 
 
 def _response(request: Request, order: SpeechRequest, deliver: Deliver, media_type: str) -> Response:
     service = service_of(request)
 
     def work(job: Job, write: Write) -> None:
-        narration = prepare(order, service.narrators, service.limits, eager=deliver in (_as_made, _as_events))
-        unspoken = (str(each["text"]) for each in narration.unspoken)
-        for name, texts in (("Not-Applied", narration.not_applied), ("Unspoken", unspoken)):
+        utterance = Utterance.whole(service, order, eager=deliver in (_as_made, _as_events))
+        unspoken = (str(each["text"]) for each in utterance.unspoken)
+        for name, texts in (("Not-Applied", utterance.not_applied), ("Unspoken", unspoken)):
             if listed := _listed(texts):
                 response.headers[f"X-Tenuto-{name}"] = listed
-        deliver(order, narration, job, write)
+        deliver(order, utterance, job, write)
 
     response = Streamed(service.queue, work, media_type, _error_event if deliver is _as_events else None)
     return response
@@ -85,42 +90,39 @@ def _listed(texts: Iterable[str]) -> str:
     return listed.strip()
 
 
-def _as_made(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
-    with closing(job.pieces(narration.stream)) as pieces:
-        audio_formats.stream(pieces, write, order.response_format)
+def _as_made(order: SpeechRequest, utterance: Utterance, job: Job, write: Write) -> None:
+    with closing(utterance.pieces(job)) as pieces:
+        audio_formats.stream(pieces, write, order)
 
 
-def _whole(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
-    with tempfile.TemporaryFile() as file, closing(job.pieces(narration.stream)) as pieces:
-        audio_formats.save(pieces, file, order.response_format)
+def _whole(order: SpeechRequest, utterance: Utterance, job: Job, write: Write) -> None:
+    with tempfile.TemporaryFile() as file, closing(utterance.pieces(job)) as pieces:
+        audio_formats.save(pieces, file, order)
         file.seek(0)
         for block in iter(partial(file.read, 10 * _BLOCK_BYTES), b""):
             write(block)
 
 
-def _with_timings(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
+def _with_timings(order: SpeechRequest, utterance: Utterance, job: Job, write: Write) -> None:
     opening = [b'{"audio": "']
 
     def encoded(block: bytes) -> None:
         write((opening.pop() if opening else b"") + base64.b64encode(block))
 
-    _whole(order, narration, job, encoded)
-    rest = {"format": order.response_format, **narration.stream.timings.as_json(), **narration.report()}
+    _whole(order, utterance, job, encoded)
+    rest = {"format": order.response_format, **utterance.timings.as_json(), **utterance.report()}
     write(b'", ' + json.dumps(rest)[1:].encode())
 
 
-def _as_events(order: SpeechRequest, narration: SpeechJob, job: Job, write: Write) -> None:
+def _as_events(order: SpeechRequest, utterance: Utterance, job: Job, write: Write) -> None:
     def deltas(audio: bytes) -> None:
         for at in range(0, len(audio), _BLOCK_BYTES):
             write(
                 _event("speech.audio.delta", audio=base64.b64encode(audio[at : at + _BLOCK_BYTES]).decode())
             )
 
-    _as_made(order, narration, job, deltas)
-    timings = narration.stream.timings
-    read, made = len(timings.words), round(timings.duration / _TOKEN_SECONDS)
-    usage = {"input_tokens": read, "output_tokens": made, "total_tokens": read + made}
-    write(_event("speech.audio.done", usage=usage, **narration.report()))
+    _as_made(order, utterance, job, deltas)
+    write(_event("speech.audio.done", usage=utterance.usage(), **utterance.report()))
 
 
 def _event(kind: str, **fields: object) -> bytes:
@@ -129,48 +131,3 @@ def _event(kind: str, **fields: object) -> bytes:
 
 def _error_event(refusal: ApiError) -> bytes:
     return _event("error", **refusal.body())
-
-
-@router.api_route("/health", methods=["GET", "HEAD"])
-async def health() -> dict[str, object]:
-    """Needs no key, so it tells nothing else. The server answers only once it is warm."""
-    return {"status": "ok"}
-
-
-@router.get("/v1/models")
-async def models(request: Request) -> dict[str, object]:
-    names = (*MODELS, service_of(request).narrators.engine)
-    return {"object": "list", "data": [_model(name) for name in names]}
-
-
-@router.get("/v1/models/{name}")
-async def model(name: str, request: Request) -> dict[str, object]:
-    check_model(name, service_of(request).narrators)
-    return _model(name)
-
-
-@router.get("/v1/voices")
-@router.get("/v1/audio/voices")
-async def voices(request: Request) -> dict[str, object]:
-    own = service_of(request).narrators.voices
-    data = [_voice(each.name, each.language, ", ".join(each.description)) for each in own.values()]
-    for name, meanings in OPENAI.items():
-        meant = [each for each in meanings.values() if each in own]
-        if name not in own:
-            data.append(_voice(name, None, " or ".join(meant) or "the server's own voice"))
-    # `voices` is where Open WebUI and the clients of other local servers look.
-    return {"object": "list", "data": data, "voices": data}
-
-
-def _model(name: str) -> dict[str, object]:
-    return {"id": name, "object": "model", "created": 0, "owned_by": "tenuto"}
-
-
-def _voice(name: str, language: str | None, description: str) -> dict[str, object]:
-    return {
-        "id": name,
-        "object": "audio.voice",
-        "name": name,
-        "language": language,
-        "description": description,
-    }
