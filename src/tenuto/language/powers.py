@@ -8,7 +8,7 @@ BUILT_FRACTION = "[⁰¹²³⁴-⁹]{1,4}[/⁄][₀-₉]{1,4}"  # whose top is n
 
 _SHORT_WORDS = "a[hmnst]|b[ey]|do|go|he|i[fnst]|m[eyr]|no|o[fhnrx]|so|to|u[ps]|we|ye|dr|st"
 _BASE = re.compile(
-    r"(?:(?<![\d.,])(?!(?:1[0-9]|20)[0-9]{2}\Z)[\d.,]*\d"  # a number, unless it could be a year
+    r"(?:(?<![\d.,])(?!(?:1[0-9]|20)[0-9]{2}\Z)[\d.,]*\d|(?<![\d.,])10 "  # a number, unless it could be a year
     rf"|(?<![A-Za-zÀ-ɏ'’])(?:(?!I\Z)[A-Za-zΑ-ω]|(?!(?i:{_SHORT_WORDS}))[A-Za-zΑ-ω]{{2}}|sin|cos|tan|log|sec|mol)"
     r"|\((?![^()]*[^\W\d]{4})(?:[^()]*[+−/×=][^()]*|-?[\d.]{1,3}|\w{1,2} ?- ?\w{1,2}|[\d-]*[a-z])\)|[₀-₉])\Z"
 )

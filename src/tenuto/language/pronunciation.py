@@ -176,10 +176,10 @@ class _Reader:
                 readings = _mixed(readings, read(start, end, language, not usual), differs)
             gaps = list(routing.gaps(readings, start, end))
             between = [marked[left:right] for left, right in gaps]
-            for (left, _), gap in zip(gaps, between, strict=True):
-                if gap and (span := punctuation.unspoken_span(gap)):
-                    first, last = left + span[0], left + span[1]
-                    unspoken.append(Unspoken(text[first:last], paragraph.origin.place(first)))
+            unspoken += (
+                Unspoken(text[first:last], paragraph.origin.place(first))
+                for first, last in punctuation.unspoken(marked, gaps)
+            )
             if readings:
                 units = _units(paragraph, readings, marks, between, respelt)
                 spoken.append(Sentence(text[start:end], start, language, tuple(units)))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from tenuto.language.detection import LATIN
@@ -38,6 +38,10 @@ _SYMBOL_OF = {
     for character in characters
 }
 _SILENT = "-‐‑－_/／'’·・‧•◦▪～〜¿¡"
+# Left unread, 3/4 would be heard as "three four", -5 as "five" and ～5 as exactly five.
+_SIGN_OF_FIGURES = re.compile(
+    r"(?<=\d)(?:[-‐‑－–_·・‧•/／～〜]| [/／～〜] )\d|(?<![A-Za-z\d])\s?[－～〜]\d|\s[-–]\d|(?<=[A-Za-z\d])[/／－][A-Za-z\d]"
+)
 _DOTS = re.compile(r"\.(?: ?\.){2,}|。{3,}|·{3,}")
 _DASH = re.compile(r"[-－]{2,}|(?<=[\s,;:.!?])-(?=\s)|-(?=”)")
 _EMPTY_PAIR = re.compile(r"\(\)|“”")
@@ -103,6 +107,17 @@ def unspoken_span(gap: str) -> tuple[int, int] | None:
     """The part of the text between two units that is neither punctuation nor invisible."""
     found = [index for index, character in enumerate(gap) if not _is_silent(character)]
     return (found[0], found[-1] + 1) if found else None
+
+
+def unspoken(marked: str, gaps: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """What must be reported of the text between a sentence's units."""
+    for start, end in gaps:
+        if (gap := marked[start:end]) in ("", " "):
+            continue
+        if span := unspoken_span(gap):
+            yield start + span[0], start + span[1]
+        elif len(gap.strip()) == 1 and _SIGN_OF_FIGURES.match(marked, start):
+            yield (at := start + gap.index(gap.strip())), at + 1
 
 
 def _is_silent(character: str) -> bool:

@@ -33,13 +33,15 @@ _STARTER = re.compile(
 )
 _TITLE = re.compile(
     r"(?<![A-Za-z])(?:(?=[A-Z])(?i:Mr|Mrs|Ms|Dr|Messrs|Mme|Mlle|Prof|Rev|Hon|Capt|Col|Gen|Lt|Lieut|Sgt|Maj|Gov|Sen|Mt)"
-    r"|Sts|Ste|Asst|[Aa]pprox"
-    r"|mrs?|dr|vs?|cf|viz|[Vv]ols?|[Ee]\.g|[Ii]\.e)$"
+    r"|Sts|Ste|Asst|TUES?|THURS?|FRI|[Aa]pprox"
+    r"|mrs?|dr|prof|incl|excl|vs?|cf|viz|[Vv]ols?|[Ee]\.g|[Ii]\.e)$"
 )
+_TIME_OF_DAY = re.compile(r"(?<![A-Za-z])(?i:[ap]\.m)$")
 # Old money, scripture and references, which go on in figures: "3s. 6d.", "Matt. 5:9", "Fig. 2".
 _BEFORE_FIGURES = re.compile(
     r"\d[ls]\. \d\d?[sd]\b|\b[A-Z][a-z]{1,4}\. \d+:\d+(?!\d| ?[ap]\.?m)"
-    r"|\b(?:Rs|Figs?|Chap|Art|Apt|Sec|(?i:nos|pp|ch|eq|para|op|pt|ext|tel|ver|est))\. \d"
+    r"|\b(?:Rs|Figs?|Chap|Art|Sec|(?i:nos|pp|ch|eq|para|op|pt|ext|tel|ver|est|apt|ste|rm|rte|exp|ref|sect|cl|hwy|bldg"
+    r"|incl|excl|avg|acct|jan|feb|apr|jun|jul|aug|sept?|oct|nov|dec)|MAR|NO)\. \d"
 )
 # sentencex ignores case, and so takes "me." for Maine. Before a name, a small word is only a word.
 _SMALL_WORD = re.compile(r"(?<![\w.])[a-z]+(?: I)?$")
@@ -79,7 +81,7 @@ def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     first = opening.end() if opening else end.end()
     following = text[first : first + 1]
     before = text[max(start, end.start() - _WINDOW) : end.start()]
-    if not before.strip("“(「『 ") or not following or text[end.end()] in ",;:，、；：":
+    if not before.strip("“(「『 ") or not following or text[end.end()] in ",;:，、；：=":
         return False
     if is_quoted and _CHINESE_TAG.match(text, end.end()):
         return False
@@ -90,6 +92,8 @@ def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     is_chinese = bool(_HAN.match(following) or _HAN.match(before[-1]))
     trails_off = stop[-1] in "…—-" or stop.endswith(("..", ". ."))
     if is_chinese and (is_quoted or not trails_off):
+        if stop == "." and _TIME_OF_DAY.search(before):
+            return False
         return stop != "." or bool(end["space"] and not _TITLE.search(before)) or not following.isascii()
     if following.islower() or not (end["space"] or end["dash"]):
         return False

@@ -12,17 +12,20 @@ from tenuto.language.english.normalise.rule import (
     table,
 )
 
-RULES = Rules()
+RULES = Rules(in_prose=True)
 
 _LEADING = table(
     "Mr Mister, Mrs Missus, Messrs Messieurs, Mme Madame, Mlle Mademoiselle, Capt Captain, Lt Lieutenant,"
     "Lieut Lieutenant, Sgt Sergeant, Cpl Corporal, Pvt Private, Cmdr Commander, Supt Superintendent,"
     "vs versus, Vs Versus, approx approximately, Approx Approximately, viz namely, cf compare, Cf Compare,"
-    "Sts Saints, Asst Assistant, e.g for example, E.g For example, i.e that is, I.e That is"
+    "mr mister, mrs missus, APPROX approximately, Sts Saints, Asst Assistant, e.g for example, E.g For example, i.e that is, I.e That is"
 )
 _MAY_END = table(
     "Jr Junior, Esq Esquire, Ltd Limited, Inc Incorporated, Corp Corporation, Bros Brothers,"
-    "Dept Department, dept department, Govt Government, govt government, Blvd Boulevard, Hwy Highway,"
+    "Dept Department, dept department, Govt Government, govt government, Bldg Building, bldg building,"
+    "Blvd Boulevard, blvd boulevard, BLVD Boulevard, Hwy Highway, hwy highway, HWY Highway, Pkwy Parkway,"
+    "pkwy parkway, PKWY Parkway, ltd limited, LTD Limited, INC Incorporated, CORP Corporation, DEPT Department,"
+    "jr junior, JR Junior, ETC et cetera, avg average, Avg Average, appt appointment, acct account, Acct Account,"
     "etc et cetera, Etc Et cetera, Assn Association, misc miscellaneous, ibid ibid, Ibid Ibid, Ph.D P H D,"
     "PhD P H D"
 )
@@ -32,12 +35,20 @@ _TITLES = table(
     "Insp Inspector, Det Detective, Mt Mount, Ft Fort, Rt Right, Wm William, Geo George, Chas Charles,"
     "Thos Thomas, Jas James, Benj Benjamin, Robt Robert, Ste Sainte, Atty Attorney, Cdr Commander"
 )
-_AFTER_NAME = table("Ave Avenue, Rd Road, Ln Lane, Sq Square, Co Company, Sr Senior, Univ University")
+_STREETS = table(
+    "St Street, Dr Drive, Ave Avenue, Av Avenue, Rd Road, Ln Lane, Sq Square, Ct Court, Pl Place, Ter Terrace,"
+    "Terr Terrace, Cir Circle, Cres Crescent, Trl Trail, Expy Expressway, Fwy Freeway, Tpke Turnpike"
+)
+_AFTER_NAME = table("Co Company, Sr Senior, Univ University") | {
+    short: _STREETS[short] for short in _STREETS.keys() - {"St", "Dr", "Av", "Ter", "Cir"}
+}
+_DOTTED = table("inc incorporated, corp corporation, prof professor, dr doctor, incl including, excl excluding")
 _EITHER = {"Dr": ("Doctor", "Drive"), "St": ("Saint", "Street")}
 _BEFORE_NUMBER = table(
     "no number, nos numbers, p page, pp pages, vol volume, vols volumes, ch chapter, chap chapter,"
     "fig figure, figs figures, sec section, art article, eq equation, para paragraph, op opus,"
-    "apt apartment, pt part, ext extension, tel telephone, ver version, est established"
+    "apt apartment, pt part, ext extension, tel telephone, ver version, est established, ste suite, rm room,"
+    "rte route, exp expires, ref reference, sect section, cl clause"
 )
 _SCRIPTURE = table(
     "Gen Genesis, Ex Exodus, Exod Exodus, Lev Leviticus, Num Numbers, Deut Deuteronomy, Ps Psalm,"
@@ -78,6 +89,36 @@ def _state(spot: Spot) -> str | None:
     return _STATES[spot[1]] if placed else None
 
 
+@RULES.on(rf"(?:[NS][EW]|[NSEW]){END}(?!\.[A-Z]|')(?:\.(?= [A-Z0-9]))?")
+def _street_side(spot: Spot) -> str | None:
+    street = rf"(?i:{any_of(*_STREETS, *_STREETS.values(), 'Blvd', 'Boulevard', 'Broadway')})\b"
+    before = spot.follows(r"\b[0-9]{1,5} ") and spot.precedes(rf" (?:[0-9]+(?i:st|nd|rd|th)\b|(?:[A-Z]\w+ ){{0,2}}{street})")
+    numbered = spot.precedes(rf" [0-9]+(?:st|nd|rd|th) {street}")
+    after = spot.follows(rf"[0-9].* {street}\.?,? ") and not spot.precedes(_NAME)
+    return " ".join(_COMPASS[side] for side in spot[0].rstrip(".")).title() if before or numbered or after else None
+
+
+@RULES.on(rf"((?i:{any_of(*_STREETS)})){END}(?!'){STOP}")
+def _street_in_any_case(spot: Spot) -> str | None:
+    """Without its capital, or all in capitals, it needs a house number or the like."""
+    short = spot[1]
+    if short in ("St", "Dr") or (short in ("ST", "DR", "st", "dr") and spot.precedes(r" (?!apt|suite|APT|SUITE)[A-Z]{2}")):
+        return None
+    word = "[A-Z]+" if short.isupper() else "[A-Za-z]+"
+    name = rf"(?:(?!(?i:{FUNCTION_WORD})){word}\.?|[0-9]+(?i:st|nd|rd|th)) "
+    numbered = spot.follows(rf"\b[0-9]{{1,5}}[A-Za-z]? (?:{name}){{1,3}}|[0-9](?i:st|nd|rd|th) ")
+    placed = short in ("st", "ave", "rd", "ln") and spot.follows(rf"\b(?:on|at|down|along|off|to|near|from|onto) (?:{name}){{1,2}}|\b[A-Z][a-z]+ ")
+    is_unit = short in ("sq", "ct") and not spot[0].endswith(".") and not spot.precedes(",|$")
+    return _STREETS[short.title()] if (numbered or placed) and not is_unit and not spot.precedes(" ?(?:ft|mi?|km)\\b") else None
+
+
+@RULES.on(rf"({any_of(*_DOTTED)})\.(?= )|(inc|corp)(?=\.)")
+def _dotted_word(spot: Spot) -> str | None:
+    if spot[1] == "inc" and spot.precedes(" (?i:vat|tax|gst)"):
+        return "including"
+    return _DOTTED[spot[1] or spot[2]]
+
+
 @RULES.on(rf"(?:(?:[NSEW]\.)?[NS]\.[EW]|[NSEW]){END}(?!\.[A-Z]|'){STOP}")
 def _compass(spot: Spot) -> str | None:
     letters = spot[0].replace(".", "")
@@ -113,7 +154,7 @@ def _after_name(spot: Spot) -> str | None:
 def _before_number(spot: Spot) -> str | None:
     short = spot[1].lower()
     roman = short in ("vol", "vols", "ch", "chap", "pp", "pt") and spot.precedes(r" (?:[IVXL]+|[ivxl]+)\b")
-    if not (spot.precedes(r" ?[0-9]") or roman) or spot[1] == "P":
+    if not (spot.precedes(r" ?#?[0-9]") or roman) or spot[1] == "P":
         return None
     if spot[1] in ("no", "art", "fig", "figs", "chap") and spot.follows(
         r"\b(?:said|says?|was|is|answered|replied|or|of|an?|the|old|modern),? "

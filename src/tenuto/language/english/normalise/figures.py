@@ -1,46 +1,21 @@
-"""Digits that are not dates, times or money, and the signs between them."""
+"""Plain numbers, ordinals and fractions."""
 
-import re
 import unicodedata
+from math import gcd
 
 from tenuto.language import powers
-from tenuto.language.english.normalise import numbers
-from tenuto.language.english.normalise.measures import COUNTED, MEASURED
+from tenuto.language.english.normalise import codes, numbers
+from tenuto.language.english.normalise.arithmetic import in_equation
+from tenuto.language.english.normalise.measures import MEASURED, UNIT
 from tenuto.language.english.normalise.rule import END, FRACTIONS, NUMBER, Rules, Spot
 
 RULES = Rules()
 
 _DENOMINATORS = {*range(2, 11), 12, 16, 20, 32, 64, 100, 1000}
+_PAIRS = {(24, 7), (20, 20), (9, 11), (7, 7), (7, 11)}  # which are said without their slash
+_RATED = r"(?i:\b(?:scor(?:e[ds]?|ing)|rat(?:ed|ing)|marks?|got|solid|g[ai]ves? it)(?: of| it| an?)?:?) "
+_VALUED = r"(?i:\b(?:is|equals|than|about|near|nearly|approximately|exactly|fraction|probability|ratio)(?: of)?) "
 _AFTER_WHOLE = r"(?<![0-9/.])[0-9]{1,3}[ -]?"
-
-
-@RULES.on(
-    r"(?:(?:\+[0-9]{1,3}|1)[ .-])?(?:\([0-9]{3}\) ?|[0-9]{3}[.-])[0-9]{3}[.-][0-9]{4}(?![0-9])"
-    r"|\+[0-9]{1,3}(?:[ -][0-9]{2,6}){2,5}(?![0-9])|0[0-9]{2,4}(?: [0-9]{3,4}){2}(?![0-9])"
-)
-def _telephone(spot: Spot) -> str:
-    return ("plus " if spot[0][0] == "+" else "") + numbers.digits(spot[0], "oh" if spot.british else "zero")
-
-
-@RULES.on(r"[0-9]{1,6}(?:-[0-9]{1,12}){1,5}(?![0-9])|(?<=\b[A-Z]{2} )[0-9]{5}(?![0-9])")
-def _serial(spot: Spot) -> str | None:
-    """An ISBN, an account number or a postal code: too long and too ragged to be an amount or a range."""
-    groups = spot[0].split("-")
-    postal = len(groups) == 1 and spot.follows(", [A-Z]{2} ")
-    ragged = len(groups) > 1 and any(len(group) > 5 and not group.endswith("00") for group in groups)
-    chained = len(groups) > 2 and any(len(group) > 2 for group in groups)
-    return numbers.digits(spot[0]) if postal or ragged or chained else None
-
-
-@RULES.on(r"[0-9]{3}-[0-9]{4}(?![0-9])")
-def _local_telephone(spot: Spot) -> str | None:
-    called = spot.follows(r"(?i:\b(?:call|dial|phone|tel|fax|number)\b).{0,20}")
-    span = (
-        spot[0][2] == spot[0][-1] == "0"
-        or spot.precedes(f"{MEASURED}|{COUNTED}")
-        or spot.follows(r"\(|from ")
-    )
-    return _telephone(spot) if called or not span else None
 
 
 @RULES.on(r"[0-9]{1,4}(?:\.[0-9]{1,5}){2,7}(?![0-9])")
@@ -70,19 +45,64 @@ def _fraction_bar(spot: Spot) -> str:
     return "over"
 
 
-@RULES.on(rf"(?<![0-9]/)([1-9][0-9]?)/([0-9]{{1,4}})(?:st|nd|rd|th)?s?{END}(?![/.,][0-9])|[{FRACTIONS}]")
-def _fraction(spot: Spot) -> str | None:
-    top, bottom = map(int, re.findall("[0-9]+", unicodedata.normalize("NFKC", spot[0])))
-    rated = spot.follows(
-        r"(?i:\b(?:scor(?:e[ds]?|ing)|rat(?:ed|ing)|marks?|g[ai]ves? it)(?: of| it| an?)?:?) "
-    )
-    if top <= bottom and "/" in spot[0] and (rated or spot.precedes(" stars")) and not spot.precedes(" of "):
-        return f"{numbers.cardinal(top)} out of {numbers.cardinal(bottom)}"
-    if top >= bottom or bottom not in _DENOMINATORS:
-        return None
+@RULES.on(f"[{FRACTIONS}]")
+def _vulgar_fraction(spot: Spot) -> str:
+    top, bottom = map(int, unicodedata.normalize("NFKC", spot[0]).split("⁄"))
+    return _proper(spot, top, bottom)
+
+
+def _proper(spot: Spot, top: int, bottom: int) -> str:
     if top == 1 and spot.follows(r"\b[Aa]n? "):
         return numbers.fraction(top, bottom).removeprefix("one ")
     return numbers.fraction(top, bottom, after_whole=bool(spot.follows(_AFTER_WHOLE)))
+
+
+@RULES.on(rf"(?<![0-9]/)([1-9][0-9]{{0,2}})/([1-9][0-9]{{0,3}})(?:st|nd|rd|th)?s?(?:{END}|(?={UNIT}\b))(?![/.,][0-9])")
+def _fraction(spot: Spot) -> str | None:
+    top, bottom = int(spot[1]), int(spot[2])
+    if spot.precedes(" (?:time|meter|metre)\\b") and bottom in (2, 4, 8):
+        link = " "
+    elif top <= bottom and (spot.follows(_RATED) or spot.precedes(" stars| would")) and not spot.precedes(" of "):
+        link = " out of "
+    elif top <= bottom and spot.follows(r"(?i:\b(?:page|part|step|slide|episode|question)) "):
+        link = " of "
+    elif spot.follows(r"(?i:\bodds(?: of| are| were)?) ") or spot.precedes(" (?:favou?rite|outsider|shot|odds)"):
+        link = " to "
+    elif top < bottom and bottom in _DENOMINATORS and top < 20:
+        return _proper(spot, top, bottom)
+    elif top < 20 and 1 < bottom < 5 and gcd(top, bottom) == 1:
+        return numbers.fraction(top, bottom)
+    else:
+        return None
+    return numbers.cardinal(top) + link + numbers.cardinal(bottom)
+
+
+@RULES.on("/")
+def _slash(spot: Spot) -> str | None:
+    """Between figures it is said, since two numbers side by side would be heard as one."""
+    gap = " " if spot.follows(" ") else ""
+    left, right = spot.follows(rf"({NUMBER}){gap}"), spot.precedes(rf"{gap}({NUMBER})")
+    is_sum = in_equation(spot)
+    if not (left and right):
+        after_value = spot.follows(rf"(?:(?<![A-Za-z'])[0-9]*[a-vx-zΑ-ω]|[0-9)²³!]){gap}")
+        before_value = spot.precedes(rf"{gap}(?:[0-9(√Α-ω]|[a-z](?![A-Za-z']))")
+        is_short = spot.follows(r"\b[bcnpy]") and spot.precedes("[acnow]")  # b/c, c/o, y/n
+        if (after_value and before_value and not is_short) or (is_sum and spot.follows(r"[\w)] ?")):
+            return "over"
+        return "slash" if spot.follows(rf"[0-9]%?{gap}") and spot.precedes(rf"{gap}[-+$£€.]?[0-9]") else None
+    if is_sum:
+        return "divided by" if gap else "over"
+    top, bottom = numbers.value(left[1]), numbers.value(right[1])
+    is_chain = spot.follows(r"[0-9]/[0-9.]+") or spot.precedes(r"[0-9.]+/[0-9]")
+    is_season = 1000 < top < 2100 and str(int(top) + 1).endswith(right[1])
+    if not (gap or is_chain) and (is_season or (top, bottom) in _PAIRS or (top + bottom == 100 and top % 5 == 0)):
+        return None
+    if top <= bottom and (bottom in (5, 10, 20, 50, 100) or spot.follows(_RATED + NUMBER + gap)) and not is_chain:
+        return "out of"
+    may_be_date = min(top, bottom) <= 12 and max(top, bottom) <= 31 and top % 1 == bottom % 1 == 0
+    is_share = spot.precedes(rf"{gap}{NUMBER}(?: of |{MEASURED})") or spot.follows(rf"{_VALUED}{NUMBER}{gap}")
+    is_reference = is_chain or "0" in (left[1][0], right[1][0]) or 1900 < max(top, bottom) < 2100
+    return "slash" if is_reference or (may_be_date and not is_share) else "over"
 
 
 @RULES.on(rf"([0-9]{{1,4}})'?s{END}")
@@ -90,28 +110,10 @@ def _plural(spot: Spot) -> str:
     return numbers.plural(numbers.in_pairs(int(spot[1])))
 
 
-@RULES.on(rf"{NUMBER}|(?<![\w.,)\]'\"”!?])\.[0-9]{{1,24}}")
+@RULES.on(rf"[0-9]{{1,24}}·[0-9]{{1,24}}(?![0-9·]| ?=|[⁰¹²³⁴-⁹⁻^])|{NUMBER}|(?<![\w.,)\]'\"”!?])\.[0-9]{{1,24}}")
 def _number(spot: Spot) -> str:
     written = spot[0]
-    if not written.isdigit():
-        return numbers.decimal(written, spot.british)
-    if written[0] == "0" and len(written) > 1:
-        return numbers.digits(written, "oh" if len(written) < 5 else "zero")
-    if not spot.precedes(MEASURED):
-        code = spot.follows(
-            r"(?i:\b(?:call|dial|dialed|dialled|called|code|pin|zip|p\.? ?o\.? box|extension|ext\.?)(?: is)?:?) "
-        )
-        if (len(written) > 2 and code and not spot.precedes(COUNTED)) or (
-            len(written) > 8 and not written.endswith("000")
-        ):
-            return numbers.digits(written)
-        label = spot.follows(r"(?i:\b(?:room|flight|suite|route|apartment|boeing)) |[A-Z]-?")
-        house = spot.precedes(
-            r"[A-Zp]?(?: [A-Z][a-z]+){1,2} (?:Street|St|Avenue|Ave|Road|Rd|Drive|Lane)\b|p\b"
-        )
-        if len(written) <= 4 and (label or house):
-            return numbers.in_pairs(int(written))
-    return numbers.decimal(written, spot.british)
+    return (written.isdigit() and codes.label(spot)) or numbers.decimal(written.replace("·", "."), spot.british)
 
 
 @RULES.on(rf"(?<=[0-9])bn{END}")
@@ -125,47 +127,7 @@ def _multiple(spot: Spot) -> str | None:
     return "times" if compared else None
 
 
-@RULES.on("[-–−]")
-def _dash(spot: Spot) -> str | None:
-    if not spot.precedes(rf" ?[$£€]?\.?[0-9{FRACTIONS}]"):
-        return "minus" if spot[0] == "−" else None
-    left = spot.follows(
-        rf"(?P<chain>[A-Za-z0-9][-–]|[A-Za-z])?(?P<last>{NUMBER})(?:%|°[CF]?|s|th|st|[nr]d| ?[ap]\.?m\.?)?"
-    )
-    if spot[0] == "−" or (spot.follows("[0-9] ") and spot.precedes(" [0-9.]+ ?=")):
-        return "minus"
-    if not left:
-        if spot.follows(r"[0-9] ") and spot.precedes(" "):
-            return "to" if spot.follows(r"\b[12][0-9]{3} ") and spot.precedes(r" [12][0-9]{3}\b") else None
-        return "minus" if spot.follows(r"(?:^|[\s(=\[])") and not spot.precedes(" ") else None
-    right = spot.precedes(rf"[$£€]?({NUMBER})(?P<chain>[-–/][0-9])?")
-    if not right or left["chain"] or right["chain"]:
-        return None
-    if spot[0] == "-" and (left["last"] == right[1] != "00" or (left["last"], right[1]) == ("24", "7")):
-        return None
-    return "and" if spot.follows(r"\b[Bb]etween \S+") else "to"
-
-
-@RULES.on(r"(?<=[0-9])[:x](?=[0-9])|(?<=[0-9] )[x*](?= [0-9])")
-def _ratio(spot: Spot) -> str | None:
-    if spot[0] != ":":
-        return "times" if spot[0] == "*" or spot.precedes(" ?[0-9.]+ ?=") else "by"
-    verse = spot.follows(r"[\w.],? [A-Z][a-z]+\.? [0-9]+|(?:^|\()[A-Z][a-z]+\.? [0-9]+")
-    return "" if verse else "to"
-
-
-@RULES.on(rf"{powers.EXPONENT}|\^-?[0-9]{{1,3}}")
-def _power(spot: Spot) -> str | None:
-    before = spot.follows(".*")
-    is_marked = spot[0][0] in "^⁻" and spot.follows(r"[\w)]")  # no note's mark opens with these
-    if not (is_marked or (before and powers.bears_power(before[0], spot[0]))):
-        return None
-    if spot[0] == "ⁿ":
-        return "to the power of N"
-    return numbers.power(int(powers.plain(spot[0]).lstrip("^")))
-
-
-@RULES.on("(?<=[A-Za-zΑ-ω0-9)])[₀-₉]{1,3}")
-def _subscript(spot: Spot) -> str:
-    name = "base " if spot.follows(r"[0-9]|\blog") else ""
-    return name + numbers.cardinal(int(powers.plain(spot[0])))
+@RULES.on("(?<=[0-9])(?::(?=[0-9])| : (?=[0-9]))")
+def _ratio(spot: Spot) -> str:
+    verse = spot.follows(r"[\w.],? [A-Z][a-z]+\.? [0-9]+|(?:^|\()(?:[123] )?[A-Z][a-z]+\.? [0-9]+")
+    return "" if verse and not spot.follows(r"(?i:\b(?:ratio|scale|odds|mix|dilute)) [0-9]+") else "to"

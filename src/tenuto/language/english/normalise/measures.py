@@ -1,4 +1,4 @@
-"""Money and units, whose names are said after the amount and agree with it."""
+"""Units, whose names are said after the amount and agree with it."""
 
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.rule import (
@@ -6,6 +6,7 @@ from tenuto.language.english.normalise.rule import (
     FRACTIONS,
     FUNCTION_WORD,
     NUMBER,
+    SCALE,
     Rules,
     Spot,
     any_of,
@@ -16,13 +17,6 @@ from tenuto.language.powers import EXPONENT
 RULES = Rules()
 
 # A tilde stands where the plural takes an s; a bar parts an irregular singular from its plural.
-_CURRENCIES = table(
-    "$ dollar~, US$ U S dollar~, A$ Australian dollar~, AU$ Australian dollar~, C$ Canadian dollar~,"
-    "CA$ Canadian dollar~, NZ$ New Zealand dollar~, HK$ Hong Kong dollar~, R$ Brazilian real~, £ pound~,"
-    "€ euro~, ¥ yen, ₹ rupee~, ₽ ruble~, ₩ won, ₿ bitcoin"
-)
-_CHANGE = {"$": "cent~", "€": "cent~", "£": "penny|pence"}
-_SCALES = table("k thousand, m million, mn million, b billion, bn billion, t trillion, tn trillion")
 _UNITS = table(
     "kg kilogram~, kgs kilogram~, g gram~, mg milligram~, μg microgram~, mcg microgram~, lb pound~,"
     "lbs pound~, oz ounce~, km kilometer~, m meter~, cm centimeter~, mm millimeter~, μm micrometer~,"
@@ -38,44 +32,39 @@ _UNITS = table(
     "px pixel~, kbps kilobit~ per second, Mbps megabit~ per second, Gbps gigabit~ per second, ° degree~,"
     "°C degree~ Celsius, °F degree~ Fahrenheit, °N degree~ north, °S degree~ south, °E degree~ east,"
     "qt quart~, pt pint~, cwt hundredweight, ℔ pound~, doz dozen, dL deciliter~, cal calorie~,"
-    "psi pound~ per square inch, °W degree~ west, ¢ cent~, € euro~, $ dollar~, £ pound~"
+    "psi pound~ per square inch, °W degree~ west, ¢ cent~,"
+    "Tbsp tablespoon~, Tbs tablespoon~, tbs tablespoon~, Kg kilogram~, KG kilogram~, Km kilometer~, ng nanogram~,"
+    "μL microliter~, μl microliter~, cl centiliter~, cc cubic centimeter~, mol mole~, mmol millimole~, μmol micromole~,"
+    "mM millimolar, μM micromolar, nM nanomolar, mmHg millimeter~ of mercury, Pa pascal~, hPa hectopascal~,"
+    "MPa megapascal~, GPa gigapascal~, atm atmosphere~, kN kilonewton~, Nm newton meter~, MJ megajoule~,"
+    "eV electron volt~, keV kilo electron volt~, MeV mega electron volt~, GeV giga electron volt~, mV millivolt~,"
+    "mW milliwatt~, Wh watt hour~, GWh gigawatt hour~, TWh terawatt hour~, Ah amp hour~, μA microamp~, kΩ kilo ohm~,"
+    "MΩ mega ohm~, μF microfarad~, nF nanofarad~, pF picofarad~, THz terahertz, PB petabyte~, Mb megabit~, Gb gigabit~,"
+    "KiB kibibyte~, MiB mebibyte~, GiB gibibyte~, Kbps kilobit~ per second, kmh kilometer~ per hour, kt knot~,"
+    "kts knot~, ppb part~ per billion, wk week~, wks week~, mo month~, mos month~, pts point~, pcs piece~,"
+    "sqft square foot|square feet, sqm square meter~, dpi dot~ per inch, wpm word~ per minute"
 )
 _PER = table(
     "h hour, hr hour, hour hour, s second, sec second, min minute, day day, night night, wk week, week week,"
     "mo month, month month, yr year, year year, kg kilogram, g gram, lb pound, oz ounce, L liter, l liter,"
-    "dL deciliter, ml milliliter, mL milliliter, gal gallon, km kilometer, mile mile, person person"
+    "dL deciliter, ml milliliter, mL milliliter, gal gallon, km kilometer, mile mile, person person,"
+    "m meter, cm centimeter, ft foot, mi mile, mol mole, kWh kilowatt hour, GB gigabyte, d day, bbl barrel, pp person"
 )
 _KINDS = {"sq": "square", "cu": "cubic", "fl": "fluid"}
-_POWERS = {"²": "square ", "³": "cubic "}
+_POWERS = {"²": "square ", "³": "cubic ", "2": "square ", "3": "cubic "}
 _DOTTED = (
-    "lb",
-    "lbs",
-    "oz",
-    "ft",
-    "in",
-    "yd",
-    "yds",
-    "mi",
-    "min",
-    "sec",
-    "hr",
-    "hrs",
-    "tsp",
-    "tbsp",
-    "gal",
-    "qt",
-    "pt",
-    "cwt",
-    "doz",
-)
+    "lb", "lbs", "oz", "ft", "in", "yd", "yds", "mi", "min", "mins", "sec", "hr", "hrs", "tsp", "tbsp", "Tbsp", "gal",
+    "qt", "pt", "cwt", "doz",
+)  # fmt: skip
+_LENGTHS = ("m", "cm", "mm", "km", "ft", "in", "yd", "mi")
+_EXTENT = r" ?(?:[x×] ?[0-9]|(?:wide|long|tall|high|deep|thick|apart|across|square|diameter|in diameter|by [0-9]))"
+_SIZE = rf"(?:{NUMBER}(?:[ -]?[0-9]*/[0-9]+| ?[{FRACTIONS}])?|[{FRACTIONS}])"
 
-_CURRENCY = any_of(*_CURRENCIES)
-_SCALE = r"(?i:thousand|million|billion|trillion)\b"
-_AMOUNT = rf"(?:{NUMBER}|\.[0-9]{{1,2}})"
+UNIT = any_of(*_UNITS)
 
 # What, after a number, shows that it is a quantity: surely, or probably.
 MEASURED = (
-    rf"(?: ?(?:%|{any_of(*(unit for unit in _UNITS if unit not in ('in', 's', 'pt')))}{END})|[ -](?:{_SCALE}|"
+    rf"(?: ?(?:%|{any_of(*(unit for unit in _UNITS if unit not in ('in', 's', 'pt', 'mo')))}{END})|[ -](?:{SCALE}|"
     r"(?:per ?cent|feet|foot|inches|(?:mile|yard|(?:kilo)?met(?:er|re)|acre|ton|tonne|pound|dollar|"
     r"degree|time|year|day|hour|minute|second)s)\b))"
 )
@@ -85,13 +74,13 @@ COUNTED = (
 )
 
 
-def _inflect(name: str, singular: bool) -> str:
+def inflect(name: str, singular: bool) -> str:
     if "|" in name:
         return name.split("|")[not singular]
     return name.replace("~", "" if singular else "s")
 
 
-def _is_adjective(spot: Spot, amount: str = "") -> bool:
+def is_adjective(spot: Spot, amount: str = "") -> bool:
     """Whether the amount describes a noun, as in "a $20 bill", where its unit is singular."""
     if spot.precedes(r" (?:bill|note|coin)s?\b"):
         return True
@@ -108,64 +97,6 @@ def _is_adjective(spot: Spot, amount: str = "") -> bool:
     return bool(determined and noun and not spot.follows(rf"\b(?:for|of|at|to|by|was|is|about) {amount}"))
 
 
-@RULES.on(rf"({_CURRENCY}) ?({_AMOUNT})(?:[-–]{_CURRENCY}?({_AMOUNT}))?(?:((?i:{any_of(*_SCALES)})){END})?")
-def _money(spot: Spot) -> str:
-    name = _CURRENCIES[spot[1]]
-    amounts = [amount for amount in (spot[2], spot[3]) if amount]
-    words = " to ".join(numbers.decimal(amount, spot.british) for amount in amounts)
-    if spot.precedes(f"[ -]{_SCALE}"):
-        return words  # the currency is said with the scale
-    adjective = _is_adjective(spot)
-    if spot[4]:
-        return f"{words} {_SCALES[spot[4].lower()]} {_inflect(name, adjective)}"
-    if spot.precedes(r" (?:dollar|pound|euro)s?\b"):
-        return words
-    prices = [_price(amount, spot, adjective) for amount in amounts]
-    return " to ".join(prices) if "." in spot[0] or not spot[3] else f"{words} {_inflect(name, adjective)}"
-
-
-def _price(amount: str, spot: Spot, adjective: bool) -> str:
-    name, change = _CURRENCIES[spot[1]], _CHANGE.get(spot[1][-1])
-    whole, _, part = amount.replace(",", "").partition(".")
-    if len(part) > 2 or (part and not change):
-        return f"{numbers.decimal(amount, spot.british)} {_inflect(name, adjective)}"
-    large, small = int(whole or 0), int(part.ljust(2, "0"))
-    said = []
-    if large or not small:
-        said.append(f"{numbers.cardinal(large, spot.british)} {_inflect(name, adjective or large == 1)}")
-    if small and change:
-        said.append(f"{numbers.cardinal(small)} {_inflect(change, adjective or small == 1)}")
-    return " and ".join(said)
-
-
-@RULES.on(_SCALE)
-def _scale(spot: Spot) -> str | None:
-    amount = rf"({_CURRENCY}) ?{_AMOUNT}(?:[-–]{_CURRENCY}?{_AMOUNT})?[ -]"
-    money = spot.follows(amount)
-    if not money or spot.precedes(r" (?:dollar|pound|euro)s?\b"):
-        return None
-    return f"{spot[0].lower()} {_inflect(_CURRENCIES[money[1]], _is_adjective(spot, amount))}"
-
-
-@RULES.on(rf"/({any_of(*_PER)}){END}")
-def _price_per(spot: Spot) -> str | None:
-    return f"per {_PER[spot[1]]}" if spot.follows(rf"{_CURRENCY} ?{_AMOUNT}[kKmM]?|[0-9]¢") else None
-
-
-@RULES.on(rf"([0-9]{{1,2}}(?=[sdp])|[0-9][0-9,]{{0,9}}(?=l\.))([lsdp]){END}(\.(?= ?[0-9a-z]|,))?")
-def _old_money(spot: Spot) -> str | None:
-    # A stop in mid-sentence tells these from litres, decades and "the 2d of May".
-    dotted = spot[3] and not spot.follows(r"(?i:\b(?:the|his|her|their|my|early|late)) |[-']")
-    if spot[2] == "l":
-        name = "pound~" if dotted and not spot.precedes(" of ") else ""
-    elif spot[2] == "s":
-        priced = spot.precedes(rf" ?[0-9]{{1,2}}d{END}") or spot.follows(r"£[0-9,]+\.? |[0-9]l\. ")
-        name = "shilling~" if dotted or priced else ""
-    else:
-        name = _CHANGE["£"] if spot[2] == "p" or dotted or spot.follows(r"[0-9]s\.? ?") else ""
-    return f"{numbers.decimal(spot[1], spot.british)} {_inflect(name, spot[1] == '1')}" if name else None
-
-
 @RULES.on(r"([0-9]{1,2})['′] ?(1[01]|[0-9])(?![0-9])(?:[\"”″]|'')?(?!s)")
 def _height(spot: Spot) -> str | None:
     if spot.follows("° ?") or (" " in spot[0] and spot[0][-1].isdigit()):
@@ -173,38 +104,79 @@ def _height(spot: Spot) -> str | None:
     return f"{numbers.cardinal(int(spot[1]))} foot {numbers.cardinal(int(spot[2]))}"
 
 
-@RULES.on(r"(?<=[0-9])(?:″|′|''|['\"”])")
+@RULES.on(rf"(?<=[0-9{FRACTIONS}])(?:″|′|''|['\"”])")
 def _prime(spot: Spot) -> str | None:
     amount = spot.follows(rf"(°[0-9'′ ]*?)?({NUMBER})")
     single = spot[0] in "′'"
     if amount and amount[1]:
-        return _inflect("minute~" if single else "second~", amount[2] == "1")
-    if not amount or spot[0] not in "′″":  # far more often a closing quote
+        return inflect("minute~" if single else "second~", amount[2] == "1")
+    if spot[0] not in "′″" and not _is_length(spot):
         return None
-    return _inflect(_UNITS["ft" if single else "in"], amount[2] == "1" or _is_adjective(spot, NUMBER))
+    singular = (amount and amount[2] == "1" and not spot.follows("[.,/]1")) or _is_part(spot, "")
+    return inflect(_UNITS["ft" if single else "in"], bool(singular) or is_adjective(spot, _SIZE))
+
+
+def _is_length(spot: Spot) -> bool:
+    """A quotation mark after a number far more often closes a quotation."""
+    if spot.precedes("s") or spot.follows(r"\b(?:1[0-9]|20)[0-9]{2}|[A-Za-z][0-9]+|['\"“][0-9.,]+"):
+        return False
+    if spot.precedes(_EXTENT) or spot.follows(rf"['\"”] ?[x×] ?{_SIZE}"):
+        return True
+    is_quoted = spot.follows(r"(?:^|[\s(])['\"“][^'\"”]*")
+    return not is_quoted and bool(is_adjective(spot, _SIZE) or spot.precedes(" of ") or spot.follows("/[0-9]+"))
+
+
+def _is_part(spot: Spot, gap: str) -> bool:
+    """Whether the amount is less than one: "half inch"."""
+    return bool(spot.follows(rf"(?<![0-9])(?<![0-9][ -])(?:[1-7][/⁄](?:[2-8]|16)|[{FRACTIONS}]){gap}"))
+
+
+@RULES.on("/(?=[A-Za-z])|/(?<= /)(?= [a-z])")
+def _per(spot: Spot) -> str | None:
+    """The slash of $5/seat or 30 miles/hour."""
+    priced = spot.follows(rf"[$£€¥₹] ?{NUMBER}(?:[kKmM]| {SCALE})? ?|[0-9][¢%]")
+    rate = spot.follows(r"[0-9][kKM]?[ /]?[A-Za-zμ]+[²³]?(?:/[A-Za-z]+)?") and spot.precedes(rf"{any_of(*_PER)}{END}")
+    return "per" if priced or rate else None
+
+
+@RULES.on(rf"(?<=/)({any_of(*_PER)})([²³23])?{END}")
+def _per_unit(spot: Spot) -> str | None:
+    is_rate = spot.follows(rf"[0-9][kKM¢%]?(?:[ /]?[A-Za-zμ]{{2,}}[²³]?(?:/[A-Za-z]+)?)?/") and (
+        len(spot[1]) > 1 or not spot.follows(r"(?<![$£€0-9.,])[0-9.,]+/")
+    )
+    return _per_name(spot[1], spot[2]) if is_rate else None
+
+
+def _per_name(unit: str, power: str) -> str:
+    if power and unit not in _LENGTHS:
+        return f"{_PER[unit]} {'squared' if power in '²2' else 'cubed'}"
+    return _POWERS.get(power, "") + _PER[unit]
 
 
 @RULES.on(r"(sq|cu|fl)\b\.?")
 def _kind_of_unit(spot: Spot) -> str | None:
-    return _KINDS[spot[1]] if spot.precedes(rf" ?{any_of(*_UNITS)}\b") else None
+    return _KINDS[spot[1]] if spot.precedes(rf" ?{UNIT}\b") else None
 
 
 @RULES.on(
-    rf"(?<![A-Za-z])(?P<unit>{any_of(*_UNITS)})(?P<power>[²³])?"
-    rf"(?:/(?P<per>{any_of(*_PER)})(?P<squared>²)?)?(?:(?<=°)(?![A-Za-z])|{END})(?!'[a-z]|\.[A-Za-z])"
+    rf"(?<![A-Za-z])(?P<unit>{UNIT})(?P<power>[²³]|\^?[23](?![.,]?[0-9]))?"
+    rf"(?:/(?P<per>{any_of(*_PER)})(?P<per_power>[²³]|\^?[23])?)?(?:(?<=°)(?![A-Za-z])|{END})(?!'[a-z]|\.[A-Za-z])"
     rf"(?:(?:{'|'.join(f'(?<={unit})' for unit in (*_DOTTED, ' m'))})\.(?= [a-z0-9×]|,))?"
 )
 def _unit(spot: Spot) -> str | None:
     amount = (
-        rf"(?<![A-Za-z0-9])(?:{NUMBER}[-–])?(?P<last>{NUMBER}(?:[{FRACTIONS}]|{EXPONENT})?|[{FRACTIONS}])"
+        rf"(?<![A-Za-z0-9])(?:{NUMBER}(?:[-–]|[x×]|[eE][-+]?))*"
+        rf"(?P<last>{NUMBER}(?:[{FRACTIONS}]| ?{EXPONENT}| {SCALE})?|[{FRACTIONS}])"
     )
     amount += r"(?P<gap>[ -]?)(?P<kind>(?:sq|cu|fl)\.? ?)?"
     number, unit = spot.follows(amount), spot["unit"]
-    if not number:
+    power = spot["power"].lstrip("^")
+    if not number or (power.isascii() and power and unit not in _LENGTHS):
         return None
     attached = not number["gap"]
     after_feet = spot.follows(rf"\bft\.?,? {NUMBER} ")
-    if unit == "in" and not (number["kind"] or spot[0].endswith(".") or attached or after_feet):
+    is_size = power or number["gap"] == "-" or spot.precedes(_EXTENT) and not spot.precedes(" (?:long|high|deep|square) [a-z]")
+    if unit == "in" and not (number["kind"] or spot[0].endswith(".") or attached or after_feet or is_size):
         return None
     if unit == "pt" and not spot.precedes(r"\.? (?:of|milk|cream|water|stock|beer)\b"):
         return None  # as often a point
@@ -212,11 +184,12 @@ def _unit(spot: Spot) -> str | None:
         return None  # a plural, as in "747s"
     if unit in ("W", "V", "L") and (spot.precedes(r"\.? [A-Z0-9]") or (attached and unit == "L")):
         return None  # an initial or a street
-    if unit == "m" and attached and spot.precedes(r" (?:people|users|copies|viewers|years|dollars|pounds)\b"):
+    if unit == "m" and attached and spot.precedes(r" (?:people|users|copies|viewers|years|dollars|pounds|euros|tonnes|tons|barrels|shares|homes|jobs|"
+        r"units|customers|subscribers|followers|views|visitors|passengers|votes|doses|households)\b"):
         return "million"
-    one = number["last"] in ("1", *FRACTIONS) or spot.follows(r"(?<![0-9] )\b[1-3][/⁄][2-8] ")
-    singular = bool(one or number["gap"] == "-" or _is_adjective(spot, amount))
-    per = f" per {_PER[spot['per']]}{' squared' if spot['squared'] else ''}" if spot["per"] else ""
+    one = (number["last"] == "1" and not spot.follows("[0-9][-–/]1 ?")) or _is_part(spot, " ?")
+    singular = bool(one or number["gap"] == "-" or is_adjective(spot, amount))
+    per = f" per {_per_name(spot['per'], spot['per_power'].lstrip('^'))}" if spot["per"] else ""
     # Metres take no stop, but older books write miles with one.
     miles = unit == "m" and not attached and (spot[0].endswith(".") or spot.precedes(r"\.(?:[;)]| [NSEW]\.)"))
-    return _POWERS.get(spot["power"], "") + _inflect(_UNITS["mi" if miles else unit], singular) + per
+    return _POWERS.get(power, "") + inflect(_UNITS["mi" if miles else unit], singular) + per

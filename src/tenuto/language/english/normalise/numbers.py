@@ -47,6 +47,10 @@ def decimal(written: str, british: bool = False) -> str:
     return " ".join([*words, "point", digits(part)] if part else words)
 
 
+def value(written: str) -> float:
+    return float(written.replace(",", ""))
+
+
 def in_pairs(number: int) -> str:
     """As years and room numbers are said: nineteen oh six, one twenty."""
     high, low = divmod(number, 100)

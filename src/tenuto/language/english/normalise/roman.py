@@ -6,7 +6,7 @@ from itertools import pairwise
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.rule import END, FUNCTION_WORD, Rules, Spot
 
-RULES = Rules()
+RULES = Rules(in_prose=True)
 
 _VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 _WELL_FORMED = re.compile("M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from tenuto.language.english.folding import LETTER
 
 END = f"(?![{LETTER}0-9])"
 WORD_END = f"(?![{LETTER}])"
-NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,6}(?![0-9])|[0-9]{1,24})(?:\.[0-9]{1,24})?"
+_GROUPS = r"[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{1,2}(?:,[0-9]{2}){1,4},[0-9]{3}"  # or as in India: 1,00,000
+NUMBER = rf"(?:(?:{_GROUPS})(?![0-9])|[0-9]{{1,24}})(?:\.[0-9]{{1,24}})?"
+SCALE = r"(?i:thousand|million|billion|trillion|lakh|crore)\b"
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 FUNCTION_WORD = (
     "(?:a|an|the|this|that|these|those|he|she|it|they|we|you|I|his|her|its|their|our|your|my|there|"
@@ -34,23 +38,40 @@ class Spot:
     def follows(self, pattern: str) -> re.Match[str] | None:
         """Whether the text just before ends with the pattern."""
         start = self.match.start()
-        return re.compile(rf"(?:{pattern})\Z").search(self.match.string, max(0, start - _REACH), start)
+        return _ending(pattern).search(self.match.string, max(0, start - _REACH), start)
 
     def precedes(self, pattern: str) -> re.Match[str] | None:
         """Whether the text just after starts with the pattern."""
         end = self.match.end()
-        return re.compile(pattern).match(self.match.string, end, end + _REACH)
+        return _opening(pattern).match(self.match.string, end, end + _REACH)
+
+
+_opening = lru_cache(maxsize=1024)(re.compile)
+
+
+@lru_cache(maxsize=1024)
+def _ending(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{pattern})\Z")
 
 
 Say = Callable[[Spot], str | None]
 
 
-class Rules(list[tuple[re.Pattern[str], Say]]):
+class Rule(NamedTuple):
+    pattern: str
+    say: Say
+    in_prose: bool  # it can apply in a sentence that has no digit or operator
+
+
+class Rules(list[Rule]):
     """Tried in order. In what they say, a capital letter standing alone is that letter's name."""
 
-    def on(self, pattern: str) -> Callable[[Say], Say]:
+    def __init__(self, *, in_prose: bool = False) -> None:
+        self._in_prose = in_prose
+
+    def on(self, pattern: str, *, in_prose: bool = False) -> Callable[[Say], Say]:
         def add(say: Say) -> Say:
-            self.append((re.compile(pattern), say))
+            self.append(Rule(pattern, say, in_prose or self._in_prose))
             return say
 
         return add

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tenuto.language.english.dictionary import Dictionary
 from tenuto.language.english.folding import LETTER
-from tenuto.language.english.normalise import abbreviations, dates, figures, measures, roman, symbols
+from tenuto.language.english.normalise import (abbreviations, arithmetic, codes, dates, figures, measures, money, ranges, roman, symbols)
 from tenuto.language.english.normalise.capitals import say_capitals
-from tenuto.language.english.normalise.rule import WORD_END, Spot
+from tenuto.language.english.normalise.grouping import regroup
+from tenuto.language.english.normalise.rule import FRACTIONS, WORD_END, Say, Spot
 from tenuto.language.reading import Reading
 
 _RULES = [
-    *measures.RULES, *dates.RULES, *figures.RULES, *roman.RULES, *abbreviations.RULES, *symbols.RULES,
+    *money.RULES, *measures.RULES, *dates.RULES, *codes.RULES, *arithmetic.RULES, *ranges.RULES, *figures.RULES,
+    *roman.RULES, *abbreviations.RULES, *symbols.RULES,
 ]  # fmt: skip
+_FIGURE = re.compile(f"[0-9{FRACTIONS}⁰¹²³⁴-⁹ⁿ₀-₉⁄/=+−<>^*×÷·⋅∙∗≤≥≠≈]")
 _LETTERS = f"[{LETTER}]{{1,48}}"
 _WORD = re.compile(
     rf"(?:(?<![{LETTER}0-9])'(?=(?i:em|tis|twas|twere|twill|twould|neath){WORD_END}))?"
@@ -22,7 +25,7 @@ _WORD = re.compile(
 )
 _OPEN_QUOTE = rf"(?<![{LETTER}.,!?])'[^']*"
 # A rule can tell from such a word's letters alone whether it applies, so most words need try none.
-_NEXT = re.compile(r"(?P<plain>(?<![\w'])(?:[A-Za-z][a-z]{1,47}|a)(?=[ ,;!?”—]))|\S")
+_NEXT = re.compile(r"(?P<plain>(?<![\w'])(?:[A-Za-z][a-z]{1,47}|a(?! [-–−*/^·≤≥≠≈÷!]))(?=[ ,;!?”—]))|[^\s,;?“]")
 
 
 class TextToken(NamedTuple):
@@ -35,11 +38,13 @@ class TextToken(NamedTuple):
 
 def scan(text: str, lexicon: Dictionary, given: Sequence[TextToken] = ()) -> Iterator[TextToken]:
     """No piece reaches into a given one, but rules still see it: "Dr." needs the name that follows."""
+    has_figures = bool(_FIGURE.search(text))
+    text = regroup(text) if has_figures else text
     waiting = list(reversed(given))
     at = address_end = 0
     while found := _NEXT.search(text, at):
         at, limit = found.start(), waiting[-1].start if waiting else len(text)
-        if found["plain"] and address_end <= at and found.end() <= limit and not _has_rule(found[0]):
+        if found["plain"] and address_end <= at and found.end() <= limit and not _has_rule(found[0], has_figures):
             yield TextToken(at, at := found.end(), found[0], expanded=False)
             continue
         if at >= address_end and (address := symbols.ADDRESS.match(text, at)):
@@ -50,19 +55,25 @@ def scan(text: str, lexicon: Dictionary, given: Sequence[TextToken] = ()) -> Ite
         elif at < address_end and (part := symbols.ADDRESS_PART.match(text, at, min(limit, address_end))):
             piece = TextToken(at, part.end(), symbols.say_address_part(part[0], lexicon), expanded=True)
         else:
-            piece = _by_rule(text, at, limit, lexicon.british) or _word(text, at, limit, lexicon)
+            piece = _by_rule(text, at, limit, lexicon.british, has_figures) or _word(text, at, limit, lexicon)
         if piece and piece.spoken:
             yield piece
         at = piece.end if piece else at + 1
 
 
+@cache
+def _rules(has_figures: bool) -> list[tuple[re.Pattern[str], Say]]:
+    """Most sentences have no figures, and need neither try nor compile most of the rules."""
+    return [(re.compile(rule.pattern), rule.say) for rule in _RULES if has_figures or rule.in_prose]
+
+
 @lru_cache(maxsize=65536)
-def _has_rule(word: str) -> bool:
-    return any(pattern.match(word) for pattern, _ in _RULES)
+def _has_rule(word: str, has_figures: bool) -> bool:
+    return any(pattern.match(word) for pattern, _ in _rules(has_figures))
 
 
-def _by_rule(text: str, at: int, limit: int, british: bool) -> TextToken | None:
-    for pattern, say in _RULES:
+def _by_rule(text: str, at: int, limit: int, british: bool, has_figures: bool) -> TextToken | None:
+    for pattern, say in _rules(has_figures):
         match = pattern.match(text, at)
         if match and match.end() > limit:
             match = pattern.match(text, at, limit)

@@ -5,17 +5,23 @@ import unicodedata
 
 from tenuto.language.english.dictionary import Dictionary
 from tenuto.language.english.normalise import numbers
-from tenuto.language.english.normalise.rule import Rules, Spot, any_of, table
+from tenuto.language.english.normalise.arithmetic import in_equation
+from tenuto.language.english.normalise.measures import MEASURED
+from tenuto.language.english.normalise.rule import NUMBER, Rules, Spot, any_of, table
 
-RULES = Rules()
+RULES = Rules(in_prose=True)
 
 _SIGNS = table(
     "& and, % percent, ‰ per mille, + plus, = equals, § section, §§ sections, ° degrees, °C degrees Celsius,"
     "°F degrees Fahrenheit, @ at, × times, ÷ divided by, ± plus or minus, ≈ approximately,"
     "≠ is not equal to, ≤ less than or equal to, ≥ greater than or equal to, ∞ infinity,"
-    "√ the square root of, ∛ the cube root of, © copyright, № number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents"
+    "√ the square root of, ∛ the cube root of, © copyright, № number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents,"
+    "⩽ less than or equal to, ⩾ greater than or equal to, ≦ less than or equal to, ≧ greater than or equal to,"
+    "≪ much less than, ≫ much greater than, ≅ approximately, ≃ approximately, ≡ is equivalent to,"
+    "∝ is proportional to, ∓ minus or plus, ∑ the sum of, ∫ the integral of, ∂ partial, ∈ is in, ∉ is not in,"
+    "∪ union, ∩ intersection, ∴ therefore, ∠ angle, ⊥ is perpendicular to, ∆ delta, ♯ sharp, ♭ flat"
 )
-_BEFORE_NUMBER = table("# number, ¶ paragraph, ~ about, < less than, > more than")
+_BEFORE_NUMBER = table("# number, ¶ paragraph, ~ about, ∼ about")
 _IN_ADDRESS = table(
     ". dot, @ at, / slash, : colon, - dash, _ underscore, ? question mark, = equals, & and, # hash,"
     "% percent, + plus, ~ tilde"
@@ -47,29 +53,37 @@ def say_address_part(part: str, lexicon: Dictionary) -> str:
     return " ".join(word.upper())
 
 
+@RULES.on(r"[$£€]{2,}")
+def _row_of_signs(spot: Spot) -> str:
+    return ""
+
+
 @RULES.on(rf"&c\b\.?|{any_of(*_SIGNS)}(?<![CF](?=[a-z]))")
 def _sign(spot: Spot) -> str:
-    if spot[0] == "×" and spot.follows("[0-9] ?") and not spot.precedes(" ?[0-9.]+ ?=| ?10[⁰¹²³⁴-⁹⁻^]"):
-        return "by" if spot.follows("[0-9]") and spot.precedes("[0-9]") else "times"
+    if spot[0] == "×" and not (in_equation(spot) or spot.precedes(" ?10 ?[⁰¹²³⁴-⁹⁻^]")):
+        is_size = spot.follows(r"[0-9] ?(?:[cm]?m|in|ft|[\"”″′']) ?") or spot.precedes(rf" ?{NUMBER}{MEASURED}")
+        is_tight = spot.follows("[0-9]") and spot.precedes("[0-9]")
+        return "by" if is_tight or (is_size and spot.precedes(" ?[0-9]")) else "times"
     return _SIGNS.get(spot[0], "et cetera")
 
 
-@RULES.on("[#¶~<>]")
+@RULES.on("[#¶~∼]")
 def _sign_in_context(spot: Spot) -> str | None:
     sign = spot[0]
     if sign == "#" and spot.follows(r"\b[A-G]"):
         return "sharp"
-    if sign in "<>" and spot.follows(r"(?:\b[a-z]|[0-9]) ") and spot.precedes(r" (?:[a-z]\b|[0-9])"):
-        return "is less than" if sign == "<" else "is greater than"
-    if sign == "~" and spot.follows("[0-9]%?") and spot.precedes("[0-9]"):
-        return "to"
-    if spot.precedes(r" ?[$£€]?[0-9]" if sign == "¶" else r"[$£€]?[0-9]"):
+    if sign in "~∼" and spot.follows("[0-9](?:%|°[CF]?)? ?") and spot.precedes(" ?-?[$£€]?[0-9]"):
+        if bool(spot.follows(" ")) == bool(spot.precedes(" ")):
+            return "to"
+    if spot.precedes(r" ?[-−]?[$£€]?\.?[0-9]"):
         return _BEFORE_NUMBER[sign]
     return "hashtag" if sign == "#" and spot.precedes("[A-Za-z]{2}") else None
 
 
-@RULES.on(rf"(?<![{_GREEK}])[Α-ΡΣ-Ωα-ω](?![{_GREEK}])")
-def _greek_letter(spot: Spot) -> str | None:
+@RULES.on(rf"(?<![{_GREEK}])(?:[Α-ΡΣ-Ωα-ρσ-ω]{{1,3}}|[ςϑϕϖϱϵ])(?![{_GREEK}])")
+def _greek_letters(spot: Spot) -> str | None:
+    """A Greek word has an accent, or stands among others."""
     if spot.follows(f"[{_GREEK}]{{2}} ") or spot.precedes(f" [{_GREEK}]{{2}}"):
-        return None  # a short word in Greek
-    return unicodedata.name(spot[0]).split()[-1].lower().replace("lamda", "lambda")
+        return None
+    names = (unicodedata.name(letter).split()[-1] for letter in unicodedata.normalize("NFKC", spot[0]))
+    return " ".join(names).lower().replace("lamda", "lambda")

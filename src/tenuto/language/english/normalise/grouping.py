@@ -1,0 +1,62 @@
+"""Other ways of grouping digits become the usual one: 1 000 000, 1'000 and 1.000,50."""
+
+import re
+
+from tenuto.language.english.normalise.codes import CALLED, LABEL
+from tenuto.language.english.normalise.dates import MONTH
+from tenuto.language.english.normalise.measures import MEASURED
+from tenuto.language.english.normalise.money import AFTER_AMOUNT, CURRENCY
+from tenuto.language.english.normalise.rule import Spot
+
+_ANY = re.compile(r"[0-9][ '_.][0-9]{3}|,[0-9]{1,2}(?![0-9])")
+_GROUPED = re.compile(
+    r"(?<![0-9])(?<![0-9][.,:/])(?P<whole>[0-9]{1,3}(?:(?P<gap>[ '_.])[0-9]{3}(?:(?P=gap)[0-9]{3}){0,5}+)?|[0-9]{4,9})"
+    r"(?:,(?P<part>[0-9]{1,2}))?(?![0-9]|,[0-9])"
+)
+
+
+def regroup(text: str) -> str:
+    """The text at its own length, with commas between thousands and a point before decimals."""
+    if not _ANY.search(text):
+        return text
+    return _GROUPED.sub(lambda match: _usual(Spot(match, british=False)), text)
+
+
+def _usual(spot: Spot) -> str:
+    gap, part = spot["gap"], spot["part"]
+    if not (_is_grouped(spot) if gap else part and _is_amount(spot)):
+        return spot[0]
+    return (spot["whole"].replace(gap, ",") if gap else spot["whole"]) + (part and f".{part}")
+
+
+def _is_amount(spot: Spot) -> bool:
+    return bool(spot.follows(f"{CURRENCY} ?") or spot.precedes(f"{MEASURED}| ?{AFTER_AMOUNT}"))
+
+
+def _is_grouped(spot: Spot) -> bool:
+    first, *groups = spot["whole"].split(spot["gap"])
+    if first[0] == "0" or (spot.follows("[A-Za-z]") and not spot.follows(CURRENCY)):
+        return False
+    if spot["gap"] == ".":
+        if spot.precedes(r"\.[0-9]") or spot.follows(r"(?i:\b(?:version|v|section|build|IP))\.? ?"):
+            return False
+        is_address = len(groups) == 3 and max(map(int, (first, *groups))) < 256 and groups[-1] != "000"
+        # Fuel costs €1.859, but no price in euros has a third decimal that is 0.
+        is_euros = groups[0][-1] == "0" and (spot.follows("(?:€|EUR) ?") or spot.precedes(r" ?(?:€|EUR\b|euros\b)"))
+        return bool(spot["part"] or is_euros or (len(groups) > 1 and not is_address))
+    if spot["gap"] != " ":
+        return True
+    if spot.precedes(r"[ -][0-9]{4}\b") or spot.follows(r"\+[0-9]{0,3} ?|\b0[0-9]+ |\) "):
+        return False  # a telephone number
+    if _is_amount(spot) and not spot.follows(rf"{MONTH} "):
+        return True
+    if spot.follows(rf"{CALLED}|(?:{LABEL}|{MONTH}) "):
+        return False
+    if any(group[0] == "0" for group in groups):
+        return True  # no number of its own starts so
+    # Columns of a table look the same, but stand among other numbers, or are all equally long.
+    return not (spot.follows("[0-9] ") or spot.precedes(" [0-9]")) and (len(first) < 3 or not _steps(first, groups))
+
+
+def _steps(first: str, groups: list[str]) -> bool:
+    return all(each.endswith("0") for each in (first, *groups)) and len(groups) > 1
