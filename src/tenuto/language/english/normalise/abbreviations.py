@@ -25,7 +25,7 @@ _MAY_END = table(
     "Dept Department, dept department, Govt Government, govt government, Bldg Building, bldg building,"
     "Blvd Boulevard, blvd boulevard, BLVD Boulevard, Hwy Highway, hwy highway, HWY Highway, Pkwy Parkway,"
     "pkwy parkway, PKWY Parkway, ltd limited, LTD Limited, INC Incorporated, CORP Corporation, DEPT Department,"
-    "jr junior, JR Junior, ETC et cetera, avg average, Avg Average, appt appointment, acct account, Acct Account,"
+    "jr junior, ETC et cetera, avg average, Avg Average, appt appointment, acct account, Acct Account,"
     "etc et cetera, Etc Et cetera, Assn Association, misc miscellaneous, ibid ibid, Ibid Ibid, Ph.D P H D,"
     "PhD P H D"
 )

@@ -1,5 +1,7 @@
 """Sums, comparisons and powers."""
 
+import math
+
 from tenuto.language import powers
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.measures import COUNTED, MEASURED
@@ -19,7 +21,7 @@ _RIGHT = rf"(?:[-−+]?[$£€]?\.?[0-9{FRACTIONS}]|[(√∞Α-ω]|[-−]?{_VARI
 _TERM = rf"[(√$£€]*+(?>[0-9{FRACTIONS}][0-9.,]*+[A-Za-zΑ-ω]{{0,3}}|[A-Za-zΑ-ω]{{1,3}})(?![A-Za-z])[{_SCRIPT})!%]*+"
 _SUM = rf"{_TERM}(?:(?: ?[-–−+*/×÷^·] ?| x |(?=\()){_TERM}){{0,8}}"
 _RELATION = "(?:[=≠≈<>≤≥]|[!<>=]=)"
-_ASKED = r"(?i:\b(?:what is|what's|calculate|compute|evaluate|solve|simplify):?) "
+_ASKED = r"(?i:\b(?:what is|what's|calculate|compute|evaluate|solve|simplify|subtract|work out|answer to):?) "
 
 
 def in_equation(spot: Spot) -> bool:
@@ -37,6 +39,11 @@ def _scientific(spot: Spot) -> str | None:
         return None  # as likely part of a code
     exponent = int(spot[3]) * (-1 if spot[2] in ("-", "−") else 1)
     return f"{numbers.decimal(spot[1], spot.british)} times ten {numbers.power(exponent)}"
+
+
+@RULES.on("(?<=[A-Za-z₀-₉])([²³⁴]?)([⁺⁻])(?![⁰¹²³⁴-⁹ⁿ])")
+def _charge(spot: Spot) -> str:
+    return f"{numbers.digits(powers.plain(spot[1]))} {'plus' if spot[2] == '⁺' else 'minus'}".strip()
 
 
 @RULES.on(
@@ -107,6 +114,9 @@ def _minus(spot: Spot) -> str | None:
     if _leads_to_relation(spot):
         return "minus"
     low, high = spot.follows(rf"({NUMBER}) ?"), spot.precedes(rf" ?({NUMBER})(?![A-Za-z(])")
+    if low and high and (result := spot.precedes(rf" ?{NUMBER} (?:is|equals|makes|gives|leaves) (-?{NUMBER})")):
+        if math.isclose(numbers.value(low[1]) - numbers.value(high[1]), numbers.value(result[1])):
+            return "minus"
     if in_equation(spot):
         rises = low and high and numbers.value(low[1]) < numbers.value(high[1])
         # "n = 10-20" is a range.
@@ -114,7 +124,7 @@ def _minus(spot: Spot) -> str | None:
         return None if is_range else "minus"
     beside_operator = spot.follows(rf"{_LEFT} ?[+*×÷] ?{_TERM} ?") or spot.precedes(rf" ?{_TERM} ?[+*×÷] ?{_RIGHT}")
     after_variable = spot.follows(rf"(?<![A-Za-z'.-])[0-9]*[bckmnxyz][{_SCRIPT}]* ?|[{_SCRIPT}] ?")
-    is_algebra = after_variable and spot.precedes(r" ?(?:[0-9]{1,2}|[0-9]*[a-z])(?![\w'-])")
+    is_algebra = after_variable and spot.precedes(r" ?(?:[0-9]{1,2}|[0-9]*[a-z]|[0-9]+[a-z]{2})(?![\w'-])")
     is_scaled = spot.follows(r"[0-9][kmbx] ?") and spot.precedes(r" ?[$£€]?[0-9.]+[kmbx]")  # "5k-10k"
     is_letters = not left[1] and spot.precedes("[a-z]") and not spot.follows(f"[0-9][a-z]|[{_SCRIPT}]")  # "x-y plane"
     return "minus" if beside_operator or (is_algebra and not (is_scaled or is_letters)) else None

@@ -18,13 +18,13 @@ LABEL = (
 )
 _CODE = (
     r"(?i:\b(?:dial(?:l?ed)?|called|code|pin|zip|otp|passcode|password|postcode|cvv|p\.? ?o\.? box|extension|ext\.?|"
-    r"(?:ending|ends)(?: in| with)?(?<=ending)|(?:card|account|number|acct)\b.{0,20}\b(?:ending|ends) (?:in|with)|"
+    r"(?:card|visa|mastercard|amex|account|number|acct)\b.{0,20}\b(?:ending|ends)(?: in| with)?|"
     r"last (?:four|4) digits(?: are)?|"
     r"(?:account|acct\.?|card|serial|tracking|reference|confirmation|policy|order|invoice|ticket|case|badge|licen[cs]e|"
     r"passport|routing|booking|member(?:ship)?) (?:number|no\.?)|ref\.?|id|sku|isbn|ssn)(?: is| was)?:?) #?"
     r"|(?i:\b(?:account|order|invoice|ticket|case|policy|tracking|confirmation)) #"
 )
-_NAMED = r"(?i:\b(?:room|flight|suite|route|apartment|apt\.?|boeing|error|http|form|port|highway|hwy\.?)) |[A-Z]-?"
+_NAMED = r"(?i:\b(?:room|flight(?: [A-Z]{2})?|suite|route|apartment|apt\.?|boeing|error|http|form|port|highway|hwy\.?)) |[A-Z]-?"
 _HOUSE = (
     r"[A-Zp]?(?: [NSEW]\.?)?(?: (?:[A-Z][A-Za-z]+|[0-9]+(?:st|nd|rd|th))){1,2} "
     r"(?i:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Parkway|Pkwy)\b|p\b"
@@ -34,8 +34,9 @@ _COUNTRY = r"(?:(?:\+[0-9]{1,3}|1)[ .-]?)?"
 
 def is_code(spot: Spot) -> bool:
     """Whether the words before a number show that it is said digit by digit."""
-    is_long = len(spot[0]) > 4 and spot.follows(r"(?i:\b(?:account|order|invoice|ticket|ending in)) ")
-    return bool(is_long or spot.follows(f"{CALLED}|{_CODE}")) and not spot.precedes(f"{MEASURED}|{COUNTED}")
+    is_long = len(spot[0]) > 4 and spot.follows(r"(?i:\b(?:account|order|invoice|ticket)) ")
+    is_ending = not re.fullmatch("1[0-9]{3}|20[0-9]{2}", spot[0]) and spot.follows(r"\bending (?:in |with )?")
+    return bool(is_long or is_ending or spot.follows(f"{CALLED}|{_CODE}")) and not spot.precedes(f"{MEASURED}|{COUNTED}")
 
 
 def _dialled(written: str, spot: Spot) -> str:
@@ -58,11 +59,12 @@ def _telephone(spot: Spot) -> str | None:
     return None if is_gain else _dialled(spot[0], spot)
 
 
-@RULES.on(r"[0-9]{3}-[0-9]{4}(?![0-9]|-[0-9])")
+@RULES.on(r"[0-9]{3}[-.][0-9]{4}(?![0-9]|[-.][0-9])")
 def _local_telephone(spot: Spot) -> str | None:
     called = spot.follows(r"(?i:\b(?:call|dial|phone|tel|fax|number)\b).{0,20}")
     span = (
-        spot[0][2] == spot[0][-1] == "0"
+        spot[0][3] == "."
+        or spot[0][2] == spot[0][-1] == "0"
         or spot.precedes(f"{MEASURED}|{COUNTED}| ?(?:A\\.?D|C\\.?E)")
         or spot.follows(r"\(|from |between |pp\. |pages ")
     )
@@ -110,11 +112,18 @@ def _clause(spot: Spot) -> str | None:
     return " ".join([numbers.in_pairs(int(spot[1])), *parts])
 
 
+@RULES.on(rf"0x[0-9A-Fa-f]{{1,16}}{END}|#(?=[0-9]*[A-Fa-f])(?=[A-Fa-f]*[0-9])[0-9A-Fa-f]{{6}}{END}")
+def _hexadecimal(spot: Spot) -> str:
+    return " ".join(numbers.digits(sign) or sign.upper() for sign in spot[0]).replace("#", "hash")
+
+
 def label(spot: Spot) -> str | None:
     """A whole number that its own form, or the word beside it, shows to be a name."""
     written = spot[0]
     if written[0] == "0" and len(written) > 1:
         return numbers.digits(written, "oh" if len(written) < 5 else "zero")
+    if len(written) == 3 and spot.follows(r"[0-9]\.[0-9]{3}(?: [0-9]{3})* "):
+        return numbers.digits(written)  # more decimals
     if spot.precedes(MEASURED):
         return None
     in_code = spot.follows(r"[A-Z]-?|[0-9]{4} x") and (len(written) > 4 or spot.follows("x"))

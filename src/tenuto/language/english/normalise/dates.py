@@ -65,7 +65,7 @@ def _timestamp(spot: Spot) -> str:
 
 @RULES.on(rf"([0-9]{{1,2}})([-/.])([0-9]{{1,2}})\2([12][0-9]{{3}}|[0-9]{{2}}){_WHOLE}")
 def _year_last(spot: Spot) -> str | None:
-    is_padded = len(spot[0]) == 8 and "0" in (spot[1][0], spot[3][0])
+    is_padded = len(spot[0]) == 8 and any(int(spot[part]) % 5 for part in (1, 3, 4))
     if len(spot[4]) == 2 and spot[2] != "/" and (spot.precedes("-[0-9]") or not (is_padded or spot.follows(_DATED))):
         return None  # a team's record, or a version
     if spot.follows(r"(?i:\b(?:code|version|combination):? |v|[0-9]-)") and spot[2] != "/":
@@ -140,6 +140,11 @@ def _time(spot: Spot) -> str | None:
     if second := int(spot[4] or 0):
         words += f" and {numbers.cardinal(second)} second{'' if second == 1 else 's'}"
     return words
+
+
+@RULES.on(r"([0-9]{1,2}):([0-5][0-9])\.([0-9]{1,3})(?![0-9])")
+def _race_time(spot: Spot) -> str:
+    return f"{numbers.cardinal(int(spot[1]))} {numbers.two_digits(int(spot[2]))} point {numbers.digits(spot[3])}"
 
 
 @RULES.on(rf"(?i:([ap])(\. ?)?m){END}(?(2){STOP})", in_prose=True)

@@ -14,7 +14,7 @@ RULES = Rules()
 _DENOMINATORS = {*range(2, 11), 12, 16, 20, 32, 64, 100, 1000}
 _PAIRS = {(24, 7), (20, 20), (9, 11), (7, 7), (7, 11)}  # which are said without their slash
 _RATED = r"(?i:\b(?:scor(?:e[ds]?|ing)|rat(?:ed|ing)|marks?|got|solid|g[ai]ves? it)(?: of| it| an?)?:?) "
-_VALUED = r"(?i:\b(?:is|equals|than|about|near|nearly|approximately|exactly|fraction|probability|ratio)(?: of)?) "
+_VALUED = r"(?i:\b(?:is|equals|than|about|near|nearly|approximately|exactly|fraction|probability|ratio|add|take|times|slope|gives|gets?)(?: of)?) "
 _AFTER_WHOLE = r"(?<![0-9/.])[0-9]{1,3}[ -]?"
 
 
@@ -60,7 +60,9 @@ def _proper(spot: Spot, top: int, bottom: int) -> str:
 @RULES.on(rf"(?<![0-9]/)([1-9][0-9]{{0,2}})/([1-9][0-9]{{0,3}})(?:st|nd|rd|th)?s?(?:{END}|(?={UNIT}\b))(?![/.,][0-9])")
 def _fraction(spot: Spot) -> str | None:
     top, bottom = int(spot[1]), int(spot[2])
-    if spot.precedes(" (?:time|meter|metre)\\b") and bottom in (2, 4, 8):
+    if spot.follows(r"(?i:\b(?:flat|unit|apt\.?|apartment|no\.)) "):
+        link = " slash "
+    elif spot.precedes(" (?:time|meter|metre)\\b") and bottom in (2, 4, 8):
         link = " "
     elif top <= bottom and (spot.follows(_RATED) or spot.precedes(" stars| would")) and not spot.precedes(" of "):
         link = " out of "
@@ -84,9 +86,12 @@ def _slash(spot: Spot) -> str | None:
     left, right = spot.follows(rf"({NUMBER}){gap}"), spot.precedes(rf"{gap}({NUMBER})")
     is_sum = in_equation(spot)
     if not (left and right):
+        if spot.follows(rf"[0-9] ?(?:{UNIT}|[CF]){gap}") and spot.precedes(rf"{gap}[0-9{FRACTIONS}]") and not is_sum:
+            per = spot.precedes(rf"{gap}(?:10+|5|24) ?(?:m?[lL]|g|km|h)\b")  # "5 mg/100 ml"
+            return "per" if per else "or"
         after_value = spot.follows(rf"(?:(?<![A-Za-z'])[0-9]*[a-vx-zΑ-ω]|[0-9)²³!]){gap}")
         before_value = spot.precedes(rf"{gap}(?:[0-9(√Α-ω]|[a-z](?![A-Za-z']))")
-        is_short = spot.follows(r"\b[bcnpy]") and spot.precedes("[acnow]")  # b/c, c/o, y/n
+        is_short = spot.follows(r"\b[bcjnpqy]") and spot.precedes("[acknoqwy]")  # b/c, c/o, y/y
         if (after_value and before_value and not is_short) or (is_sum and spot.follows(r"[\w)] ?")):
             return "over"
         return "slash" if spot.follows(rf"[0-9]%?{gap}") and spot.precedes(rf"{gap}[-+$£€.]?[0-9]") else None
@@ -99,10 +104,12 @@ def _slash(spot: Spot) -> str | None:
         return None
     if top <= bottom and (bottom in (5, 10, 20, 50, 100) or spot.follows(_RATED + NUMBER + gap)) and not is_chain:
         return "out of"
-    may_be_date = min(top, bottom) <= 12 and max(top, bottom) <= 31 and top % 1 == bottom % 1 == 0
+    month, day = sorted((top, bottom)) if spot.british else (top, bottom)
+    may_be_date = month <= 12 and day <= 31 and top % 1 == bottom % 1 == 0
     is_share = spot.precedes(rf"{gap}{NUMBER}(?: of |{MEASURED})") or spot.follows(rf"{_VALUED}{NUMBER}{gap}")
     is_reference = is_chain or "0" in (left[1][0], right[1][0]) or 1900 < max(top, bottom) < 2100
-    return "slash" if is_reference or (may_be_date and not is_share) else "over"
+    is_model = spot.follows(rf"[A-Z]-?{NUMBER}")
+    return "slash" if is_reference or is_model or (may_be_date and not is_share) else "over"
 
 
 @RULES.on(rf"([0-9]{{1,4}})'?s{END}")

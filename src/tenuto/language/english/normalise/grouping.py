@@ -4,7 +4,7 @@ import re
 
 from tenuto.language.english.normalise.codes import CALLED, LABEL
 from tenuto.language.english.normalise.dates import MONTH
-from tenuto.language.english.normalise.measures import MEASURED
+from tenuto.language.english.normalise.measures import COUNTED, MEASURED
 from tenuto.language.english.normalise.money import AFTER_AMOUNT, CURRENCY
 from tenuto.language.english.normalise.rule import Spot
 
@@ -48,6 +48,8 @@ def _is_grouped(spot: Spot) -> bool:
         return True
     if spot.precedes(r"[ -][0-9]{4}\b") or spot.follows(r"\+[0-9]{0,3} ?|\b0[0-9]+ |\) "):
         return False  # a telephone number
+    if len(first) == len(groups) == 1 and spot.precedes(rf" ?(?:k?g|mg|m[lL]|oz){COUNTED}"):
+        return False  # "2 500 g bags"
     if _is_amount(spot) and not spot.follows(rf"{MONTH} "):
         return True
     if spot.follows(rf"{CALLED}|(?:{LABEL}|{MONTH}) "):

@@ -1,5 +1,7 @@
 """Units, whose names are said after the amount and agree with it."""
 
+import re
+
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.rule import (
     END,
@@ -40,6 +42,7 @@ _UNITS = table(
     "eV electron volt~, keV kilo electron volt~, MeV mega electron volt~, GeV giga electron volt~, mV millivolt~,"
     "mW milliwatt~, Wh watt hour~, GWh gigawatt hour~, TWh terawatt hour~, Ah amp hour~, μA microamp~, kΩ kilo ohm~,"
     "MΩ mega ohm~, μF microfarad~, nF nanofarad~, pF picofarad~, THz terahertz, PB petabyte~, Mb megabit~, Gb gigabit~,"
+    "Mbit megabit~, Gbit gigabit~,"
     "KiB kibibyte~, MiB mebibyte~, GiB gibibyte~, Kbps kilobit~ per second, kmh kilometer~ per hour, kt knot~,"
     "kts knot~, ppb part~ per billion, wk week~, wks week~, mo month~, mos month~, pts point~, pcs piece~,"
     "sqft square foot|square feet, sqm square meter~, dpi dot~ per inch, wpm word~ per minute"
@@ -59,6 +62,8 @@ _DOTTED = (
 _LENGTHS = ("m", "cm", "mm", "km", "ft", "in", "yd", "mi")
 _EXTENT = r" ?(?:[x×] ?[0-9]|(?:wide|long|tall|high|deep|thick|apart|across|square|diameter|in diameter|by [0-9]))"
 _SIZE = rf"(?:{NUMBER}(?:[ -]?[0-9]*/[0-9]+| ?[{FRACTIONS}])?|[{FRACTIONS}])"
+_OPENING_QUOTE = re.compile(r"(?<![^\s(—-])['\"]|“")
+_QUOTE_REACH = 400  # characters
 
 UNIT = any_of(*_UNITS)
 
@@ -122,8 +127,12 @@ def _is_length(spot: Spot) -> bool:
         return False
     if spot.precedes(_EXTENT) or spot.follows(rf"['\"”] ?[x×] ?{_SIZE}"):
         return True
-    is_quoted = spot.follows(r"(?:^|[\s(])['\"“][^'\"”]*")
-    return not is_quoted and bool(is_adjective(spot, _SIZE) or spot.precedes(" of ") or spot.follows("/[0-9]+"))
+    start = spot.match.start()
+    if _OPENING_QUOTE.search(spot.match.string, max(0, start - _QUOTE_REACH), start):
+        return False
+    # The quotation may have opened in an earlier sentence, but then a stop or a speech tag would go with it.
+    goes_on = spot[0] == '"' and spot.precedes(r" (?!(?:he|she|they|said|says|asked)\b)[a-z]|[,.)]")
+    return bool(goes_on or is_adjective(spot, _SIZE) or spot.precedes(" of ") or spot.follows("/[0-9]+"))
 
 
 def _is_part(spot: Spot, gap: str) -> bool:
@@ -145,6 +154,13 @@ def _per_unit(spot: Spot) -> str | None:
         len(spot[1]) > 1 or not spot.follows(r"(?<![$£€0-9.,])[0-9.,]+/")
     )
     return _per_name(spot[1], spot[2]) if is_rate else None
+
+
+@RULES.on(rf"(?<=[0-9])[CF]{END}")
+def _bare_degrees(spot: Spot) -> str | None:
+    warm = r"(?i:\b(?:oven|bake|roast|(?:pre)?heat(?:ed)?|cook|temperatures?|highs?|lows?|fever|fan)\b).{0,30}"
+    is_heat = spot.follows(rf"(?:{warm}|(?:^|\s)[-−])[0-9.]{{1,4}}")
+    return inflect(_UNITS["°" + spot[0]], singular=False) if is_heat else None
 
 
 def _per_name(unit: str, power: str) -> str:

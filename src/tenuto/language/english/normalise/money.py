@@ -60,10 +60,13 @@ def _money(spot: Spot) -> str | None:
 def _opens_range(spot: Spot) -> bool:
     """As in "$15 - $20"."""
     sign = re.escape(spot["currency"])
-    high = spot.precedes(rf"(?:[-–]| [-–] ){sign} ?({NUMBER})(?P<scale>{_SHORT_SCALE}| {SCALE})?(?![0-9,.]* ?=)")
-    if not high or (not high["scale"] and "." in spot["low"] + high[1]):
+    high = spot.precedes(rf"(?:[-–]| [-–] |(?P<worded> to )){sign} ?(?P<value>{NUMBER})(?P<scale>{_SHORT_SCALE}| {SCALE})?(?![0-9,.]* ?=)")
+    if not high:
         return False
-    return bool(high["scale"]) or numbers.value(spot["low"]) < numbers.value(high[1])
+    rises = numbers.value(spot["low"]) < numbers.value(high["value"])
+    if high["worded"]:  # "$2 to $3 billion"
+        return rises and bool(high["scale"]) and not spot["scale"]
+    return bool(high["scale"]) or (rises and "." not in spot["low"] + high["value"])
 
 
 def _price(amount: str, name: str, spot: Spot, adjective: bool) -> str:
@@ -103,6 +106,12 @@ def _scale(spot: Spot) -> str | None:
     if not money or spot.precedes(_NAMED):
         return None
     return f"{spot[0].lower()} {inflect(_CURRENCIES[money[1]], is_adjective(spot, amount))}"
+
+
+@RULES.on(rf"(?<=[0-9])c{END}")
+def _cents(spot: Spot) -> str | None:
+    priced = spot.follows(r"(?:\b(?:costs?|for|only|just|paid|pay|price|rose|fell)\b.{0,12} |[$€].* )([0-9]{1,2})")
+    return inflect("cent~", priced[1] == "1") if priced else None
 
 
 @RULES.on(rf"([0-9]{{1,2}}(?=[sdp])|[0-9][0-9,]{{0,9}}(?=l\.))([lsdp]){END}(\.(?= ?[0-9a-z]|,))?")

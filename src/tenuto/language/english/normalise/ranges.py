@@ -7,13 +7,13 @@ from tenuto.language.english.normalise.codes import LABEL
 from tenuto.language.english.normalise.dates import MONTH
 from tenuto.language.english.normalise.measures import COUNTED, MEASURED, UNIT
 from tenuto.language.english.normalise.money import CURRENCY
-from tenuto.language.english.normalise.rule import FRACTIONS, NUMBER, SCALE, Rules, Spot
+from tenuto.language.english.normalise.rule import FRACTIONS, FUNCTION_WORD, NUMBER, SCALE, Rules, Spot
 
 RULES = Rules()
 
 _VALUE = rf"(?:{NUMBER}|\.[0-9]+)"
 _SUFFIX = (
-    rf"(?: ?(?:%|{UNIT}|(?i:[ap]\.?m\.?)|{SCALE}|B\.?C\.?E?\.?|A\.?D\.?|C\.?E\.?|[kKMBx\"”″′'+]|bn)|'?s|th|st|[nr]d)"
+    rf"(?: ?(?:%|{UNIT}|(?i:[ap]\.?m\.?)|{SCALE}|B\.?C\.?E?\.?|A\.?D\.?|C\.?E\.?|[kKMBpx\"”″′'+]|bn)|'?s|th|st|[nr]d)"
 )
 _LEFT = rf"(?P<chain>[A-Za-z0-9][-–]|[A-Za-z])?(?P<value>{_VALUE}|[{FRACTIONS}])(?P<suffix>{_SUFFIX})?"
 _RIGHT = rf"(?P<sign>[-−+])?(?:{CURRENCY} ?)?(?P<value>{_VALUE}|[{FRACTIONS}])(?P<chain>[-–][0-9])?"
@@ -28,18 +28,30 @@ def _record(spot: Spot) -> str:
     return " ".join(numbers.cardinal(int(part)) for part in spot[0].split("–"))
 
 
+@RULES.on(r"(?<=\b[A-Z])(?:–(?=[A-Z]\b)|(?<=A)-(?=Z\b))", in_prose=True)
+def _letter_range(spot: Spot) -> str:
+    return "to"
+
+
 @RULES.on(r"--|[-–−—]|(?<=[0-9])\.\.(?=[0-9])")
 def _dash(spot: Spot) -> str | None:
     if _is_range(spot):
-        if spot.follows(rf"\b(?i:fig(?:ure)?\.?|table|exhibit|listing) [0-9]+"):
+        if spot.follows(rf"\b(?i:fig(?:ure)?\.?|table|exhibit|listing|pub\. l\.) [0-9]+"):
             return "dash"
         return "and" if spot.follows(rf"\b[Bb]etween (?:{MONTH} )?\S+(?: \S{{1,8}})? ?") else "to"
-    if spot[0] == "−":
+    if spot[0] == "−" or _is_difference(spot):
         return "minus"
     before_amount = spot.precedes(rf"(?:{CURRENCY})?\.?[0-9{FRACTIONS}]|[∞√πΑ-ω]")
     before_variable = spot.follows(r"[=<>≤≥≠(^*×] ?") and spot.precedes(r"[A-Za-z]\b|\(")
     opens = spot.follows(r"^|[\s(=\[{<>≤≥≠≈~^*×÷/+“]|[0-9%][-–,;]|[A-Za-z]:|(?:^|\s)[\"']")
     return "minus" if spot[0] in "-–" and opens and (before_amount or before_variable) else None
+
+
+def _is_difference(spot: Spot) -> bool:
+    """A spaced hyphen between two bare numbers that make no range or score."""
+    left = spot.follows(rf"(?:(?P<label>{LABEL}|{MONTH}) )?(?<![\w:/.,])(?P<value>{NUMBER}) ")
+    is_bare = spot.precedes(rf" {NUMBER}(?:[.,?)]?$|[.,?)] | {FUNCTION_WORD})")
+    return bool(spot[0] == "-" and left and is_bare and not (left["label"] or _YEAR.fullmatch(left["value"])))
 
 
 def _is_range(spot: Spot) -> bool:
@@ -82,5 +94,6 @@ def _is_loose_range(spot: Spot, low: str, high: str, gap: str) -> bool:
         return True
     if spot.follows(rf"[0-9][:/]{low}{gap}|[-−]{low}\S*{gap}|[0-9]\S* ?(?:B\.?C\.?E?\.?|[kKmM]|million){gap}"):
         return bool(not spot.follows(rf":{low}{gap}") or spot.precedes(rf"{gap}[0-9]+:"))
-    is_score = spot[0] in "-–" and spot.follows(rf"{_SCORED}.{{1,30}}")
+    between_teams = spot.follows(r"[A-Z]\w+ [0-9]{1,3} ") and spot.precedes(" [0-9]{1,3} [A-Z]")
+    is_score = spot[0] in "-–" and (between_teams or spot.follows(rf"{_SCORED}.{{1,30}}"))
     return bool(numbers.value(low) < numbers.value(high) and not _YEAR.fullmatch(high) or is_score)

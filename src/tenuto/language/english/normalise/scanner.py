@@ -25,7 +25,10 @@ _WORD = re.compile(
 )
 _OPEN_QUOTE = rf"(?<![{LETTER}.,!?])'[^']*"
 # A rule can tell from such a word's letters alone whether it applies, so most words need try none.
-_NEXT = re.compile(r"(?P<plain>(?<![\w'])(?:[A-Za-z][a-z]{1,47}|a(?! [-–−*/^·≤≥≠≈÷!]))(?=[ ,;!?”—]))|[^\s,;?“]")
+_NEXT = re.compile(
+    r"(?P<plain>(?<![\w'/+*=<>×−])(?:[A-Za-z][a-z]{1,47}|a(?! [-–−*/^·≤≥≠≈÷!]))(?=[ ,;!?”—]|(?P<stop>\.)[\"”]?$))"
+    r"|(?!\.[\"”]?$)[^\s,;?“]"
+)
 
 
 class TextToken(NamedTuple):
@@ -44,7 +47,7 @@ def scan(text: str, lexicon: Dictionary, given: Sequence[TextToken] = ()) -> Ite
     at = address_end = 0
     while found := _NEXT.search(text, at):
         at, limit = found.start(), waiting[-1].start if waiting else len(text)
-        if found["plain"] and address_end <= at and found.end() <= limit and not _has_rule(found[0], has_figures):
+        if found["plain"] and address_end <= at and found.end() <= limit and not _has_rule(found[0] + (found["stop"] or ""), has_figures):
             yield TextToken(at, at := found.end(), found[0], expanded=False)
             continue
         if at >= address_end and (address := symbols.ADDRESS.match(text, at)):

@@ -12,7 +12,7 @@ from tenuto.language.english.normalise.rule import NUMBER, Rules, Spot, any_of, 
 RULES = Rules(in_prose=True)
 
 _SIGNS = table(
-    "& and, % percent, ‰ per mille, + plus, = equals, § section, §§ sections, ° degrees, °C degrees Celsius,"
+    "& and, % percent, ‰ per mille, + plus, = equals, § section, §§ sections, ¶¶ paragraphs, ° degrees, °C degrees Celsius,"
     "°F degrees Fahrenheit, @ at, × times, ÷ divided by, ± plus or minus, ≈ approximately,"
     "≠ is not equal to, ≤ less than or equal to, ≥ greater than or equal to, ∞ infinity,"
     "√ the square root of, ∛ the cube root of, © copyright, № number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents,"
