@@ -43,7 +43,27 @@ def misread(path):
 
 def test_shared_cases(shared):
     path = shared / "reading-cases.tsv"
-    assert len(misread(path)) <= 0.05 * len(rows(path))
+    assert misread(path) == []
+
+
+def test_hard_cases():
+    """Model-labelled inputs that were once misread. `sounds` is a pattern for the phonemes or the pinyin."""
+    cases, misses = rows(Path(__file__).with_name("hard-cases.tsv")), []
+    for case in cases:
+        units = [
+            unit for sentence in pronounce(parse(case["written"])).sentences() for unit in sentence.units
+        ]
+        if case["sounds"]:
+            got = " ".join(unit.pinyin or unit.phonemes for unit in units)
+            right = re.search(case["sounds"], got)
+        else:
+            got = " ".join(unit.spoken for unit in units)
+            right = words(got) in map(words, case["spoken"].split(" | "))
+        if not right:
+            misses.append(case["kind"])
+            print(f"{case['kind']}: {case['written']} => {got}")
+    print(f"hard-cases.tsv: {len(cases) - len(misses)} of {len(cases)}")
+    assert len(misses) <= 0.05 * len(cases)
 
 
 def test_every_regression_case():

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
 from tenuto.errors import InputError
-from tenuto.language import punctuation, respelling, routing, sentences
+from tenuto.language import delivery, punctuation, respelling, routing, sentences
 from tenuto.language.detection import detect, language_of
 from tenuto.language.mark_attachment import Marking
 from tenuto.language.reading import Reading
@@ -183,7 +183,7 @@ class _Reader:
             if readings:
                 units = _units(paragraph, readings, marks, between, respelt)
                 spoken.append(Sentence(text[start:end], start, language, tuple(units)))
-        return replace(paragraph, sentences=tuple(spoken), unspoken=tuple(unspoken))
+        return replace(paragraph, sentences=delivery.follow_text(spoken), unspoken=tuple(unspoken))
 
 
 def _mixed(usual: list[Reading], other: list[Reading], differs: list[bool]) -> list[Reading]:

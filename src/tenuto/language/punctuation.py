@@ -40,7 +40,8 @@ _SYMBOL_OF = {
 _SILENT = "-‐‑－_/／'’·・‧•◦▪～〜¿¡"
 # Left unread, 3/4 would be heard as "three four", -5 as "five" and ～5 as exactly five.
 _SIGN_OF_FIGURES = re.compile(
-    r"(?<=\d)(?:[-‐‑－–_·・‧•/／～〜]| [/／～〜] )\d|(?<![A-Za-z\d])\s?[－～〜]\d|\s[-–]\d|(?<=[A-Za-z\d])[/／－][A-Za-z\d]"
+    r"(?<=\d)(?:[-‐‑－–_·・‧•/／～〜]| [/／～〜] )\d|(?<![A-Za-z\d])\s?[－～〜]\d|\s[-–]\d"
+    r"|(?<=[A-Za-z\d])[/／－][A-Za-z\d]"
 )
 _DOTS = re.compile(r"\.(?: ?\.){2,}|。{3,}|·{3,}")
 _DASH = re.compile(r"[-－]{2,}|(?<=[\s,;:.!?])-(?=\s)|-(?=”)")

@@ -18,7 +18,8 @@ _LEADING = table(
     "Mr Mister, Mrs Missus, Messrs Messieurs, Mme Madame, Mlle Mademoiselle, Capt Captain, Lt Lieutenant,"
     "Lieut Lieutenant, Sgt Sergeant, Cpl Corporal, Pvt Private, Cmdr Commander, Supt Superintendent,"
     "vs versus, Vs Versus, approx approximately, Approx Approximately, viz namely, cf compare, Cf Compare,"
-    "mr mister, mrs missus, APPROX approximately, Sts Saints, Asst Assistant, e.g for example, E.g For example, i.e that is, I.e That is"
+    "mr mister, mrs missus, APPROX approximately, Sts Saints, Asst Assistant,"
+    "e.g for example, E.g For example, i.e that is, I.e That is"
 )
 _MAY_END = table(
     "Jr Junior, Esq Esquire, Ltd Limited, Inc Incorporated, Corp Corporation, Bros Brothers,"
@@ -42,7 +43,9 @@ _STREETS = table(
 _AFTER_NAME = table("Co Company, Sr Senior, Univ University") | {
     short: _STREETS[short] for short in _STREETS.keys() - {"St", "Dr", "Av", "Ter", "Cir"}
 }
-_DOTTED = table("inc incorporated, corp corporation, prof professor, dr doctor, incl including, excl excluding")
+_DOTTED = table(
+    "inc incorporated, corp corporation, prof professor, dr doctor, incl including, excl excluding"
+)
 _EITHER = {"Dr": ("Doctor", "Drive"), "St": ("Saint", "Street")}
 _BEFORE_NUMBER = table(
     "no number, nos numbers, p page, pp pages, vol volume, vols volumes, ch chapter, chap chapter,"
@@ -92,24 +95,38 @@ def _state(spot: Spot) -> str | None:
 @RULES.on(rf"(?:[NS][EW]|[NSEW]){END}(?!\.[A-Z]|')(?:\.(?= [A-Z0-9]))?")
 def _street_side(spot: Spot) -> str | None:
     street = rf"(?i:{any_of(*_STREETS, *_STREETS.values(), 'Blvd', 'Boulevard', 'Broadway')})\b"
-    before = spot.follows(r"\b[0-9]{1,5} ") and spot.precedes(rf" (?:[0-9]+(?i:st|nd|rd|th)\b|(?:[A-Z]\w+ ){{0,2}}{street})")
+    before = spot.follows(r"\b[0-9]{1,5} ") and spot.precedes(
+        rf" (?:[0-9]+(?i:st|nd|rd|th)\b|(?:[A-Z]\w+ ){{0,2}}{street})"
+    )
     numbered = spot.precedes(rf" [0-9]+(?:st|nd|rd|th) {street}")
     after = spot.follows(rf"[0-9].* {street}\.?,? ") and not spot.precedes(_NAME)
-    return " ".join(_COMPASS[side] for side in spot[0].rstrip(".")).title() if before or numbered or after else None
+    return (
+        " ".join(_COMPASS[side] for side in spot[0].rstrip(".")).title()
+        if before or numbered or after
+        else None
+    )
 
 
 @RULES.on(rf"((?i:{any_of(*_STREETS)})){END}(?!'){STOP}")
 def _street_in_any_case(spot: Spot) -> str | None:
     """Without its capital, or all in capitals, it needs a house number or the like."""
     short = spot[1]
-    if short in ("St", "Dr") or (short in ("ST", "DR", "st", "dr") and spot.precedes(r" (?!apt|suite|APT|SUITE)[A-Z]{2}")):
+    if short in ("St", "Dr") or (
+        short in ("ST", "DR", "st", "dr") and spot.precedes(r" (?!apt|suite|APT|SUITE)[A-Z]{2}")
+    ):
         return None
     word = "[A-Z]+" if short.isupper() else "[A-Za-z]+"
     name = rf"(?:(?!(?i:{FUNCTION_WORD})){word}\.?|[0-9]+(?i:st|nd|rd|th)) "
     numbered = spot.follows(rf"\b[0-9]{{1,5}}[A-Za-z]? (?:{name}){{1,3}}|[0-9](?i:st|nd|rd|th) ")
-    placed = short in ("st", "ave", "rd", "ln") and spot.follows(rf"\b(?:on|at|down|along|off|to|near|from|onto) (?:{name}){{1,2}}|\b[A-Z][a-z]+ ")
+    placed = short in ("st", "ave", "rd", "ln") and spot.follows(
+        rf"\b(?:on|at|down|along|off|to|near|from|onto) (?:{name}){{1,2}}|\b[A-Z][a-z]+ "
+    )
     is_unit = short in ("sq", "ct") and not spot[0].endswith(".") and not spot.precedes(",|$")
-    return _STREETS[short.title()] if (numbered or placed) and not is_unit and not spot.precedes(" ?(?:ft|mi?|km)\\b") else None
+    return (
+        _STREETS[short.title()]
+        if (numbered or placed) and not is_unit and not spot.precedes(" ?(?:ft|mi?|km)\\b")
+        else None
+    )
 
 
 @RULES.on(rf"({any_of(*_DOTTED)})\.(?= )|(inc|corp)(?=\.)")

@@ -63,7 +63,9 @@ def _power(spot: Spot) -> str | None:
 def _raised_to(spot: Spot) -> str | None:
     right = rf"{_RIGHT}|\{{|[a-z]{{2}}\b"
     is_tight = spot.follows(r"[\w)]" if spot[0] == "^" else _LEFT) and spot.precedes(right)
-    return "to the power of" if is_tight or (spot.follows(f"{_LEFT} ") and spot.precedes(f" {_RIGHT}")) else None
+    return (
+        "to the power of" if is_tight or (spot.follows(f"{_LEFT} ") and spot.precedes(f" {_RIGHT}")) else None
+    )
 
 
 @RULES.on("(?<=[A-Za-zΑ-ω0-9)])[₀-₉]{1,3}")
@@ -85,7 +87,11 @@ def _comparison(spot: Spot) -> str | None:
     if sign not in _COMPARISONS:
         return "equals" if spot.follows(r"[\w)\]'\"] ?") else None
     before_amount = spot.precedes(r" ?[-−+]?[$£€]?\.?[0-9]")
-    may_be_heart = sign == "<" and spot.precedes(r"3+(?![0-9%]|[.,][0-9])") and not spot.precedes(f"3(?:{MEASURED}|{COUNTED})")
+    may_be_heart = (
+        sign == "<"
+        and spot.precedes(r"3+(?![0-9%]|[.,][0-9])")
+        and not spot.precedes(f"3(?:{MEASURED}|{COUNTED})")
+    )
     if may_be_heart and (spot.follows(r"\b[Ii] ") or not spot.follows(f"{_LEFT} ?")):
         return None
     is_tag = spot.precedes(r"[^<> ]{1,12}>") if sign == "<" else spot.follows(r"</?[^<> ]{1,12}")
@@ -108,25 +114,37 @@ def _plus_or_minus(spot: Spot) -> str | None:
 @RULES.on("[-–−]")
 def _minus(spot: Spot) -> str | None:
     """Subtraction. A negative number's sign is told from a range's dash in ranges.py."""
-    left, right = spot.follows(rf"(?:{_LEFT}|[0-9][a-z]{{1,3}})( ?)"), spot.precedes(rf"( ?)(?:{_RIGHT}|[a-z]{{2}}\b)")
+    left, right = (
+        spot.follows(rf"(?:{_LEFT}|[0-9][a-z]{{1,3}})( ?)"),
+        spot.precedes(rf"( ?)(?:{_RIGHT}|[a-z]{{2}}\b)"),
+    )
     if not (left and right) or (left[1] and not right[1] and not in_equation(spot)):
         return None
     if _leads_to_relation(spot):
         return "minus"
     low, high = spot.follows(rf"({NUMBER}) ?"), spot.precedes(rf" ?({NUMBER})(?![A-Za-z(])")
-    if low and high and (result := spot.precedes(rf" ?{NUMBER} (?:is|equals|makes|gives|leaves) (-?{NUMBER})")):
-        if math.isclose(numbers.value(low[1]) - numbers.value(high[1]), numbers.value(result[1])):
-            return "minus"
+    result = spot.precedes(rf" ?{NUMBER} (?:is|equals|makes|gives|leaves) (-?{NUMBER})")
+    values = [numbers.value(each[1]) for each in (low, high, result) if each]
+    if len(values) == 3 and math.isclose(values[0] - values[1], values[2]):
+        return "minus"
     if in_equation(spot):
         rises = low and high and numbers.value(low[1]) < numbers.value(high[1])
         # "n = 10-20" is a range.
-        is_range = rises and spot.follows(rf"[A-Za-z] ?{_RELATION} ?{NUMBER} ?") and not spot.precedes(r"[^ ]* ?[+*×/]")
+        is_range = (
+            rises
+            and spot.follows(rf"[A-Za-z] ?{_RELATION} ?{NUMBER} ?")
+            and not spot.precedes(r"[^ ]* ?[+*×/]")
+        )
         return None if is_range else "minus"
-    beside_operator = spot.follows(rf"{_LEFT} ?[+*×÷] ?{_TERM} ?") or spot.precedes(rf" ?{_TERM} ?[+*×÷] ?{_RIGHT}")
+    beside_operator = spot.follows(rf"{_LEFT} ?[+*×÷] ?{_TERM} ?") or spot.precedes(
+        rf" ?{_TERM} ?[+*×÷] ?{_RIGHT}"
+    )
     after_variable = spot.follows(rf"(?<![A-Za-z'.-])[0-9]*[bckmnxyz][{_SCRIPT}]* ?|[{_SCRIPT}] ?")
     is_algebra = after_variable and spot.precedes(r" ?(?:[0-9]{1,2}|[0-9]*[a-z]|[0-9]+[a-z]{2})(?![\w'-])")
     is_scaled = spot.follows(r"[0-9][kmbx] ?") and spot.precedes(r" ?[$£€]?[0-9.]+[kmbx]")  # "5k-10k"
-    is_letters = not left[1] and spot.precedes("[a-z]") and not spot.follows(f"[0-9][a-z]|[{_SCRIPT}]")  # "x-y plane"
+    is_letters = (
+        not left[1] and spot.precedes("[a-z]") and not spot.follows(f"[0-9][a-z]|[{_SCRIPT}]")
+    )  # "x-y plane"
     return "minus" if beside_operator or (is_algebra and not (is_scaled or is_letters)) else None
 
 
@@ -135,8 +153,12 @@ def _times(spot: Spot) -> str | None:
     if spot[0] in "xX":
         if spot.follows(r"\b0") or not spot.follows(r"[0-9%\"”′″'] ?|[0-9] ?[a-z]{1,6} "):
             return None  # "0x1F", or a variable
-        is_count = spot.follows(r"(?:^|[a-z,:] )[0-9]{1,2} ?") and spot.precedes(rf" ?{NUMBER} ?(?:k?g|mg|m?[lL]|oz|lb)\b")
-        return "times" if is_count or in_equation(spot) or spot.precedes(rf" ?10[{_SCRIPT}^]| ?[$£€]") else "by"
+        is_count = spot.follows(r"(?:^|[a-z,:] )[0-9]{1,2} ?") and spot.precedes(
+            rf" ?{NUMBER} ?(?:k?g|mg|m?[lL]|oz|lb)\b"
+        )
+        return (
+            "times" if is_count or in_equation(spot) or spot.precedes(rf" ?10[{_SCRIPT}^]| ?[$£€]") else "by"
+        )
     left, right = spot.follows(rf"(?:{_LEFT}|[0-9][a-z])( ?)"), spot.precedes(rf"( ?){_RIGHT}")
     if not (left and right and left[1] == right[1]):
         is_named = spot[0] == "*" and spot.follows(r"= ?[\w ()+*/-]*[\w)] ?") and spot.precedes(r" ?[\w(]")
@@ -150,7 +172,9 @@ def _times(spot: Spot) -> str | None:
 
 @RULES.on(r"(?<=[0-9)])(?:\((?=[-−]?\w{1,4} ?[-−+*/] ?\w{1,4}\))|(?<=\))\()")
 def _implied_times(spot: Spot) -> str | None:
-    is_sum = spot.precedes(r"[-−]?\w{1,4} ?[+*]|[0-9]*[a-z] ?[-−] ?[0-9]") or spot.precedes(rf"{_SUM} ?{_RELATION}")
+    is_sum = spot.precedes(r"[-−]?\w{1,4} ?[+*]|[0-9]*[a-z] ?[-−] ?[0-9]") or spot.precedes(
+        rf"{_SUM} ?{_RELATION}"
+    )
     return "times" if is_sum and not spot.follows(r"[A-Za-z]{2}[0-9]*") else None
 
 
@@ -160,7 +184,7 @@ def _factorial(spot: Spot) -> str | None:
     return "factorial" if is_sum and spot.follows(_LEFT) else None
 
 
-@RULES.on(rf"(?<![\w'])[aA](?= ?[-–−*/^·≤≥≠≈÷!] ?[\w(=])|(?<=[-−+*/=<>×])[aA](?![\w'])")
+@RULES.on(r"(?<![\w'])[aA](?= ?[-–−*/^·≤≥≠≈÷!] ?[\w(=])|(?<=[-−+*/=<>×])[aA](?![\w'])")
 def _variable_a(spot: Spot) -> str | None:
     """In a sum it is not the article."""
     is_value = spot.precedes(rf"(?: ?[-–−+*/^·÷] ?{_TERM})*+ ?{_RELATION}| ?[*/^·÷] ?{_VARIABLE}")

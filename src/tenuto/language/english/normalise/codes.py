@@ -8,7 +8,7 @@ from tenuto.language.english.normalise.rule import END, Rules, Spot
 
 RULES = Rules()
 
-CALLED = (
+_CALLED = (
     r"(?i:\b(?:call|dial|ring|text|phone|telephone|tel|fax|mobile|cell|hotline|helpline|whatsapp)"
     r"(?: (?:us|me|him|her|them|number|no))?(?: (?:is|on|at))?\.?:?) "
 )
@@ -24,7 +24,10 @@ _CODE = (
     r"passport|routing|booking|member(?:ship)?) (?:number|no\.?)|ref\.?|id|sku|isbn|ssn)(?: is| was)?:?) #?"
     r"|(?i:\b(?:account|order|invoice|ticket|case|policy|tracking|confirmation)) #"
 )
-_NAMED = r"(?i:\b(?:room|flight(?: [A-Z]{2})?|suite|route|apartment|apt\.?|boeing|error|http|form|port|highway|hwy\.?)) |[A-Z]-?"
+_NAMED = (
+    r"(?i:\b(?:room|flight(?: [A-Z]{2})?|suite|route|apartment|apt\.?|boeing|error|http|"
+    r"form|port|highway|hwy\.?)) |[A-Z]-?"
+)
 _HOUSE = (
     r"[A-Zp]?(?: [NSEW]\.?)?(?: (?:[A-Z][A-Za-z]+|[0-9]+(?:st|nd|rd|th))){1,2} "
     r"(?i:Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Court|Ct|Parkway|Pkwy)\b|p\b"
@@ -36,7 +39,9 @@ def is_code(spot: Spot) -> bool:
     """Whether the words before a number show that it is said digit by digit."""
     is_long = len(spot[0]) > 4 and spot.follows(r"(?i:\b(?:account|order|invoice|ticket)) ")
     is_ending = not re.fullmatch("1[0-9]{3}|20[0-9]{2}", spot[0]) and spot.follows(r"\bending (?:in |with )?")
-    return bool(is_long or is_ending or spot.follows(f"{CALLED}|{_CODE}")) and not spot.precedes(f"{MEASURED}|{COUNTED}")
+    return bool(is_long or is_ending or spot.follows(f"{_CALLED}|{_CODE}")) and not spot.precedes(
+        f"{MEASURED}|{COUNTED}"
+    )
 
 
 def _dialled(written: str, spot: Spot) -> str:
@@ -49,9 +54,11 @@ def _dialled(written: str, spot: Spot) -> str:
 @RULES.on(
     rf"{_COUNTRY}(?:\([0-9]{{3}}\)[ .-]?|[0-9]{{3}}[.-])[0-9]{{3}}[ .-][0-9]{{4}}(?![0-9])"
     rf"|{_COUNTRY}[2-9][0-9]{{2}}[ /][0-9]{{3}}[ -][0-9]{{4}}(?![0-9]| [0-9])"
-    r"|\+[0-9]{1,3}(?:[ .-]?\([0-9]{1,4}\)[ .-]?[0-9]{1,8}(?:[ .-][0-9]{2,8}){0,4}|[ .-][0-9]{1,5}(?:[ .-][0-9]{2,8}){1,5}"
+    r"|\+[0-9]{1,3}(?:[ .-]?\([0-9]{1,4}\)[ .-]?[0-9]{1,8}(?:[ .-][0-9]{2,8}){0,4}"
+    r"|[ .-][0-9]{1,5}(?:[ .-][0-9]{2,8}){1,5}"
     r"|[ -]?[0-9]{8,12})(?![0-9])"
-    r"|(?:0[0-9]{2,4}|\(0[0-9]{1,4}\))[ -](?:[0-9]{3,4}[ -][0-9]{3,4}|[0-9]{6,8})(?![0-9])|0[0-9](?:[ .][0-9]{2}){4}(?![0-9])"
+    r"|(?:0[0-9]{2,4}|\(0[0-9]{1,4}\))[ -](?:[0-9]{3,4}[ -][0-9]{3,4}|[0-9]{6,8})(?![0-9])"
+    r"|0[0-9](?:[ .][0-9]{2}){4}(?![0-9])"
     r"|1-8(?:00|33|44|55|66|77|88)(?=-(?:[0-9]{3}-)?[A-Z])"
 )
 def _telephone(spot: Spot) -> str | None:
@@ -83,7 +90,9 @@ def _serial(spot: Spot) -> str | None:
     groups = spot[0].split("-")
     if spot.precedes(" ?="):
         return None
-    postal = len(groups[0]) == 5 and (spot.follows(", (?:[A-Z][A-Za-z]+ ){0,2}[A-Z]{2} ") or list(map(len, groups)) == [5, 4])
+    postal = len(groups[0]) == 5 and (
+        spot.follows(", (?:[A-Z][A-Za-z]+ ){0,2}[A-Z]{2} ") or list(map(len, groups)) == [5, 4]
+    )
     ragged = len(groups) > 1 and any(len(group) > 5 and not group.endswith("00") for group in groups)
     chained = len(groups) > 2 and any(len(group) > 2 for group in groups)
     docket = len(groups) == 2 and len(groups[1]) > len(groups[0]) + 1 and spot.follows(r"\b[Nn]o\. ")
@@ -107,7 +116,8 @@ def _clause(spot: Spot) -> str | None:
     if len(spot[1]) < 3:
         return None
     parts = (
-        numbers.cardinal(int(part)) if part.isdigit() else part.upper() for part in re.findall(r"\w+", spot[2])
+        numbers.cardinal(int(part)) if part.isdigit() else part.upper()
+        for part in re.findall(r"\w+", spot[2])
     )
     return " ".join([numbers.in_pairs(int(spot[1])), *parts])
 

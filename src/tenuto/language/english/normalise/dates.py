@@ -16,7 +16,9 @@ MONTHS = (
 _SHORT_MONTHS = {month[:3]: month for month in MONTHS if month != "May"} | {"Sept": "September"}
 _DAYS = [f"{day}day" for day in ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun")]
 _SHORT_DAYS = {day[:3]: day for day in _DAYS} | {"Tues": "Tuesday", "Thur": "Thursday", "Thurs": "Thursday"}
-_ANY_MONTH = {name.lower(): month for name, month in (*_SHORT_MONTHS.items(), *zip(MONTHS, MONTHS, strict=True))}
+_ANY_MONTH = {
+    name.lower(): month for name, month in (*_SHORT_MONTHS.items(), *zip(MONTHS, MONTHS, strict=True))
+}
 _LONG = any_of(*(month for month in MONTHS if month not in ("March", "May")))
 _SHORT = any_of(*_SHORT_MONTHS)
 # In lower case, these are verbs unless a day and a year, or a word such as "on", make them a date.
@@ -27,6 +29,7 @@ _VERB = (
 MONTH = rf"\b(?:(?:March|MARCH|May|MAY|(?i:{_LONG}))\b|(?!mar\b)(?i:{_SHORT})\b\.?|{_VERB})"
 _SHORT_DAY = any_of(*_SHORT_DAYS)
 _EXPIRY = r"(?i:\b(?:exp|expires?|expiry|expiration|valid (?:thru|through))(?: date)?\.?:?) "
+_IN_SUM = r"[=+*×÷].{0,12}|(?i:\b(?:multipl|divid|subtract|scal|reduc|increas|decreas)).{0,30}"
 _DATED = (
     r"(?i:\b(?:on|due|until|till|since|dated?|born|died|dob|deadline|effective|starting|starts|ends|expires|as of|"
     rf"{any_of(*_DAYS)}|mon|tues?|thu|thurs|fri)(?: is)?[.,:]?|\b(?:Wed|Sat|Sun)\.?,?) "
@@ -52,7 +55,7 @@ def _the(spot: Spot) -> str:
     return "" if spot.follows(r"(?i:\b(?:the|this|that|a|his|her|its|their|our|my|your)) ") else "the "
 
 
-@RULES.on(rf"([12][0-9]{{3}})([-/.])([0-9]{{1,2}})\2([0-9]{{1,2}})(?![0-9]|[.,:/][0-9])")
+@RULES.on(r"([12][0-9]{3})([-/.])([0-9]{1,2})\2([0-9]{1,2})(?![0-9]|[.,:/][0-9])")
 def _year_first(spot: Spot) -> str | None:
     is_version = spot[2] == "." and len(spot[0]) < 10
     return None if is_version else _date(spot, spot[1], int(spot[3]), int(spot[4]))
@@ -66,7 +69,11 @@ def _timestamp(spot: Spot) -> str:
 @RULES.on(rf"([0-9]{{1,2}})([-/.])([0-9]{{1,2}})\2([12][0-9]{{3}}|[0-9]{{2}}){_WHOLE}")
 def _year_last(spot: Spot) -> str | None:
     is_padded = len(spot[0]) == 8 and any(int(spot[part]) % 5 for part in (1, 3, 4))
-    if len(spot[4]) == 2 and spot[2] != "/" and (spot.precedes("-[0-9]") or not (is_padded or spot.follows(_DATED))):
+    if (
+        len(spot[4]) == 2
+        and spot[2] != "/"
+        and (spot.precedes("-[0-9]") or not (is_padded or spot.follows(_DATED)))
+    ):
         return None  # a team's record, or a version
     if spot.follows(r"(?i:\b(?:code|version|combination):? |v|[0-9]-)") and spot[2] != "/":
         return None
@@ -76,7 +83,9 @@ def _year_last(spot: Spot) -> str | None:
     return _date(spot, spot[4], month, day) or _date(spot, spot[4], day, month)
 
 
-@RULES.on(rf"([0-9]{{1,2}})[-/ ]?((?i:{_SHORT}|May))(?:[-/]([12][0-9]{{3}}|[0-9]{{2}})|([12][0-9]{{3}})){END}")
+@RULES.on(
+    rf"([0-9]{{1,2}})[-/ ]?((?i:{_SHORT}|May))(?:[-/]([12][0-9]{{3}}|[0-9]{{2}})|([12][0-9]{{3}})){END}"
+)
 def _named_month(spot: Spot) -> str | None:
     """As in 15-Mar-2024."""
     month = MONTHS.index(_ANY_MONTH[spot[2].lower()]) + 1
@@ -94,7 +103,9 @@ def _no_day(spot: Spot) -> str | None:
     elif len(year) == 2:
         is_date = bool(spot.follows(_EXPIRY)) or (spot[0][0] == "0" and int(year) > 31)
     else:
-        is_date = not spot.precedes(f" of |{MEASURED}") and (spot[0] != "1/2000" or bool(spot.follows(_DATED)))
+        is_date = not spot.precedes(f" of |{MEASURED}") and (
+            spot[0] != "1/2000" or bool(spot.follows(_DATED))
+        )
     if not is_date or spot.follows(r"(?i:\b(?:no|regulation|directive|act|law|order)\.?) "):
         return None
     return f"{MONTHS[month - 1]} {numbers.year(int(year), spot.british) if year[2:] else numbers.two_digits(int(year))}"
@@ -103,11 +114,15 @@ def _no_day(spot: Spot) -> str | None:
 @RULES.on(rf"(?<![0-9]/)([0-9]{{1,2}})/([0-9]{{1,2}}){_WHOLE}")
 def _no_year(spot: Spot) -> str | None:
     first, second = int(spot[1]), int(spot[2])
-    if spot[0] in ("24/7", "9/11") or spot.precedes(rf" of |{MEASURED}|[\"”]| (?:cup|inch|time|scale|speed|stars|power)"):
+    if spot[0] in ("24/7", "9/11") or spot.precedes(
+        rf" of |{MEASURED}|[\"”]| (?:cup|inch|time|scale|speed|stars|power)"
+    ):
+        return None
+    if spot.precedes(r"(?: ?[-–] ?[0-9/]+)? ?[=+*×÷]") or spot.follows(_IN_SUM):
         return None
     short = "[0-9]{1,2}/[0-9]{1,2}"
-    is_fraction = first < second and second in (2, 3, 4, 8, 16)
-    is_listed = spot.follows(rf"{short} ?(?:[-–]|to|through|thru|and|or) ?") or spot.precedes(rf" ?[-–] ?{short}")
+    is_fraction = first < second and second in (2, 3, 4, 5, 6, 8, 16)
+    is_listed = spot.follows(rf"{short} ?(?:[-–]|to|through|thru) ?") or spot.precedes(rf" ?[-–] ?{short}")
     is_weak = is_listed or spot.follows(r"(?i:\b(?:by|from|before|after|for)) ") or spot.precedes(" at [0-9]")
     is_padded = "0" in (spot[1][0], spot[2][0])
     if not (is_padded or spot.follows(_DATED) or (is_weak and not is_fraction)):
@@ -144,7 +159,9 @@ def _time(spot: Spot) -> str | None:
 
 @RULES.on(r"([0-9]{1,2}):([0-5][0-9])\.([0-9]{1,3})(?![0-9])")
 def _race_time(spot: Spot) -> str:
-    return f"{numbers.cardinal(int(spot[1]))} {numbers.two_digits(int(spot[2]))} point {numbers.digits(spot[3])}"
+    return (
+        f"{numbers.cardinal(int(spot[1]))} {numbers.two_digits(int(spot[2]))} point {numbers.digits(spot[3])}"
+    )
 
 
 @RULES.on(rf"(?i:([ap])(\. ?)?m){END}(?(2){STOP})", in_prose=True)
@@ -156,9 +173,9 @@ def _meridiem(spot: Spot) -> str | None:
 @RULES.on(rf"(?i:{_SHORT})\b(?:\.(?= ?[0-9]|,| [a-z]))?", in_prose=True)
 def _month(spot: Spot) -> str | None:
     name = spot[0].rstrip(".")
-    dated = spot.precedes(rf" ?(?:{_DAY}(?:st|nd|rd|th|ST|ND|RD|TH)?|[12][0-9]{{3}}|'[0-9]{{2}})\b") or spot.follows(
-        rf"\b{_DAY}(?i:(?:st|nd|rd|th)?(?: of)?)[ -]"
-    )
+    dated = spot.precedes(
+        rf" ?(?:{_DAY}(?:st|nd|rd|th|ST|ND|RD|TH)?|[12][0-9]{{3}}|'[0-9]{{2}})\b"
+    ) or spot.follows(rf"\b{_DAY}(?i:(?:st|nd|rd|th)?(?: of)?)[ -]")
     if name == "mar":
         dated = re.compile(MONTH).match(spot.match.string, spot.match.start())
     spanned = name.istitle() and (spot.precedes(rf"\.? ?[-–] ?{MONTH}") or spot.follows(rf"{MONTH} ?[-–] ?"))
@@ -169,7 +186,9 @@ def _month(spot: Spot) -> str | None:
 def _weekday(spot: Spot) -> str | None:
     name = spot[1].title()
     dated = spot.precedes(rf",? (?:{MONTH} [0-9]|{_DAY}(?i:st|nd|rd|th)? {MONTH}|[0-9]{{1,2}}/[0-9])")
-    spanned = spot.precedes(rf" ?[-–] ?(?i:{_SHORT_DAY})\b") or spot.follows(rf"\b(?i:{_SHORT_DAY})\.? ?[-–] ?")
+    spanned = spot.precedes(rf" ?[-–] ?(?i:{_SHORT_DAY})\b") or spot.follows(
+        rf"\b(?i:{_SHORT_DAY})\.? ?[-–] ?"
+    )
     timed = spot.precedes(rf":? [0-9]{{1,2}}(?::[0-9]{{2}}|{_MERIDIEM}|[-–][0-9])")
     if spot[1] in ("sat", "sun", "wed") and not spanned:
         return None
@@ -187,9 +206,16 @@ def _span(spot: Spot) -> str | None:
 @RULES.on(rf"{_DAY}{END}{_WHOLE}")
 def _day(spot: Spot) -> str | None:
     nth = numbers.ordinal(int(spot[0]))
-    month = spot.follows(rf"(?P<within>\b(?i:in) )?(?P<name>{MONTH}|\b(?:march|may)) ?(?P<span>{_DAY} ?[-–] ?)?")
+    month = spot.follows(
+        rf"(?P<within>\b(?i:in) )?(?P<name>{MONTH}|\b(?:march|may)) ?(?P<span>{_DAY} ?[-–] ?)?"
+    )
     # The pattern for a month looks at what follows it, which `follows` cannot see.
-    if month and re.compile(MONTH).match(spot.match.string, month.start("name")) and not month["within"] and not spot.precedes(MEASURED):
+    if (
+        month
+        and re.compile(MONTH).match(spot.match.string, month.start("name"))
+        and not month["within"]
+        and not spot.precedes(MEASURED)
+    ):
         return f"the {nth}" if spot.british else nth
     if spot.precedes(f" {MONTH}") or (spot.follows(_DATED) and spot.precedes(r" (?:march|may)\b")):
         return f"{_the(spot)}{nth} of"

@@ -14,7 +14,10 @@ RULES = Rules()
 _DENOMINATORS = {*range(2, 11), 12, 16, 20, 32, 64, 100, 1000}
 _PAIRS = {(24, 7), (20, 20), (9, 11), (7, 7), (7, 11)}  # which are said without their slash
 _RATED = r"(?i:\b(?:scor(?:e[ds]?|ing)|rat(?:ed|ing)|marks?|got|solid|g[ai]ves? it)(?: of| it| an?)?:?) "
-_VALUED = r"(?i:\b(?:is|equals|than|about|near|nearly|approximately|exactly|fraction|probability|ratio|add|take|times|slope|gives|gets?)(?: of)?) "
+_VALUED = (
+    r"(?i:\b(?:is|equals|than|about|near|nearly|approximately|exactly|fraction|probability|"
+    r"ratio|add|take|times|slope|gives|gets?)(?: of)?) "
+)
 _AFTER_WHOLE = r"(?<![0-9/.])[0-9]{1,3}[ -]?"
 
 
@@ -57,18 +60,26 @@ def _proper(spot: Spot, top: int, bottom: int) -> str:
     return numbers.fraction(top, bottom, after_whole=bool(spot.follows(_AFTER_WHOLE)))
 
 
-@RULES.on(rf"(?<![0-9]/)([1-9][0-9]{{0,2}})/([1-9][0-9]{{0,3}})(?:st|nd|rd|th)?s?(?:{END}|(?={UNIT}\b))(?![/.,][0-9])")
+@RULES.on(
+    rf"(?<![0-9]/)([1-9][0-9]{{0,2}})/([1-9][0-9]{{0,3}})(?:st|nd|rd|th)?s?(?:{END}|(?={UNIT}\b))(?![/.,][0-9])"
+)
 def _fraction(spot: Spot) -> str | None:
     top, bottom = int(spot[1]), int(spot[2])
     if spot.follows(r"(?i:\b(?:flat|unit|apt\.?|apartment|no\.)) "):
         link = " slash "
     elif spot.precedes(" (?:time|meter|metre)\\b") and bottom in (2, 4, 8):
         link = " "
-    elif top <= bottom and (spot.follows(_RATED) or spot.precedes(" stars| would")) and not spot.precedes(" of "):
+    elif (
+        top <= bottom
+        and (spot.follows(_RATED) or spot.precedes(" stars| would"))
+        and not spot.precedes(" of ")
+    ):
         link = " out of "
     elif top <= bottom and spot.follows(r"(?i:\b(?:page|part|step|slide|episode|question)) "):
         link = " of "
-    elif spot.follows(r"(?i:\bodds(?: of| are| were)?) ") or spot.precedes(" (?:favou?rite|outsider|shot|odds)"):
+    elif spot.follows(r"(?i:\bodds(?: of| are| were)?) ") or spot.precedes(
+        " (?:favou?rite|outsider|shot|odds)"
+    ):
         link = " to "
     elif top < bottom and bottom in _DENOMINATORS and top < 20:
         return _proper(spot, top, bottom)
@@ -86,7 +97,11 @@ def _slash(spot: Spot) -> str | None:
     left, right = spot.follows(rf"({NUMBER}){gap}"), spot.precedes(rf"{gap}({NUMBER})")
     is_sum = in_equation(spot)
     if not (left and right):
-        if spot.follows(rf"[0-9] ?(?:{UNIT}|[CF]){gap}") and spot.precedes(rf"{gap}[0-9{FRACTIONS}]") and not is_sum:
+        if (
+            spot.follows(rf"[0-9] ?(?:{UNIT}|[CF]){gap}")
+            and spot.precedes(rf"{gap}[0-9{FRACTIONS}]")
+            and not is_sum
+        ):
             per = spot.precedes(rf"{gap}(?:10+|5|24) ?(?:m?[lL]|g|km|h)\b")  # "5 mg/100 ml"
             return "per" if per else "or"
         after_value = spot.follows(rf"(?:(?<![A-Za-z'])[0-9]*[a-vx-zΑ-ω]|[0-9)²³!]){gap}")
@@ -100,9 +115,15 @@ def _slash(spot: Spot) -> str | None:
     top, bottom = numbers.value(left[1]), numbers.value(right[1])
     is_chain = spot.follows(r"[0-9]/[0-9.]+") or spot.precedes(r"[0-9.]+/[0-9]")
     is_season = 1000 < top < 2100 and str(int(top) + 1).endswith(right[1])
-    if not (gap or is_chain) and (is_season or (top, bottom) in _PAIRS or (top + bottom == 100 and top % 5 == 0)):
+    if not (gap or is_chain) and (
+        is_season or (top, bottom) in _PAIRS or (top + bottom == 100 and top % 5 == 0)
+    ):
         return None
-    if top <= bottom and (bottom in (5, 10, 20, 50, 100) or spot.follows(_RATED + NUMBER + gap)) and not is_chain:
+    if (
+        top <= bottom
+        and (bottom in (5, 10, 20, 50, 100) or spot.follows(_RATED + NUMBER + gap))
+        and not is_chain
+    ):
         return "out of"
     month, day = sorted((top, bottom)) if spot.british else (top, bottom)
     may_be_date = month <= 12 and day <= 31 and top % 1 == bottom % 1 == 0
@@ -117,10 +138,14 @@ def _plural(spot: Spot) -> str:
     return numbers.plural(numbers.in_pairs(int(spot[1])))
 
 
-@RULES.on(rf"[0-9]{{1,24}}·[0-9]{{1,24}}(?![0-9·]| ?=|[⁰¹²³⁴-⁹⁻^])|{NUMBER}|(?<![\w.,)\]'\"”!?])\.[0-9]{{1,24}}")
+@RULES.on(
+    rf"[0-9]{{1,24}}·[0-9]{{1,24}}(?![0-9·]| ?=|[⁰¹²³⁴-⁹⁻^])|{NUMBER}|(?<![\w.,)\]'\"”!?])\.[0-9]{{1,24}}"
+)
 def _number(spot: Spot) -> str:
     written = spot[0]
-    return (written.isdigit() and codes.label(spot)) or numbers.decimal(written.replace("·", "."), spot.british)
+    return (written.isdigit() and codes.label(spot)) or numbers.decimal(
+        written.replace("·", "."), spot.british
+    )
 
 
 @RULES.on(rf"(?<=[0-9])bn{END}")

@@ -2,7 +2,7 @@
 
 import re
 
-from tenuto.language.english.normalise.codes import CALLED, LABEL
+from tenuto.language.english.normalise.codes import LABEL, is_code
 from tenuto.language.english.normalise.dates import MONTH
 from tenuto.language.english.normalise.measures import COUNTED, MEASURED
 from tenuto.language.english.normalise.money import AFTER_AMOUNT, CURRENCY
@@ -42,7 +42,9 @@ def _is_grouped(spot: Spot) -> bool:
             return False
         is_address = len(groups) == 3 and max(map(int, (first, *groups))) < 256 and groups[-1] != "000"
         # Fuel costs €1.859, but no price in euros has a third decimal that is 0.
-        is_euros = groups[0][-1] == "0" and (spot.follows("(?:€|EUR) ?") or spot.precedes(r" ?(?:€|EUR\b|euros\b)"))
+        is_euros = groups[0][-1] == "0" and (
+            spot.follows("(?:€|EUR) ?") or spot.precedes(r" ?(?:€|EUR\b|euros\b)")
+        )
         return bool(spot["part"] or is_euros or (len(groups) > 1 and not is_address))
     if spot["gap"] != " ":
         return True
@@ -52,12 +54,14 @@ def _is_grouped(spot: Spot) -> bool:
         return False  # "2 500 g bags"
     if _is_amount(spot) and not spot.follows(rf"{MONTH} "):
         return True
-    if spot.follows(rf"{CALLED}|(?:{LABEL}|{MONTH}) "):
+    if is_code(spot) or spot.follows(rf"(?:{LABEL}|{MONTH}) "):
         return False
     if any(group[0] == "0" for group in groups):
         return True  # no number of its own starts so
     # Columns of a table look the same, but stand among other numbers, or are all equally long.
-    return not (spot.follows("[0-9] ") or spot.precedes(" [0-9]")) and (len(first) < 3 or not _steps(first, groups))
+    return not (spot.follows("[0-9] ") or spot.precedes(" [0-9]")) and (
+        len(first) < 3 or not _steps(first, groups)
+    )
 
 
 def _steps(first: str, groups: list[str]) -> bool:

@@ -60,7 +60,9 @@ _DOTTED = (
     "qt", "pt", "cwt", "doz",
 )  # fmt: skip
 _LENGTHS = ("m", "cm", "mm", "km", "ft", "in", "yd", "mi")
-_EXTENT = r" ?(?:[x×] ?[0-9]|(?:wide|long|tall|high|deep|thick|apart|across|square|diameter|in diameter|by [0-9]))"
+_EXTENT = (
+    r" ?(?:[x×] ?[0-9]|(?:wide|long|tall|high|deep|thick|apart|across|square|diameter|in diameter|by [0-9]))"
+)
 _SIZE = rf"(?:{NUMBER}(?:[ -]?[0-9]*/[0-9]+| ?[{FRACTIONS}])?|[{FRACTIONS}])"
 _OPENING_QUOTE = re.compile(r"(?<![^\s(—-])['\"]|“")
 _QUOTE_REACH = 400  # characters
@@ -144,13 +146,15 @@ def _is_part(spot: Spot, gap: str) -> bool:
 def _per(spot: Spot) -> str | None:
     """The slash of $5/seat or 30 miles/hour."""
     priced = spot.follows(rf"[$£€¥₹] ?{NUMBER}(?:[kKmM]| {SCALE})? ?|[0-9][¢%]")
-    rate = spot.follows(r"[0-9][kKM]?[ /]?[A-Za-zμ]+[²³]?(?:/[A-Za-z]+)?") and spot.precedes(rf"{any_of(*_PER)}{END}")
+    rate = spot.follows(r"[0-9][kKM]?[ /]?[A-Za-zμ]+[²³]?(?:/[A-Za-z]+)?") and spot.precedes(
+        rf"{any_of(*_PER)}{END}"
+    )
     return "per" if priced or rate else None
 
 
 @RULES.on(rf"(?<=/)({any_of(*_PER)})([²³23])?{END}")
 def _per_unit(spot: Spot) -> str | None:
-    is_rate = spot.follows(rf"[0-9][kKM¢%]?(?:[ /]?[A-Za-zμ]{{2,}}[²³]?(?:/[A-Za-z]+)?)?/") and (
+    is_rate = spot.follows(r"[0-9][kKM¢%]?(?:[ /]?[A-Za-zμ]{2,}[²³]?(?:/[A-Za-z]+)?)?/") and (
         len(spot[1]) > 1 or not spot.follows(r"(?<![$£€0-9.,])[0-9.,]+/")
     )
     return _per_name(spot[1], spot[2]) if is_rate else None
@@ -158,7 +162,9 @@ def _per_unit(spot: Spot) -> str | None:
 
 @RULES.on(rf"(?<=[0-9])[CF]{END}")
 def _bare_degrees(spot: Spot) -> str | None:
-    warm = r"(?i:\b(?:oven|bake|roast|(?:pre)?heat(?:ed)?|cook|temperatures?|highs?|lows?|fever|fan)\b).{0,30}"
+    warm = (
+        r"(?i:\b(?:oven|bake|roast|(?:pre)?heat(?:ed)?|cook|temperatures?|highs?|lows?|fever|fan)\b).{0,30}"
+    )
     is_heat = spot.follows(rf"(?:{warm}|(?:^|\s)[-−])[0-9.]{{1,4}}")
     return inflect(_UNITS["°" + spot[0]], singular=False) if is_heat else None
 
@@ -191,7 +197,11 @@ def _unit(spot: Spot) -> str | None:
         return None
     attached = not number["gap"]
     after_feet = spot.follows(rf"\bft\.?,? {NUMBER} ")
-    is_size = power or number["gap"] == "-" or spot.precedes(_EXTENT) and not spot.precedes(" (?:long|high|deep|square) [a-z]")
+    is_size = (
+        power
+        or number["gap"] == "-"
+        or (spot.precedes(_EXTENT) and not spot.precedes(" (?:long|high|deep|square) [a-z]"))
+    )
     if unit == "in" and not (number["kind"] or spot[0].endswith(".") or attached or after_feet or is_size):
         return None
     if unit == "pt" and not spot.precedes(r"\.? (?:of|milk|cream|water|stock|beer)\b"):
@@ -200,8 +210,14 @@ def _unit(spot: Spot) -> str | None:
         return None  # a plural, as in "747s"
     if unit in ("W", "V", "L") and (spot.precedes(r"\.? [A-Z0-9]") or (attached and unit == "L")):
         return None  # an initial or a street
-    if unit == "m" and attached and spot.precedes(r" (?:people|users|copies|viewers|years|dollars|pounds|euros|tonnes|tons|barrels|shares|homes|jobs|"
-        r"units|customers|subscribers|followers|views|visitors|passengers|votes|doses|households)\b"):
+    if (
+        unit == "m"
+        and attached
+        and spot.precedes(
+            r" (?:people|users|copies|viewers|years|dollars|pounds|euros|tonnes|tons|barrels|shares|homes|jobs|"
+            r"units|customers|subscribers|followers|views|visitors|passengers|votes|doses|households)\b"
+        )
+    ):
         return "million"
     one = (number["last"] == "1" and not spot.follows("[0-9][-–/]1 ?")) or _is_part(spot, " ?")
     singular = bool(one or number["gap"] == "-" or is_adjective(spot, amount))

@@ -60,7 +60,10 @@ def _money(spot: Spot) -> str | None:
 def _opens_range(spot: Spot) -> bool:
     """As in "$15 - $20"."""
     sign = re.escape(spot["currency"])
-    high = spot.precedes(rf"(?:[-–]| [-–] |(?P<worded> to )){sign} ?(?P<value>{NUMBER})(?P<scale>{_SHORT_SCALE}| {SCALE})?(?![0-9,.]* ?=)")
+    high = spot.precedes(
+        rf"(?:[-–]| [-–] |(?P<worded> to )){sign} ?"
+        rf"(?P<value>{NUMBER})(?P<scale>{_SHORT_SCALE}| {SCALE})?(?![0-9,.]* ?=)"
+    )
     if not high:
         return False
     rises = numbers.value(spot["low"]) < numbers.value(high["value"])
@@ -110,7 +113,9 @@ def _scale(spot: Spot) -> str | None:
 
 @RULES.on(rf"(?<=[0-9])c{END}")
 def _cents(spot: Spot) -> str | None:
-    priced = spot.follows(r"(?:\b(?:costs?|for|only|just|paid|pay|price|rose|fell)\b.{0,12} |[$€].* )([0-9]{1,2})")
+    priced = spot.follows(
+        r"(?:\b(?:costs?|for|only|just|paid|pay|price|rose|fell)\b.{0,12} |[$€].* )([0-9]{1,2})"
+    )
     return inflect("cent~", priced[1] == "1") if priced else None
 
 

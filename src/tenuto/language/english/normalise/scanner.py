@@ -7,7 +7,18 @@ from typing import NamedTuple
 
 from tenuto.language.english.dictionary import Dictionary
 from tenuto.language.english.folding import LETTER
-from tenuto.language.english.normalise import (abbreviations, arithmetic, codes, dates, figures, measures, money, ranges, roman, symbols)
+from tenuto.language.english.normalise import (
+    abbreviations,
+    arithmetic,
+    codes,
+    dates,
+    figures,
+    measures,
+    money,
+    ranges,
+    roman,
+    symbols,
+)
 from tenuto.language.english.normalise.capitals import say_capitals
 from tenuto.language.english.normalise.grouping import regroup
 from tenuto.language.english.normalise.rule import FRACTIONS, WORD_END, Say, Spot
@@ -47,7 +58,12 @@ def scan(text: str, lexicon: Dictionary, given: Sequence[TextToken] = ()) -> Ite
     at = address_end = 0
     while found := _NEXT.search(text, at):
         at, limit = found.start(), waiting[-1].start if waiting else len(text)
-        if found["plain"] and address_end <= at and found.end() <= limit and not _has_rule(found[0] + (found["stop"] or ""), has_figures):
+        if (
+            found["plain"]
+            and address_end <= at
+            and found.end() <= limit
+            and not _has_rule(found[0] + (found["stop"] or ""), has_figures)
+        ):
             yield TextToken(at, at := found.end(), found[0], expanded=False)
             continue
         if at >= address_end and (address := symbols.ADDRESS.match(text, at)):

@@ -6,13 +6,13 @@ import unicodedata
 from tenuto.language.english.dictionary import Dictionary
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.arithmetic import in_equation
-from tenuto.language.english.normalise.measures import MEASURED
-from tenuto.language.english.normalise.rule import NUMBER, Rules, Spot, any_of, table
+from tenuto.language.english.normalise.rule import Rules, Spot, any_of, table
 
 RULES = Rules(in_prose=True)
 
 _SIGNS = table(
-    "& and, % percent, ‰ per mille, + plus, = equals, § section, §§ sections, ¶¶ paragraphs, ° degrees, °C degrees Celsius,"
+    "& and, % percent, ‰ per mille, + plus, = equals, § section, §§ sections, ¶¶ paragraphs,"
+    "° degrees, °C degrees Celsius,"
     "°F degrees Fahrenheit, @ at, × times, ÷ divided by, ± plus or minus, ≈ approximately,"
     "≠ is not equal to, ≤ less than or equal to, ≥ greater than or equal to, ∞ infinity,"
     "√ the square root of, ∛ the cube root of, © copyright, № number, $ dollars, £ pounds, € euros, ¥ yen, ¢ cents,"
@@ -55,13 +55,14 @@ def say_address_part(part: str, lexicon: Dictionary) -> str:
 
 @RULES.on(r"[$£€]{2,}")
 def _row_of_signs(spot: Spot) -> str:
+    """A price band or a curse, which is reported."""
     return ""
 
 
 @RULES.on(rf"&c\b\.?|{any_of(*_SIGNS)}(?<![CF](?=[a-z]))")
 def _sign(spot: Spot) -> str:
     if spot[0] == "×" and not (in_equation(spot) or spot.precedes(" ?10 ?[⁰¹²³⁴-⁹⁻^]")):
-        is_size = spot.follows(r"[0-9] ?(?:[cm]?m|in|ft|[\"”″′']) ?") or spot.precedes(rf" ?{NUMBER}{MEASURED}")
+        is_size = spot.follows(r"[0-9] ?(?:[cm]?m|in|ft|[\"”″′']) ?")
         is_tight = spot.follows("[0-9]") and spot.precedes("[0-9]")
         return "by" if is_tight or (is_size and spot.precedes(" ?[0-9]")) else "times"
     return _SIGNS.get(spot[0], "et cetera")
@@ -72,9 +73,9 @@ def _sign_in_context(spot: Spot) -> str | None:
     sign = spot[0]
     if sign == "#" and spot.follows(r"\b[A-G]"):
         return "sharp"
-    if sign in "~∼" and spot.follows("[0-9](?:%|°[CF]?)? ?") and spot.precedes(" ?-?[$£€]?[0-9]"):
-        if bool(spot.follows(" ")) == bool(spot.precedes(" ")):
-            return "to"
+    left, right = spot.follows("[0-9](?:%|°[CF]?)?( ?)"), spot.precedes("( ?)-?[$£€]?[0-9]")
+    if sign in "~∼" and left and right and left[1] == right[1]:
+        return "to"
     if spot.precedes(r" ?[-−]?[$£€]?\.?[0-9]"):
         return _BEFORE_NUMBER[sign]
     return "hashtag" if sign == "#" and spot.precedes("[A-Za-z]{2}") else None
