@@ -81,19 +81,18 @@ def _arrow(spot: Spot) -> str:
     return "to" if is_change and spot[0] in ("->", "-->", "→", "⟶") else ""
 
 
+@RULES.on(r"</?3+(?![0-9%]|[.,][0-9])")
+def _heart(spot: Spot) -> str | None:
+    is_compared = spot.follows(f"{_LEFT} ?") and not spot.follows(r"\b[Ii] ")
+    return None if is_compared or spot.precedes(f"{MEASURED}|{COUNTED}") else ""
+
+
 @RULES.on(rf"{any_of(*_COMPARISONS)}|===?(?!=)")
 def _comparison(spot: Spot) -> str | None:
     sign = spot[0]
     if sign not in _COMPARISONS:
         return "equals" if spot.follows(r"[\w)\]'\"] ?") else None
     before_amount = spot.precedes(r" ?[-−+]?[$£€]?\.?[0-9]")
-    may_be_heart = (
-        sign == "<"
-        and spot.precedes(r"3+(?![0-9%]|[.,][0-9])")
-        and not spot.precedes(f"3(?:{MEASURED}|{COUNTED})")
-    )
-    if may_be_heart and (spot.follows(r"\b[Ii] ") or not spot.follows(f"{_LEFT} ?")):
-        return None
     is_tag = spot.precedes(r"[^<> ]{1,12}>") if sign == "<" else spot.follows(r"</?[^<> ]{1,12}")
     if is_tag or (sign in ("<<", ">>") and not before_amount):
         return None
