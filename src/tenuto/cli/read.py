@@ -5,7 +5,7 @@ import unicodedata
 from argparse import Namespace
 from collections.abc import Iterator
 
-from tenuto.cli.input_text import numbered_script_from, report_unspoken
+from tenuto.cli.input_text import cast_from, numbered_script_from, report_unspoken
 from tenuto.cli.read_summary import seconds
 from tenuto.language.doubts import Doubt, Occurrence, find_doubts
 from tenuto.narrator import Narrator
@@ -18,7 +18,8 @@ _TOP_DOUBTS = 20  # shown without --doubts
 
 def run(options: Namespace) -> None:
     chosen, numbers = numbered_script_from(options)
-    script = Narrator(options.voice, lexicon=options.lexicon, language=options.language).read(chosen)
+    given = {name: getattr(options, name) for name in ("lexicon", "language", "dialogue")}
+    script = Narrator(options.voice, cast=cast_from(options), **given).read(chosen)
     report_unspoken(script)
     if options.json:
         found = _doubts_json(script) if options.doubts else _as_json(script, numbers)
@@ -29,7 +30,8 @@ def run(options: Namespace) -> None:
         return
     for paragraph in script.paragraphs():
         for sentence in paragraph.sentences:
-            print("# " * paragraph.heading + _spoken(sentence), _pronunciation(sentence), sep="\n    ")
+            who = "".join(f"[{_shown(name)}] " for name in _speakers(sentence))
+            print("# " * paragraph.heading + who + _spoken(sentence), _pronunciation(sentence), sep="\n    ")
         print()
     # These come last, where a terminal leaves them in view.
     sections = (_chapters(script, numbers), _left_out(script), _unused_entries(script), _top_doubts(script))
@@ -154,9 +156,14 @@ def _printable(text: str) -> str:
     return "".join(sign if sign.isprintable() else " " for sign in text)
 
 
-def _sentences(chapter: Chapter) -> list[dict[str, str]]:
+def _speakers(sentence: Sentence) -> list[str]:
+    return list(dict.fromkeys(unit.mark.speaker for unit in sentence.units if unit.mark.speaker))
+
+
+def _sentences(chapter: Chapter) -> list[dict[str, object]]:
     return [
         {"text": sentence.text, "spoken": _spoken(sentence), "pronunciation": _pronunciation(sentence)}
+        | ({"speakers": speakers} if (speakers := _speakers(sentence)) else {})
         for paragraph in chapter.paragraphs
         for sentence in paragraph.sentences
     ]

@@ -131,8 +131,8 @@ def _minus(spot: Spot) -> str | None:
         # "n = 10-20" is a range.
         is_range = (
             rises
-            and spot.follows(rf"[A-Za-z] ?{_RELATION} ?{NUMBER} ?")
-            and not spot.precedes(r"[^ ]* ?[+*×/]")
+            and spot.follows(rf"[A-Za-z] ?= ?{NUMBER} ?")
+            and not spot.precedes(rf" ?{NUMBER} ?[-−+*×÷/]")
         )
         return None if is_range else "minus"
     beside_operator = spot.follows(rf"{_LEFT} ?[+*×÷] ?{_TERM} ?") or spot.precedes(

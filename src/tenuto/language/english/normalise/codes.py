@@ -4,7 +4,7 @@ import re
 
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.measures import COUNTED, MEASURED
-from tenuto.language.english.normalise.rule import END, OPERATOR, Rules, Spot
+from tenuto.language.english.normalise.rule import END, Rules, Spot
 
 RULES = Rules()
 
@@ -71,8 +71,9 @@ def _local_telephone(spot: Spot) -> str | None:
     called = spot.follows(r"(?i:\b(?:call|dial|phone|tel|fax|number)\b).{0,20}")
     span = (
         spot[0][3] == "."
+        or spot.is_in_sum()
         or spot[0][2] == spot[0][-1] == "0"
-        or spot.precedes(f"{MEASURED}|{COUNTED}|{OPERATOR}| ?(?:A\\.?D|C\\.?E)")
+        or spot.precedes(f"{MEASURED}|{COUNTED}| ?(?:A\\.?D|C\\.?E)")
         or spot.follows(r"\(|from |between |pp\. |pages ")
     )
     return _dialled(spot[0], spot) if called or not span else None
@@ -88,7 +89,7 @@ def _card(spot: Spot) -> str | None:
 def _serial(spot: Spot) -> str | None:
     """An ISBN, an account number or a postal code: too long and too ragged to be an amount or a range."""
     groups = spot[0].split("-")
-    if spot.precedes(OPERATOR):
+    if spot.is_in_sum():
         return None
     postal = len(groups[0]) == 5 and (
         spot.follows(", (?:[A-Z][A-Za-z]+ ){0,2}[A-Z]{2} ") or list(map(len, groups)) == [5, 4]

@@ -5,7 +5,7 @@ import re
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.codes import is_code
 from tenuto.language.english.normalise.measures import COUNTED, MEASURED
-from tenuto.language.english.normalise.rule import END, OPERATOR, STOP, Rules, Spot, any_of
+from tenuto.language.english.normalise.rule import END, STOP, Rules, Spot, any_of
 
 RULES = Rules()
 
@@ -68,7 +68,7 @@ def _timestamp(spot: Spot) -> str:
 
 @RULES.on(rf"([0-9]{{1,2}})([-/.])([0-9]{{1,2}})\2([12][0-9]{{3}}|[0-9]{{2}}){_WHOLE}")
 def _year_last(spot: Spot) -> str | None:
-    if spot.precedes(OPERATOR):
+    if spot.is_in_sum():
         return None
     is_padded = len(spot[0]) == 8 and any(int(spot[part]) % 5 for part in (1, 3, 4))
     if (
@@ -108,7 +108,11 @@ def _no_day(spot: Spot) -> str | None:
         is_date = not spot.precedes(f" of |{MEASURED}") and (
             spot[0] != "1/2000" or bool(spot.follows(_DATED))
         )
-    if not is_date or spot.precedes(OPERATOR) or spot.follows(r"(?i:\b(?:no|regulation|directive|act|law|order)\.?) "):
+    if (
+        not is_date
+        or spot.is_in_sum()
+        or spot.follows(r"(?i:\b(?:no|regulation|directive|act|law|order)\.?) ")
+    ):
         return None
     return f"{MONTHS[month - 1]} {numbers.year(int(year), spot.british) if year[2:] else numbers.two_digits(int(year))}"
 

@@ -14,7 +14,7 @@ _GROUPS = r"[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{1,2}(?:,[0-9]{2}){1,4},[0-9]{3}" 
 NUMBER = rf"(?:(?:{_GROUPS})(?![0-9])|[0-9]{{1,24}})(?:\.[0-9]{{1,24}})?"
 SCALE = r"(?i:thousand|million|billion|trillion|lakh|crore)\b"
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
-OPERATOR = r" ?(?:[=≠≈<>≤≥*×÷−]|!=|\+ ?[0-9a-z](?![a-z]))"  # after figures, it shows that they are part of a sum
+_OPERATOR = r" ?(?:[=≠≈<>≤≥*×÷−]|!=|\+ ?[0-9a-z](?![a-z]))"
 FUNCTION_WORD = (
     "(?:a|an|the|this|that|these|those|he|she|it|they|we|you|I|his|her|its|their|our|your|my|there|"
     "and|or|but|nor|so|if|when|then|while|as|than|who|which|what|of|in|on|at|to|for|from|by|with|per|each|"
@@ -45,6 +45,13 @@ class Spot:
         """Whether the text just after starts with the pattern."""
         end = self.match.end()
         return _opening(pattern).match(self.match.string, end, end + _REACH)
+
+    def is_in_sum(self) -> bool:
+        """Whether an operator beside these figures shows that they are no date or code."""
+        return bool(
+            self.precedes(_OPERATOR)
+            or self.follows(r"(?:(?<![A-Za-z]{2})[=≠≈<≤≥*×÷−]|[0-9a-z] ?\+) ?(?:[a-z]-)?")
+        )
 
 
 _opening = lru_cache(maxsize=1024)(re.compile)
