@@ -48,19 +48,23 @@ def answers(folder):
         pairs.append(
             (row, quote if offset(quote, quote.start) <= middle <= offset(quote, quote.end - 1) else None)
         )
-    people = {
-        key(name): row["Main Name"]
+    people = [
+        set(map(key, (*ast.literal_eval(row["Aliases"]), row["Main Name"])))
         for row in rows(folder / "character_info.csv")
-        for name in (*ast.literal_eval(row["Aliases"]), row["Main Name"])
-    }
-    names = {role.name: map(key, (role.name, *role.aliases)) for role in casting.cast.roles}
-    return pairs, {name: next((people[x] for x in own if x in people), None) for name, own in names.items()}
+    ]
+
+    def identity(role):
+        """All the labelled names of whoever has the first of its names that the labels know."""
+        found = (set().union(*(x for x in people if key(name) in x)) for name in (role.name, *role.aliases))
+        return next(filter(None, found), set())
+
+    return pairs, {role.name: identity(role) for role in casting.cast.roles}
 
 
 def count(pairs, identities):
     """`one voice` is right only in the voice that most of that character's lines have."""
     given = [(row["speaker"], quote.speaker) for row, quote in pairs if quote and quote.speaker]
-    right = Counter((true, name) for true, name in given if identities[name] == true)
+    right = Counter((true, name) for true, name in given if key(true) in identities[name])
     largest = {true: total for (true, _), total in reversed(right.most_common())}
     return Counter(all=len(pairs), given=len(given), right=right.total(), one_voice=sum(largest.values()))
 

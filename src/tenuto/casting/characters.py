@@ -19,6 +19,7 @@ _Pair = frozenset[str]
 class Character:
     names: tuple[str, ...]  # the usual one first
     sex: Sex
+    is_silent: bool = False  # in a text with many tags, none names them
 
 
 def find(
@@ -26,7 +27,8 @@ def find(
 ) -> dict[str, Character]:
     """By the `key` of each name. `roles` join and part names as the user wants, and `marked` are speakers too."""
     told = Counter(each.name for note in notes for gap in note.narration for each in gap)
-    told.update(tag.who.name for note in notes for *_, tag, _, _ in note.speeches if tag and tag.who)
+    tagged = Counter(x.tag.who.name for note in notes for x in note.speeches if x.tag and x.tag.who)
+    told += tagged
     addressed = Counter(name for note in notes for speech in note.speeches for name in speech.addressed)
     counts = (
         told + addressed + Counter(name for note in notes for each in note.speeches for name in each.named)
@@ -34,6 +36,9 @@ def find(
     present = set(map(key, counts))
     counts.update(name for name in marked if key(name) not in present)
     del counts[""], counts[SOMEONE]
+    first = _first_person(tagged)
+    for name in {*FIRST_PERSON} - {first, *marked}:
+        del counts[name]
     votes = _pronouns(notes)
 
     def sex_of(names: Sequence[str]) -> Sex:
@@ -61,7 +66,7 @@ def find(
     for name, others in reader.links(counts, {name: sex_of([name]) for name in counts}):
         any(join(name, other) for other in others)
     distinct = list({id(group): group for group in groups.values()}.values())
-    if first := _first_person(notes):
+    if first:
         # The teller of a story is spoken to by a name that the story itself does not use.
         unsaid = (
             x for x in distinct if 8 * sum(told[name] for name in x) < sum(addressed[name] for name in x)
@@ -73,7 +78,10 @@ def find(
     ordered = [
         sorted(x, key=lambda name: (name in FIRST_PERSON, -told[name], -counts[name])) for x in distinct
     ]
-    characters = [Character(tuple(names), sex_of(names)) for names in _with_roles(ordered, roles)]
+    characters = [
+        Character(tuple(names), sex_of(names), tagged.total() > 50 and not any(tagged[name] for name in names))
+        for names in _with_roles(ordered, roles)
+    ]
     return {key(name): each for each in characters for name in each.names}
 
 
@@ -97,7 +105,7 @@ def _pronouns(notes: Sequence[Noted]) -> dict[str, Counter[Sex]]:
         speakers = {each.tag.who.start for each in note.speeches if each.tag and each.tag.who}
         for one, other in pairwise(each for gap in note.narration for each in gap):
             is_subject = one.is_subject or one.start in speakers
-            if one.name and is_subject and not other.name and other.start - one.end < _PRONOUN_REACH:
+            if one.name not in ("", *FIRST_PERSON) and is_subject and not other.name and other.start - one.end < _PRONOUN_REACH:
                 is_object = note.text[other.start : other.end] in ("him", "her") and not re.match(
                     r" (?!and|with|in|to|as|a\b|the|that)\w", note.text[other.end : other.end + 6]
                 )
@@ -119,6 +127,6 @@ def _apart(notes: Sequence[Noted]) -> Iterator[_Pair]:
                     yield _Pair((one.name, other.name))
 
 
-def _first_person(notes: Sequence[Noted]) -> str:
-    names = (x.tag.who.name for note in notes for x in note.speeches if x.tag and x.tag.who)
-    return next((name for name in names if name in FIRST_PERSON), "")
+def _first_person(tagged: Counter[str]) -> str:
+    """The pronoun, if the story is told with it. A few such tags are only of a letter or a tale within it."""
+    return next((name for name in FIRST_PERSON if tagged[name] > tagged.total() / 25), "")

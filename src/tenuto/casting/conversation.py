@@ -19,8 +19,9 @@ _Array = NDArray[np.float64]
 
 _MAX_TURNS, _MAX_PEOPLE = 200, 24  # that are weighed together
 _WRONG_SEX = -7.0
+_SILENT = -2.0
 _FADE = 0.85  # of a sign that someone is in the scene, with each turn
-_STYLE = 0.35  # the weight of a turn's choice of words
+_STYLE = 0.25  # the weight of a turn's choice of words
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\d]+|[!?—]|--")
 
 
@@ -41,7 +42,7 @@ class _Moves(NamedTuple):
     fresh: float  # any two people
 
 
-_AT_ONCE = np.array(_Moves(0.85, 0.015, 0.04, 0.07, 0.015, 0.005, 0.005))
+_AT_ONCE = np.array(_Moves(0.89, 0.01, 0.03, 0.05, 0.01, 0.005, 0.005))
 _AFTER_A_LINE = np.array(_Moves(0.48, 0.28, 0.04, 0.07, 0.03, 0.05, 0.05))
 _AFTER_A_PAGE = np.array(_Moves(0.15, 0.15, 0.05, 0.05, 0.05, 0.05, 0.5))
 
@@ -141,6 +142,7 @@ def _presence(turns: Sequence[Turn], people: Sequence[Character], style: _Style 
 def _evidence(turn: Turn, people: Sequence[Character], style: _Style | None) -> _Array:
     def as_speaker(person: Character) -> float:
         score = turn.speaker.get(person, 0.0) + turn.leaning.get(person.sex, 0.0)
+        score += _SILENT * person.is_silent
         if turn.sex and turn.sex != person.sex:
             score += _WRONG_SEX if person.sex else -1.0
         return score + (style.score(turn, person) if style else 0.0)

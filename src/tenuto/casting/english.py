@@ -52,9 +52,13 @@ _NOT_A_NAME = frozenset(_FUNCTION_WORDS.split())
 _DESCRIBING = rf"(?!{_any(_FUNCTION_WORDS)}\b|{_VERB}|[a-z]{{3,}}ly\b(?! {_COMMON_NOUN}))[\w-]++"
 _DESCRIPTION = (
     rf"(?i:the|an?|his|her|my|their|this|another|one) (?:(?:{_DESCRIBING} ){{0,2}}{_COMMON_NOUN}\b|other\b"
-    rf"|{_CAPITAL}(?: {_CAPITAL})?|(?:(?:old|young|little|big|first|second|third|tall|fat|poor) )?{_DESCRIBING})"
+    rf"|{_CAPITAL}(?: {_CAPITAL})?|(?:{_DESCRIBING} )?{_DESCRIBING}(?= {_VERB}|[,.;]| (?:in|with|to|as|who)\b)"
+    rf"|(?:(?:old|young|little|big|first|second|third|tall|fat|poor) )?{_DESCRIBING})"
 )
-_WHO = rf"(?P<who>(?:[Ss]?[Hh]e|She|I)\b(?!['’])|{_DESCRIPTION}|(?:(?:poor|old|little|young) )?{_NAME})"
+_WHO = (
+    rf"(?:(?:(?:the|his|her|my) )?(?:poor|old|little|young) (?=[A-Z])|the [a-z-]++ (?=[A-Z]))?"
+    rf"(?P<who>(?:[Ss]?[Hh]e|She|I)\b(?!['’])|{_DESCRIPTION}|{_NAME})"
+)
 _OPENING = r"[\s,—–-]{0,4}+"
 _TAGS = [
     re.compile(rf"{_OPENING}(?:{_AUXILIARY}(?:{_VERB}|{_PAST})|was|came) (?:[a-z]+ly |out |back )?{_WHO}"),
@@ -113,7 +117,7 @@ class English:
                 tag = after or (self.tag_before(text, start, end) if end < len(text) else None)
                 if tag and tag.who:
                     written = text[tag.who.start : tag.who.end]
-                    if re.match("(?i:the|my) ", written):
+                    if re.match("(?i:the|my) ", written) and _REPORTS.search(tag.words):
                         described[written[0].lower() + written[1:]].append(len(tagged))
                     tagged.append(tag.who)
         speakers = {who.name for who in tagged} - {"", SOMEONE}
@@ -138,8 +142,8 @@ class English:
         noun = phrase.split()[-1]
         if phrase.startswith("my ") or not noun.islower():
             return True
-        if not re.fullmatch(_COMMON_NOUN, noun):
-            return True
+        if not re.fullmatch(_COMMON_NOUN, noun):  # a short text has no room to say it twice
+            return len(surroundings) > 1 or len(surroundings[0]) < 13
         sex = _SEXES[noun]
         others = ({self.sex(x.name)[0] for x in each if x.name not in ("", SOMEONE)} for each in surroundings)
         rivals = sum(bool(each & {sex, ""}) for each in others)
@@ -187,6 +191,8 @@ class English:
 
     def _who(self, text: str, match: re.Match[str]) -> Mention | None:
         start, end = match.span("who")
+        if re.match(r"\W*(?:was|came) (?:the|an?) ", match[0]):  # "was the short answer"
+            return None
         if text[end : end + 2] in ("'s", "’s") and not re.match(r"\W*(?:was|came)", match[0]):
             is_voice = text.startswith(" voice", end + 2)
             return self._mention(text, start, end) if is_voice else Mention(start, start, "")

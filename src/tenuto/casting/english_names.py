@@ -93,9 +93,11 @@ def _rank(own: Name, other: Name, others_sex: Sex, counts: Mapping[str, int]) ->
         return int(same_start and len(other.words) > 1 and own.words[-1] == other.words[-1])
     if len(other.words) > 1:
         if same_start:
-            return 1 if own.words[0] == other.words[0] else 4
+            return 1 if own.words[0] == other.words[0] and f"Mr. {own.words[0]}" not in counts else 4
         if own.words[0] != other.words[-1]:
             return 0
+        if own.title in ("Mr", "") and others_sex == "m" and f"Mrs. {' '.join(other.words)}" in counts:
+            return 0  # a wife goes by her husband's given name when his elder has the plain surname
         if own.title and own.title == other.title:
             return 2
         if own.title == "Mrs" and f"Miss {own.words[0]}" in counts:

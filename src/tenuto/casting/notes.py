@@ -5,6 +5,9 @@ from typing import NamedTuple
 from tenuto.casting.clues import FIRST_PERSON, Mention, Passage, Reader, Tag
 
 
+_CLOSE = 20  # characters from a name to the speech that it introduces
+
+
 class Speech(NamedTuple):
     start: int
     end: int
@@ -27,7 +30,9 @@ def note(passage: Passage, reader: Reader) -> Noted:
     for index, (start, end) in enumerate(passage.speeches):
         # In `"Go," he said, "now"`, one tag serves both.
         shared = after if after and len(after.words) >= start - gaps[index][0] - 2 else None
-        before = shared or reader.tag_before(text, *gaps[index])
+        before = reader.tag_before(text, *gaps[index])
+        if shared and not (before and before.who and before.who.name and start - before.who.end < _CLOSE):
+            before = shared
         after = reader.tag_after(text, *gaps[index + 1])
         names = [each for each in reader.mentions(text, start, end) if each.name not in ("", *FIRST_PERSON)]
         addressed = [each.name for each in names if reader.is_address(text, each)]

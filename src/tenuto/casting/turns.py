@@ -13,11 +13,11 @@ STRANGER = Character((), "")  # anyone who is not a known character
 
 # Each weight is the natural logarithm of how much likelier a clue makes a character.
 _NAMED = 14.0  # said Ann
-_ANTECEDENT = 3.0  # Ann rose. "Go," she said.
-_ACTS_BEFORE = 3.0  # Ann rose. "Go."
+_ANTECEDENT = 3.5  # Ann rose. "Go," she said.
+_ACTS_BEFORE = 4.0  # Ann rose. "Go."
 _ACTS_AFTER = 1.5  # "Go." Ann rose.
-_ACTS_ABOVE = 1.2  # likewise, at the end of the paragraph above
-_ADDRESSED = 3.5  # "Go, Ann": she is the listener
+_ACTS_ABOVE = 1.5  # likewise, at the end of the paragraph above
+_ADDRESSED = 3.0  # "Go, Ann": she is the listener
 _SPOKEN_OF = -2.0  # "Ann has gone": she is neither
 _CLOSERS = "”\"＂」』»’'"
 
