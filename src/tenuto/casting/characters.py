@@ -79,7 +79,9 @@ def find(
         sorted(x, key=lambda name: (name in FIRST_PERSON, -told[name], -counts[name])) for x in distinct
     ]
     characters = [
-        Character(tuple(names), sex_of(names), tagged.total() > 50 and not any(tagged[name] for name in names))
+        Character(
+            tuple(names), sex_of(names), tagged.total() > 50 and not any(tagged[name] for name in names)
+        )
         for names in _with_roles(ordered, roles)
     ]
     return {key(name): each for each in characters for name in each.names}
@@ -105,7 +107,12 @@ def _pronouns(notes: Sequence[Noted]) -> dict[str, Counter[Sex]]:
         speakers = {each.tag.who.start for each in note.speeches if each.tag and each.tag.who}
         for one, other in pairwise(each for gap in note.narration for each in gap):
             is_subject = one.is_subject or one.start in speakers
-            if one.name not in ("", *FIRST_PERSON) and is_subject and not other.name and other.start - one.end < _PRONOUN_REACH:
+            if (
+                one.name not in ("", *FIRST_PERSON)
+                and is_subject
+                and not other.name
+                and other.start - one.end < _PRONOUN_REACH
+            ):
                 is_object = note.text[other.start : other.end] in ("him", "her") and not re.match(
                     r" (?!and|with|in|to|as|a\b|the|that)\w", note.text[other.end : other.end + 6]
                 )
