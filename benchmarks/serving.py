@@ -14,6 +14,7 @@ import psutil
 class Server(NamedTuple):
     url: str
     process: psutil.Process
+    wyoming: int  # its port, or 0
 
 
 @contextmanager
@@ -30,7 +31,8 @@ def serving(*options: str, **environment: str) -> Iterator[Server]:
                 said += line
             else:
                 raise RuntimeError(said)
-            yield Server(url[1], psutil.Process(process.pid))
+            wyoming = re.search(r"tcp://\S+:(\d+)", line)
+            yield Server(url[1], psutil.Process(process.pid), int(wyoming[1]) if wyoming else 0)
         finally:
             process.terminate()
         print(process.stderr.read(), end="", file=sys.stderr)
