@@ -253,8 +253,9 @@ def test_no_request_opens_a_file_or_downloads_a_voice(fake, humming, tmp_path, m
         for text in (marked, tenuto.parse(marked, markdown=True), iter(marked)):
             with pytest.raises(InputError, match="this server has no voice"):
                 list(narrator.stream(text))
-        with pytest.raises(InputError, match="this server has no voice"):
-            narrator.read(replace(tenuto.parse("Hello."), about=About(voice=name)))
+        for about in (About(voice=name), About(cast=(("Ann", name),))):
+            with pytest.raises(InputError, match="this server has no voice"):
+                narrator.speak(replace(tenuto.parse('"[Hello]{speaker=Ann}," said Ann.'), about=about))
     assert fake.speak("[Hello]{voice=reed}").is_success
 
 

@@ -44,7 +44,7 @@ class FfmpegEncoder:
         self._sample_rate, self._chapters, self._count = sample_rate, chapters, 0
         if muxer == "mp4":
             texts = {_MP4_TAGS.get(name, name): text for name, text in tags.texts().items()}
-            self._container.metadata.update(texts)
+            self._container.metadata.update(texts | tags.book_texts())
             if format == "m4b":
                 self._container.metadata.update(genre="Audiobook", media_type=_AUDIOBOOK)
             if tags.cover:

@@ -21,6 +21,15 @@ class Tags:
     track: int = 0
     software: str = ""  # says which book it is, to a later run
     cover: bytes = field(default=b"", repr=False)  # a JPEG or PNG file
+    narrator: str = ""
+    series: str = ""
+    series_part: str = ""
+
+    def book_texts(self) -> dict[str, str]:
+        """The narrator and the series, where audiobook players look for them. Only MP4 and MP3 have a place."""
+        part = f" #{self.series_part}" * bool(self.series_part)
+        texts = {"composer": self.narrator, "grouping": self.series + part}
+        return {name: line for name, text in texts.items() if (line := one_line(text))}
 
     def texts(self) -> dict[str, str]:
         """Under the names that libsndfile gives them."""
@@ -46,7 +55,7 @@ def image_kind(image: bytes) -> str | None:
 
 def id3(tags: Tags) -> bytes:
     """ID3v2.3, which more players read than 2.4. libsndfile's own would be Latin-1, and have no cover."""
-    texts = tags.texts()
+    texts = tags.texts() | tags.book_texts()
     frames = {b"COMM": b"\0eng\0" + texts.pop("comment").encode("latin-1")}
     names = {
         "title": b"TIT2",
@@ -54,6 +63,8 @@ def id3(tags: Tags) -> bytes:
         "album": b"TALB",
         "tracknumber": b"TRCK",
         "software": b"TSSE",
+        "composer": b"TCOM",
+        "grouping": b"TIT1",
     }
     frames |= {names[name]: b"\1\xff\xfe" + text.encode("utf-16-le") for name, text in texts.items()}
     if tags.cover:

@@ -102,8 +102,9 @@ class _Confined(Narrator):
         self, check_voice: Callable[[str], VoiceInfo], voice: str | None, rate: float, **settings: Any
     ) -> None:
         super().__init__(voice, rate=rate, **settings)
-        self._check_voice = check_voice
-        self._find_voice = lru_cache(0)(check_voice)  # for the voices that a text names in any other way
+        self._find_voice = lru_cache(0)(
+            check_voice
+        )  # by which every voice of a mark or of front matter is opened
         # An engine remembers its last plans. The studio's edits reuse them, but the API keeps nothing of a text.
         self._engines = lru_cache(4 if settings["cache"] else 0)(super()._engine_for)
 
@@ -115,11 +116,9 @@ class _Confined(Narrator):
         for span in (span for paragraph in script.paragraphs() for span in paragraph.spans):
             try:
                 if span.mark.voice is not None:
-                    self._check_voice(span.mark.voice)
+                    self._find_voice(span.mark.voice)
             except InputError as error:
                 raise InputError(f"{script.source}, {span.place}: {error}") from None
-        if script.about.voice:
-            self._check_voice(script.about.voice)
         script = super().read(script)
         check_sentences(script, self._config.rate)
         return script

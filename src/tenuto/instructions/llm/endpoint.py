@@ -66,6 +66,9 @@ class Endpoint:
     def answer(self, question: Question) -> str:
         return self.chat(_TASK, _prompt(question))
 
+    def choose(self, task: str, prompt: str, options: list[str]) -> str:
+        return self.chat(task, f"{prompt}\nChoices: {', '.join(options)}")
+
     def chat(self, task: str, prompt: str) -> str:
         messages = [{"role": "system", "content": task}, {"role": "user", "content": prompt}]
         data = json.dumps({**self._model, "messages": messages}).encode()
