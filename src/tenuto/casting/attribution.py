@@ -1,8 +1,9 @@
 """Says who speaks each quotation of a script."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from tenuto.casting import characters, conversation, labels
@@ -47,7 +48,7 @@ def attribute(script: Script, roles: Sequence[Role] = ()) -> Attribution:
         notes, reader, [*roles, *(x for name, x in own.items() if name not in listed)], marked
     )
     given = {(x.paragraph, x.start): people[key(x.speaker)] for x in quotes if x.speaker}
-    scenes = list(_scenes(script, notes, people, given))
+    scenes = list(_scenes(script, notes, partial(Turns, people, given, reader.acts_after)))
     indexes = {(quote.paragraph, quote.start): index for index, quote in enumerate(quotes)}
     doubts = []
     turns = (turn for scene in scenes for turn in scene)
@@ -135,12 +136,10 @@ def _with_marks(paragraph: Paragraph, index: int, lines: list[Quote]) -> Iterato
         )
 
 
-def _scenes(
-    script: Script, notes: Sequence[Noted], people: dict[str, Character], given: dict[Where, Character]
-) -> Iterator[list[Turn]]:
+def _scenes(script: Script, notes: Sequence[Noted], begin: Callable[[], Turns]) -> Iterator[list[Turn]]:
     numbered = enumerate(notes)
     for chapter in script.chapters:
-        turns = Turns(people, given)
+        turns = begin()
         for _, (index, noted) in zip(chapter.paragraphs, numbered, strict=False):
             turns.add(index, noted)
         yield turns.turns

@@ -72,7 +72,7 @@ def find(
             x for x in distinct if 8 * sum(told[name] for name in x) < sum(addressed[name] for name in x)
         )
         own = max(unsaid, key=lambda group: sum(addressed[name] for name in group), default=[])
-        if sum(addressed[name] for name in own) > 1:
+        if sum(addressed[name] for name in own) > 2:
             distinct.remove(groups[first])
             own.append(first)
     ordered = [

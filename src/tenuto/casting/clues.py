@@ -40,6 +40,8 @@ class Tag(NamedTuple):
 class Reader(Protocol):
     """It is made from a whole text, in which it finds the names. Each method takes a stretch of a paragraph."""
 
+    acts_after: float  # the weight of the clue in `"Go." Ann rose`, as `turns` counts weights
+
     def mentions(self, text: str, start: int, end: int) -> list[Mention]: ...
 
     def tag_after(self, text: str, start: int, end: int) -> Tag | None:

@@ -52,7 +52,7 @@ _NOT_A_NAME = frozenset(_FUNCTION_WORDS.split())
 _DESCRIBING = rf"(?!{_any(_FUNCTION_WORDS)}\b|{_VERB}|[a-z]{{3,}}ly\b(?! {_COMMON_NOUN}))[\w-]++"
 _DESCRIPTION = (
     rf"(?i:the|an?|his|her|my|their|this|another|one) (?:(?:{_DESCRIBING} ){{0,2}}{_COMMON_NOUN}\b|other\b"
-    rf"|{_CAPITAL}(?: {_CAPITAL})?|(?:{_DESCRIBING} )?{_DESCRIBING}(?= {_VERB}|[,.;]| (?:in|with|to|as|who)\b)"
+    rf"|{_CAPITAL}(?: {_CAPITAL}){{0,2}}|(?:{_DESCRIBING} )?{_DESCRIBING}(?= {_VERB}|[,.;]| (?:in|with|to|as|who)\b)"
     rf"|(?:(?:old|young|little|big|first|second|third|tall|fat|poor) )?{_DESCRIBING})"
 )
 _WHO = (
@@ -82,6 +82,8 @@ _REACH = 160  # characters of narration that a tag may take
 
 
 class English:
+    acts_after = 1.5
+
     def __init__(self, passages: Sequence[Passage], known: Collection[str]) -> None:
         """`known` are names that the user has given."""
         whole = "\n".join(passage.text for passage in passages)
@@ -233,4 +235,9 @@ class English:
         return english_names.sex(name)
 
     def links(self, counts: Mapping[str, int], sexes: Mapping[str, Sex]) -> Iterator[tuple[str, list[str]]]:
-        return english_names.links(counts, sexes)
+        yield from english_names.links(counts, sexes)
+        # The Rabbit is the White Rabbit, and whoever is called Queen is the Queen.
+        described = [name for name in counts if name.startswith("the ") and not name.islower()]
+        for name in counts:
+            if others := [each for each in described if each.endswith(" " + name.removeprefix("the "))]:
+                yield name, [each for each in others if each != name]

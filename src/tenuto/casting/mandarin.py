@@ -17,8 +17,8 @@ _SURNAMES = (
     "常汤康易乔赖文施洪辛柳祝温桑鲁柯章祁凌梅庄岳季楚"
 )
 _TITLES: dict[Sex, str] = {
-    "f": "太太 夫人 小姐 姑娘 女士 奶奶 婆婆 外婆 祖母 母亲 妈妈 大妈 大娘 阿姨 姐姐 妹妹 女人 女孩 女儿 妻子 媳妇 丫头 公主 王后"
-    " 妈 娘 婆 婶 嫂 姐 妹 姨 姑 妞 女 太",
+    "f": "太太 夫人 小姐 姑娘 女士 奶奶 婆婆 外婆 祖母 母亲 妈妈 大妈 大娘 阿姨 姐姐 妹妹 女人 女孩 女儿 妻子 媳妇"
+    " 丫头 公主 王后 妈 娘 婆 婶 嫂 姐 妹 姨 姑 妞 女 太",
     "m": "先生 老爷 少爷 公子 爷爷 外公 祖父 父亲 爸爸 叔叔 伯伯 舅舅 哥哥 弟弟 男人 男孩 儿子 丈夫 老头 和尚 国王 王子"
     " 爸 爹 爷 叔 伯 舅 哥 弟 汉 兄 公 郎",
     "": "老师 医生 大夫 教授 博士 校长 队长 将军 师傅 掌柜 老板 经理 主任 同志 警官",
@@ -47,9 +47,10 @@ _PREDICATE = (
     f"{_VERB}|[笑哭对向朝跟和同把也又便就才却都还只正在很不没已一忙点摇看望听见走站坐抬转回拿拉指伸连急低轻大冷微继接突忽终立马赶"
     "似仿有是的从用给让被吃皱瞪摆沉愣怔停打放慢悄高得满自再先随]|小声"
 )
-_CANDIDATE = re.compile(f"{_LINK}([{HAN}A-Za-z·•]{{2,8}}?)(?={_PREDICATE})")
+_CANDIDATE = re.compile(f"{_LINK}([妈爸爹娘]|[{HAN}A-Za-z·•]{{2,8}}?)(?={_PREDICATE})")
 _NOBODY = re.compile(
-    "[他她它我你您们这那谁的了着个些]|大家|有人|众人|别人|自己|声音|时候|心里|眼睛|嘴里|脸上"
+    "^[对把在见请就位里向跟和让给被从朝听叫问也又便却一]|[地声笑气嘴]$|.地.$|许多|意思|"
+    "[他她它我你您们这那谁的了着个些不]|大家|有人|众人|别人|自己|声音|时候|心里|眼睛|嘴里|脸上"
 )
 _SOMEONE = re.compile(f"{_LINK}(?:有人|大家|众人|别人|[他她我]们|有?[一那这两几][个位名群]|[{HAN}]{{1,3}}们)")
 _SENTENCE_END = re.compile("[。！？!?]")
@@ -60,6 +61,8 @@ _simple = lru_cache(4)(simplify)
 
 class Mandarin:
     """It reads simplified characters, and gives names as they are written."""
+
+    acts_after = 3.0
 
     def __init__(self, passages: Sequence[Passage], known: Collection[str]) -> None:
         self._written = {simplify(name): name for name in known}
@@ -139,7 +142,11 @@ def _is_short_for(name: str, whole: str) -> bool:
     if name == whole or name not in whole:
         return False
     is_given = len(whole) == len(name) + 1 and whole[0] in _SURNAMES + "老小" and name not in _TITLE_SEXES
-    return (is_given and whole.endswith(name)) or whole == name * 2 or name in re.split("[·•]", whole)
+    return (
+        (is_given and whole.endswith(name))
+        or whole in (name * 2, f"{name}先生", f"{name}小姐")
+        or name in re.split("[·•]", whole)
+    )
 
 
 def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
@@ -165,6 +172,9 @@ def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
     for name in sorted(names):
         stems = [name[:size] for size in range(2, len(name)) if name[:size] in names]
         is_whole = _ENDS_IN_TITLE.search(name) or re.search("[·•]", name)
+        has_another = any(name[at : at + size] in names for at in range(1, len(name)) for size in (2, 3))
+        if len(name) > 4 and has_another and opens[name] < 3:
+            continue
         if is_whole or all(opens[stem] < opens[name] for stem in stems):
             yield name, written[name]
 
@@ -172,12 +182,12 @@ def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
 def _is_name(name: str, speaks: int, opens: int) -> bool:
     if _NOBODY.search(name) or not (speaks or opens > 1):
         return False
+    if name in _TITLE_SEXES:
+        return True
     kinds = [kind for _, kind in rjieba.tag(name)]
     is_personal = len(name) < 5 and (name[0] in _SURNAMES + "老小阿" or bool(_ENDS_IN_TITLE.search(name)))
     if len(kinds) == 1 and not kinds[0].startswith(("n", "x", "eng")):
-        return name in _TITLE_SEXES or (
-            speaks > 3 and kinds[0] not in ("d", "v", "c", "ad", "p", "t", "m", "r")
-        )
+        return speaks > 3 and kinds[0] not in ("d", "v", "c", "ad", "p", "t", "m", "r")
     if not speaks:
         return is_personal and (kinds[0].startswith("nr") or bool(_ENDS_IN_TITLE.search(name)))
     is_nominal = kinds[-1].startswith(("n", "eng")) and kinds[0][0] not in "dpcv"

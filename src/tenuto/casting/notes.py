@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from tenuto.casting.clues import FIRST_PERSON, Mention, Passage, Reader, Tag
 
-
 _CLOSE = 20  # characters from a name to the speech that it introduces
 
 

@@ -37,7 +37,7 @@ def propose(
     voices = [info.find_voice(name) for name in own if name not in (narrator, dialogue)] or [
         info.find_voice(own[0])
     ]
-    british = _is_british(script, info.find_voice(narrator).british)
+    british = _is_british(script, narrator in own and info.find_voice(narrator).british)
     lines, meetings = Counter(quote.speaker for quote in quotes if quote.speaker), _meetings(quotes)
     lines_left = lines.copy()
     wearers: dict[tuple[str, float], list[str]] = defaultdict(list)

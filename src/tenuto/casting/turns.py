@@ -15,7 +15,6 @@ STRANGER = Character((), "")  # anyone who is not a known character
 _NAMED = 14.0  # said Ann
 _ANTECEDENT = 3.5  # Ann rose. "Go," she said.
 _ACTS_BEFORE = 4.0  # Ann rose. "Go."
-_ACTS_AFTER = 1.5  # "Go." Ann rose.
 _ACTS_ABOVE = 1.5  # likewise, at the end of the paragraph above
 _ADDRESSED = 3.0  # "Go, Ann": she is the listener
 _SPOKEN_OF = -2.0  # "Ann has gone": she is neither
@@ -46,8 +45,10 @@ class Turn:
 class Turns:
     """Of one scene or chapter. `given` has the speakers that the author has named."""
 
-    def __init__(self, characters: Mapping[str, Character], given: Mapping[Where, Character]) -> None:
-        self._characters, self._given = characters, given
+    def __init__(
+        self, characters: Mapping[str, Character], given: Mapping[Where, Character], acts_after: float
+    ) -> None:
+        self._characters, self._given, self._acts_after = characters, given, acts_after
         self.turns: list[Turn] = []
         self._nearby, self._gap = _scores(), 0
         self._above: Noted | None = None
@@ -121,7 +122,7 @@ class Turns:
             )
         following = note.narration[at + 1][:1]
         if following and following[0].is_subject and following[0].start - note.speeches[at].end < 12:
-            self._weigh_actor(turn, following[0], earlier, _ACTS_AFTER)
+            self._weigh_actor(turn, following[0], earlier, self._acts_after)
 
     def _weigh_actor(self, turn: Turn, actor: Mention, earlier: Sequence[Mention], weight: float) -> None:
         if character := self._named(actor.name):

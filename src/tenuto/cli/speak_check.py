@@ -25,7 +25,7 @@ class Check:
         self._units = {id(unit) for sentence in self._sentences for unit in sentence.units}
         self._passed = 0.0  # seconds that the checker was not given
         self._gaps: dict[int, float] = {}  # what that was at each sentence's first unit
-        with needing("eval"):
+        with needing("check"):
             from tenuto.evaluation.check import Checker
 
             self._checker = Checker(self._sentences)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, pairwise
 
-from tenuto.audio.tags import NOT_TEXT, SYNTHETIC, Tags, image_kind
+from tenuto.audio.tags import NOT_TEXT, SYNTHETIC, Tags, image_kind, one_line
 from tenuto.publishing.titles import chapter_title
 from tenuto.script import Chapter, Language, Paragraph, Script
 
@@ -88,6 +88,14 @@ def _package(
         metadata.append(f'<meta name="generator" content="{tags.software}"/>')
     if tags.author:
         metadata.append(f"<dc:creator>{_escaped(tags.author)}</dc:creator>")
+    if narrator := _escaped(one_line(tags.narrator)):
+        metadata.append(f'<dc:contributor id="narrator">{narrator}</dc:contributor>')
+        metadata.append('<meta refines="#narrator" property="role" scheme="marc:relators">nrt</meta>')
+    if series := _escaped(one_line(tags.series)):
+        metadata.append(f'<meta property="belongs-to-collection" id="series">{series}</meta>')
+        metadata.append('<meta refines="#series" property="collection-type">series</meta>')
+        if part := _escaped(one_line(tags.series_part)):
+            metadata.append(f'<meta refines="#series" property="group-position">{part}</meta>')
     if kind := image_kind(tags.cover):
         metadata.append('<meta name="cover" content="cover"/>')  # for EPUB 2 readers
         items.append(_item("cover", f"cover.{kind}", f"image/{kind}", ' properties="cover-image"'))

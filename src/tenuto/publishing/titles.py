@@ -21,7 +21,8 @@ def book_tags(script: Script, output: Output) -> Tags:
         source = Path(script.source)
         title = one_line(source.stem if source.suffix else "") or chapter_title(script.chapters[0])
     author = one_line(about.author if output.author is None else output.author)
-    return Tags(title, author, album=title, cover=output.cover or _own_cover(script, output))
+    tags = Tags(title, author, album=title, cover=output.cover or _own_cover(script, output))
+    return replace(tags, narrator=output.narrator, series=output.series, series_part=output.series_part)
 
 
 def _own_cover(script: Script, output: Output) -> bytes:

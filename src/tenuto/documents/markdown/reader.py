@@ -93,7 +93,8 @@ def _pass_over_front_matter(source: Source) -> About:
     if not (front := front_matter.find(source.text, source.name)):
         return About()
     source.pass_over([Cut(0, front.end, "front matter")])
-    return About(front.fields.get("title", ""), front.fields.get("author", ""))
+    title, author, voice = (front.fields.get(name, "") for name in ("title", "author", "voice"))
+    return About(title, author, voice=voice, lexicon=front.lexicon, cast=tuple(front.cast.items()))
 
 
 def _silent_title(token: Token) -> re.Match[str] | None:
