@@ -121,10 +121,14 @@ def _street_in_any_case(spot: Spot) -> str | None:
     placed = short in ("st", "ave", "rd", "ln") and spot.follows(
         rf"\b(?:on|at|down|along|off|to|near|from|onto) (?:{name}){{1,2}}|\b[A-Z][a-z]+ "
     )
-    is_unit = short in ("sq", "ct") and not spot[0].endswith(".") and not spot.precedes(",|$")
+    is_other = (
+        short.islower()
+        and not spot[0].endswith(".")
+        and spot.precedes(rf" (?!{FUNCTION_WORD}|near|apt|today)[a-z]")
+    )
     return (
         _STREETS[short.title()]
-        if (numbered or placed) and not is_unit and not spot.precedes(" ?(?:ft|mi?|km)\\b")
+        if (numbered or placed) and not is_other and not spot.precedes(" ?(?:ft|mi?|km)\\b")
         else None
     )
 
@@ -139,7 +143,7 @@ def _dotted_word(spot: Spot) -> str | None:
 @RULES.on(rf"(?:(?:[NSEW]\.)?[NS]\.[EW]|[NSEW]){END}(?!\.[A-Z]|'){STOP}")
 def _compass(spot: Spot) -> str | None:
     letters = spot[0].replace(".", "")
-    bearing = spot.follows(r"[0-9][°′″'\"] ?") or (
+    bearing = spot.follows(r"[0-9][°′″] ?|°[0-9 .'′]*[0-9]['\"] ?") or (
         spot.follows(r"\b(?:miles?|km|mi?\.?) ") and spot.precedes(" (?:of|by|from) ")
     )
     # Initials stand by a name, and a postal district after one.

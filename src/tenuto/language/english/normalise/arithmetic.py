@@ -1,11 +1,10 @@
-"""Sums, comparisons and powers."""
+"""Sums and comparisons."""
 
 import math
 
-from tenuto.language import powers
 from tenuto.language.english.normalise import numbers
 from tenuto.language.english.normalise.measures import COUNTED, MEASURED
-from tenuto.language.english.normalise.rule import END, FRACTIONS, NUMBER, Rules, Spot, any_of, table
+from tenuto.language.english.normalise.rule import FRACTIONS, NUMBER, Rules, Spot, any_of, table
 
 RULES = Rules()
 
@@ -16,8 +15,8 @@ _COMPARISONS = table(
 )
 _SCRIPT = "⁰¹²³⁴-⁹⁻ⁿ₀-₉"
 _VARIABLE = r"(?<![A-Za-z'])[A-Za-z](?![A-Za-z'])"
-_LEFT = rf"(?:[0-9{FRACTIONS}{_SCRIPT})%°Α-ω∞]|{_VARIABLE})"  # how a value ends
-_RIGHT = rf"(?:[-−+]?[$£€]?\.?[0-9{FRACTIONS}]|[(√∞Α-ω]|[-−]?{_VARIABLE})"  # and how it begins
+LEFT = rf"(?:[0-9{FRACTIONS}{_SCRIPT})%°Α-ω∞]|{_VARIABLE})"  # how a value ends
+RIGHT = rf"(?:[-−+]?[$£€]?\.?[0-9{FRACTIONS}]|[(√∞Α-ω]|[-−]?{_VARIABLE})"  # and how it begins
 _TERM = rf"[(√$£€]*+(?>[0-9{FRACTIONS}][0-9.,]*+[A-Za-zΑ-ω]{{0,3}}|[A-Za-zΑ-ω]{{1,3}})(?![A-Za-z])[{_SCRIPT})!%]*+"
 _SUM = rf"{_TERM}(?:(?: ?[-–−+*/×÷^·] ?| x |(?=\()){_TERM}){{0,8}}"
 _RELATION = "(?:[=≠≈<>≤≥]|[!<>=]=)"
@@ -26,52 +25,8 @@ _ASKED = r"(?i:\b(?:what is|what's|calculate|compute|evaluate|solve|simplify|sub
 
 def in_equation(spot: Spot) -> bool:
     """Whether an operator stands in a sum on one side of an equals sign or the like."""
-    return _leads_to_relation(spot) or bool(spot.follows(rf"(?:{_RELATION} ?|{_ASKED})[-−]?{_SUM} ?"))
-
-
-def _leads_to_relation(spot: Spot) -> bool:
-    return bool(spot.precedes(rf" ?[-−]?{_SUM} ?{_RELATION} ?(?:{_RIGHT}|[?_]|$)"))
-
-
-@RULES.on(rf"((?:{NUMBER}))[eE]([-−+]?)([0-9]{{1,3}}){END}")
-def _scientific(spot: Spot) -> str | None:
-    if spot.follows("[A-Za-z#]") or not (spot[2] or "." in spot[1] or len(spot[1]) == 1):
-        return None  # as likely part of a code
-    exponent = int(spot[3]) * (-1 if spot[2] in ("-", "−") else 1)
-    return f"{numbers.decimal(spot[1], spot.british)} times ten {numbers.power(exponent)}"
-
-
-@RULES.on("(?<=[A-Za-z₀-₉])([²³⁴]?)([⁺⁻])(?![⁰¹²³⁴-⁹ⁿ])")
-def _charge(spot: Spot) -> str:
-    return f"{numbers.digits(powers.plain(spot[1]))} {'plus' if spot[2] == '⁺' else 'minus'}".strip()
-
-
-@RULES.on(
-    rf"(?P<raised>{powers.EXPONENT})|(?:\^|\*\*)(?P<open>[({{])?(?P<typed>[-−+]?[0-9]{{1,4}})(?![0-9]|\.[0-9])(?(open)[)}}])"
-)
-def _power(spot: Spot) -> str | None:
-    if spot["typed"]:
-        return numbers.power(int(powers.plain(spot["typed"]))) if spot.follows(r"[\w)] ?") else None
-    before = spot.follows(".*")
-    is_marked = spot[0][0] == "⁻" and spot.follows(r"[\w)] ?")  # no note's mark opens with this
-    if not (is_marked or (before and powers.bears_power(before[0], spot[0]))):
-        return None
-    return "to the power of N" if spot[0] == "ⁿ" else numbers.power(int(powers.plain(spot[0])))
-
-
-@RULES.on(r"\^|\*\*")
-def _raised_to(spot: Spot) -> str | None:
-    right = rf"{_RIGHT}|\{{|[a-z]{{2}}\b"
-    is_tight = spot.follows(r"[\w)]" if spot[0] == "^" else _LEFT) and spot.precedes(right)
-    return (
-        "to the power of" if is_tight or (spot.follows(f"{_LEFT} ") and spot.precedes(f" {_RIGHT}")) else None
-    )
-
-
-@RULES.on("(?<=[A-Za-zΑ-ω0-9)])[₀-₉]{1,3}")
-def _subscript(spot: Spot) -> str:
-    name = "base " if spot.follows(r"[0-9]|\blog") else ""
-    return name + numbers.cardinal(int(powers.plain(spot[0])))
+    on_left = spot.precedes(rf" ?[-−]?{_SUM} ?{_RELATION} ?(?:{RIGHT}|[?_]|$)")
+    return bool(on_left or spot.follows(rf"(?:{_RELATION} ?|{_ASKED})[-−]?{_SUM} ?"))
 
 
 @RULES.on(r"<?[-=]{1,2}>|<--?(?![0-9.])|[→⟶⇒]")
@@ -83,7 +38,8 @@ def _arrow(spot: Spot) -> str:
 
 @RULES.on(r"</?3+(?![0-9%]|[.,][0-9])")
 def _heart(spot: Spot) -> str | None:
-    is_compared = spot.follows(f"{_LEFT} ?") and not spot.follows(r"\b[Ii] ")
+    """It is reported whole, or "I <3 you" would be heard as "I three you"."""
+    is_compared = spot.follows(f"{LEFT} ?") and not spot.follows(r"\b[Ii] ")
     return None if is_compared or spot.precedes(f"{MEASURED}|{COUNTED}") else ""
 
 
@@ -96,13 +52,11 @@ def _comparison(spot: Spot) -> str | None:
     is_tag = spot.precedes(r"[^<> ]{1,12}>") if sign == "<" else spot.follows(r"</?[^<> ]{1,12}")
     if is_tag or (sign in ("<<", ">>") and not before_amount):
         return None
-    is_spaced = spot.follows(r"\w ") and spot.precedes(r" \w")
-    after_value = spot.follows(f"{_LEFT} ?") and spot.precedes(f" ?{_RIGHT}")
-    if after_value or (is_spaced and "=" in sign):
+    if spot.follows(f"{LEFT} ?") and spot.precedes(f" ?{RIGHT}" + r"| ?\w" * ("=" in sign)):
         return f"is {_COMPARISONS[sign]}"
     if before_amount and not (sign == ">" and spot.follows(r"^[\s>]*") and spot.precedes(" ")):
         return "more than" if sign == ">" else _COMPARISONS[sign]
-    return _COMPARISONS[sign] if sign in ("<=", ">=") else None
+    return _COMPARISONS[sign] if "=" in sign and spot.precedes(r" ?[\w(]") else None
 
 
 @RULES.on(r"\+/?[-−]")
@@ -113,52 +67,62 @@ def _plus_or_minus(spot: Spot) -> str | None:
 @RULES.on("[-–−]")
 def _minus(spot: Spot) -> str | None:
     """Subtraction. A negative number's sign is told from a range's dash in ranges.py."""
-    left, right = (
-        spot.follows(rf"(?:{_LEFT}|[0-9][a-z]{{1,3}})( ?)"),
-        spot.precedes(rf"( ?)(?:{_RIGHT}|[a-z]{{2}}\b)"),
-    )
-    if not (left and right) or (left[1] and not right[1] and not in_equation(spot)):
+    left = spot.follows(rf"(?:{LEFT}|[0-9][a-z]{{1,3}})( ?)")
+    right = spot.precedes(rf"( ?)(?:{RIGHT}|[a-z]{{2}}\b)")
+    if not (left and right):
         return None
-    if _leads_to_relation(spot):
-        return "minus"
-    low, high = spot.follows(rf"({NUMBER}) ?"), spot.precedes(rf" ?({NUMBER})(?![A-Za-z(])")
-    result = spot.precedes(rf" ?{NUMBER} (?:is|equals|makes|gives|leaves) (-?{NUMBER})")
-    values = [numbers.value(each[1]) for each in (low, high, result) if each]
-    if len(values) == 3 and math.isclose(values[0] - values[1], values[2]):
-        return "minus"
     if in_equation(spot):
-        rises = low and high and numbers.value(low[1]) < numbers.value(high[1])
-        # "n = 10-20" is a range.
-        is_range = (
-            rises
-            and spot.follows(rf"[A-Za-z] ?= ?{NUMBER} ?")
-            and not spot.precedes(rf" ?{NUMBER} ?[-−+*×÷/]")
-        )
-        return None if is_range else "minus"
-    beside_operator = spot.follows(rf"{_LEFT} ?[+*×÷] ?{_TERM} ?") or spot.precedes(
-        rf" ?{_TERM} ?[+*×÷] ?{_RIGHT}"
+        return None if _is_assigned_range(spot) else "minus"
+    is_sign = left[1] and not right[1]
+    return (
+        "minus" if not is_sign and (_beside_operator(spot) or _is_algebra(spot) or _adds_up(spot)) else None
     )
+
+
+def _is_assigned_range(spot: Spot) -> bool:
+    """As in "n = 10-20"."""
+    low = spot.follows(rf"[A-Za-z] ?= ?({NUMBER}) ?")
+    high = spot.precedes(rf" ?((?>{NUMBER}))(?![A-Za-z(]| ?[-−+*×÷/=])")
+    return bool(low and high and numbers.value(low[1]) < numbers.value(high[1]))
+
+
+def _beside_operator(spot: Spot) -> bool:
+    if spot.follows(r"[0-9a-z)]\^\w{1,4} ?"):
+        return not spot.precedes(r" ?[0-9.]+(?:\^| ?[x×] ?10)")  # unless both are powers: "10^3-10^5"
+    before = spot.follows(rf"{LEFT} ?[+*×÷] ?{_TERM} ?")
+    return bool(before or spot.precedes(rf" ?{_TERM} ?[+*×÷] ?{RIGHT}"))
+
+
+def _is_algebra(spot: Spot) -> bool:
+    """As in "n-1" and "x² - 4x", but not "5k-10k", "k-12" or "the x-y plane"."""
     after_variable = spot.follows(rf"(?<![A-Za-z'.-])[0-9]*[bckmnxyz][{_SCRIPT}]* ?|[{_SCRIPT}] ?")
-    is_algebra = after_variable and spot.precedes(r" ?(?:[0-9]{1,2}|[0-9]*[a-z]|[0-9]+[a-z]{2})(?![\w'-])")
-    is_scaled = spot.follows(r"[0-9][kmbx] ?") and spot.precedes(r" ?[$£€]?[0-9.]+[kmbx]")  # "5k-10k"
-    is_letters = (
-        not left[1] and spot.precedes("[a-z]") and not spot.follows(f"[0-9][a-z]|[{_SCRIPT}]")
-    )  # "x-y plane"
-    return "minus" if beside_operator or (is_algebra and not (is_scaled or is_letters)) else None
+    is_scaled = spot.follows(r"[0-9][kmbx] ?") and spot.precedes(r" ?[$£€]?[0-9.]+[kmbx]")
+    is_name = spot.precedes("[a-z]" + "|[0-9]{2}" * bool(spot.follows("[bckm]"))) and spot.follows(r"\b[a-z]")
+    before_term = spot.precedes(r" ?(?:[0-9]{1,2}|[0-9]*[a-z]|[0-9]+[a-z]{2})(?![\w'-])")
+    return bool(after_variable and before_term and not (is_scaled or is_name))
 
 
-@RULES.on(r"[*·⋅∙∗]|(?<=[0-9])x(?=[0-9])|(?<=[0-9%\"”′″'] )[xX](?= [$£€]?\.?[0-9])|(?<=[a-z] )x(?= [0-9])")
+def _adds_up(spot: Spot) -> bool:
+    """As in "10-3 is 7"."""
+    first = spot.follows(rf"({NUMBER}) ?")
+    rest = spot.precedes(rf" ?({NUMBER}) (?:is|equals|makes|gives|leaves) (-?{NUMBER})")
+    if not (first and rest):
+        return False
+    return math.isclose(numbers.value(first[1]) - numbers.value(rest[1]), numbers.value(rest[2]))
+
+
+@RULES.on(r"(?<=[0-9])x(?=[0-9])|(?<=[0-9%\"”′″'] )[xX](?= [$£€]?\.?[0-9])|(?<=[a-z] )x(?= [0-9])")
+def _cross(spot: Spot) -> str | None:
+    if spot.follows(r"\b0") or not spot.follows(r"[0-9%\"”′″'] ?|[0-9] ?[a-z]{1,6} "):
+        return None  # a variable
+    weight = spot.precedes(rf" ?{NUMBER} ?(?:k?g|mg|m?[lL]|oz|lb)\b")
+    is_count = spot.precedes(" ?[$£€]") or (weight and spot.follows(r"(?:^|[a-z,:] )[0-9]{1,2} ?"))
+    return "times" if is_count or in_equation(spot) or spot.precedes(rf" ?10 ?[{_SCRIPT}^]") else "by"
+
+
+@RULES.on("[*·⋅∙∗]")
 def _times(spot: Spot) -> str | None:
-    if spot[0] in "xX":
-        if spot.follows(r"\b0") or not spot.follows(r"[0-9%\"”′″'] ?|[0-9] ?[a-z]{1,6} "):
-            return None  # "0x1F", or a variable
-        is_count = spot.follows(r"(?:^|[a-z,:] )[0-9]{1,2} ?") and spot.precedes(
-            rf" ?{NUMBER} ?(?:k?g|mg|m?[lL]|oz|lb)\b"
-        )
-        return (
-            "times" if is_count or in_equation(spot) or spot.precedes(rf" ?10[{_SCRIPT}^]| ?[$£€]") else "by"
-        )
-    left, right = spot.follows(rf"(?:{_LEFT}|[0-9][a-z])( ?)"), spot.precedes(rf"( ?){_RIGHT}")
+    left, right = spot.follows(rf"(?:{LEFT}|[0-9][a-z])( ?)"), spot.precedes(rf"( ?){RIGHT}")
     if not (left and right and left[1] == right[1]):
         is_named = spot[0] == "*" and spot.follows(r"= ?[\w ()+*/-]*[\w)] ?") and spot.precedes(r" ?[\w(]")
         return "times" if is_named else None
@@ -179,12 +143,12 @@ def _implied_times(spot: Spot) -> str | None:
 
 @RULES.on("(?<=[0-9a-z)])!(?!=[^=])")
 def _factorial(spot: Spot) -> str | None:
-    is_sum = spot.precedes(rf" ?(?:=|[*/×] ?{_RIGHT})") or spot.follows(rf"[0-9a-z)]! ?[=*/×] ?{_TERM}")
-    return "factorial" if is_sum and spot.follows(_LEFT) else None
+    is_sum = spot.precedes(rf" ?(?:=|[*/×] ?{RIGHT})") or spot.follows(rf"[0-9a-z)]! ?[=*/×] ?{_TERM}")
+    return "factorial" if is_sum and spot.follows(LEFT) else None
 
 
 @RULES.on(r"(?<![\w'])[aA](?= ?[-–−*/^·≤≥≠≈÷!] ?[\w(=])|(?<=[-−+*/=<>×])[aA](?![\w'])")
 def _variable_a(spot: Spot) -> str | None:
     """In a sum it is not the article."""
     is_value = spot.precedes(rf"(?: ?[-–−+*/^·÷] ?{_TERM})*+ ?{_RELATION}| ?[*/^·÷] ?{_VARIABLE}")
-    return "A" if is_value or spot.follows(rf"{_LEFT}[−+*/=<>×]") else None
+    return "A" if is_value or spot.follows(rf"{LEFT}[−+*/=<>×]") else None

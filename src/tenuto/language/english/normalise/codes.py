@@ -9,7 +9,7 @@ from tenuto.language.english.normalise.rule import END, Rules, Spot
 RULES = Rules()
 
 _CALLED = (
-    r"(?i:\b(?:call|dial|ring|text|phone|telephone|tel|fax|mobile|cell|hotline|helpline|whatsapp)"
+    r"(?i:\b(?:call|dial|(?<!the )(?<!a )(?:ring|text|cell)|phone|telephone|tel|fax|mobile|hotline|helpline|whatsapp)"
     r"(?: (?:us|me|him|her|them|number|no))?(?: (?:is|on|at))?\.?:?) "
 )
 LABEL = (
@@ -37,7 +37,9 @@ _COUNTRY = r"(?:(?:\+[0-9]{1,3}|1)[ .-]?)?"
 
 def is_code(spot: Spot) -> bool:
     """Whether the words before a number show that it is said digit by digit."""
-    is_long = len(spot[0]) > 4 and spot.follows(r"(?i:\b(?:account|order|invoice|ticket)) ")
+    is_long = len(spot[0]) > 4 and spot.follows(
+        r"(?i:\b(?:account|order|invoice|ticket|reference|confirmation|serial)) "
+    )
     is_ending = not re.fullmatch("1[0-9]{3}|20[0-9]{2}", spot[0]) and spot.follows(r"\bending (?:in |with )?")
     return bool(is_long or is_ending or spot.follows(f"{_CALLED}|{_CODE}")) and not spot.precedes(
         f"{MEASURED}|{COUNTED}"

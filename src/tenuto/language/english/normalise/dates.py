@@ -133,7 +133,8 @@ def _no_year(spot: Spot) -> str | None:
     is_padded = "0" in (spot[1][0], spot[2][0])
     if not (is_padded or spot.follows(_DATED) or (is_weak and not is_fraction)):
         return None
-    if is_fraction and not is_padded and spot.precedes(COUNTED):
+    goes_on = spot.precedes(r" (?!(?:at|and|or|in|for|from|we|he|she|they|it|is|was|when|but|with)\b)[a-z]")
+    if is_fraction and second <= 4 and not is_padded and goes_on and not spot.precedes(rf" to {short}"):
         return None
     month, day = (second, first) if spot.british else (first, second)
     return _date(spot, "", month, day) or _date(spot, "", day, month)
@@ -180,7 +181,7 @@ def _meridiem(spot: Spot) -> str | None:
 def _month(spot: Spot) -> str | None:
     name = spot[0].rstrip(".")
     dated = spot.precedes(
-        rf" ?(?:{_DAY}(?:st|nd|rd|th|ST|ND|RD|TH)?|[12][0-9]{{3}}|'[0-9]{{2}})\b"
+        rf" ?(?:{_DAY}(?:st|nd|rd|th|ST|ND|RD|TH)?|(?:(?<=\.), )?[12][0-9]{{3}}|'[0-9]{{2}})\b"
     ) or spot.follows(rf"\b{_DAY}(?i:(?:st|nd|rd|th)?(?: of)?)[ -]")
     if name == "mar":
         dated = re.compile(MONTH).match(spot.match.string, spot.match.start())

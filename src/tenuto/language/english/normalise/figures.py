@@ -29,7 +29,9 @@ def _version(spot: Spot) -> str:
     return (" dot " if address else " point ").join(said)
 
 
-@RULES.on(rf"([0-9]{{1,3}}(?:,[0-9]{{3}}){{1,6}}|[0-9]{{1,18}})(?:(?i:st|nd|rd|th)(s)?|(?<=[23])(d)){END}")
+@RULES.on(
+    rf"([0-9]{{1,3}}(?:,[0-9]{{3}}){{1,6}}|[0-9]{{1,18}})(?:(?:(?i:st|nd|rd|th)|ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)(s)?|(?<=[23])(d)){END}"
+)
 def _ordinal(spot: Spot) -> str | None:
     if spot[3] and not (spot.follows(r"\b[Tt]he ") and spot.precedes(r" (?:of|[A-Z])")):
         return None  # "the 2d of May" is an old spelling, but "3d" is usually something else

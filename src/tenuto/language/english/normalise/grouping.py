@@ -38,31 +38,34 @@ def _is_grouped(spot: Spot) -> bool:
     if first[0] == "0" or (spot.follows("[A-Za-z]") and not spot.follows(CURRENCY)):
         return False
     if spot["gap"] == ".":
-        if spot.precedes(r"\.[0-9]") or spot.follows(r"(?i:\b(?:version|v|section|build|IP))\.? ?"):
-            return False
-        is_address = len(groups) == 3 and max(map(int, (first, *groups))) < 256 and groups[-1] != "000"
-        # Fuel costs €1.859, but no price in euros has a third decimal that is 0.
-        is_euros = groups[0][-1] == "0" and (
-            spot.follows("(?:€|EUR) ?") or spot.precedes(r" ?(?:€|EUR\b|euros\b)")
-        )
-        return bool(spot["part"] or is_euros or (len(groups) > 1 and not is_address))
-    if spot["gap"] != " ":
+        return _is_grouped_by_points(spot, first, groups)
+    return spot["gap"] != " " or _is_grouped_by_spaces(spot, first, groups)
+
+
+def _is_grouped_by_points(spot: Spot, first: str, groups: list[str]) -> bool:
+    if spot.precedes(r"\.[0-9]") or spot.follows(r"(?i:\b(?:version|v|section|build|IP))\.? ?"):
+        return False
+    is_address = len(groups) == 3 and max(map(int, (first, *groups))) < 256 and groups[-1] != "000"
+    in_euros = spot.follows("(?:€|EUR) ?") or spot.precedes(r" ?(?:€|EUR\b|euros\b)")
+    # Fuel costs €1.859, but no price has a third decimal that is 0.
+    return bool(spot["part"] or (in_euros and groups[0][-1] == "0") or (len(groups) > 1 and not is_address))
+
+
+def _is_grouped_by_spaces(spot: Spot, first: str, groups: list[str]) -> bool:
+    if is_code(spot) or spot.follows(r"\+[0-9]{1,3} |\b0[0-9]+ |\(0?[0-9]{2,3}\) "):
+        return False  # part of a telephone number
+    if groups[-1] == "000" and not spot.precedes(" [0-9]{4}"):
         return True
-    if spot.precedes(r"[ -][0-9]{4}\b") or spot.follows(r"\+[0-9]{0,3} ?|\b0[0-9]+ |\) "):
-        return False  # a telephone number
+    if spot.precedes(r"[ -][0-9]{4}\b") or (spot.follows(r"\+") and len(groups) > 1):
+        return False
+    if len(groups) == 1 and spot.follows(f"{MONTH} "):
+        return False
     if len(first) == len(groups) == 1 and spot.precedes(rf" ?(?:k?g|mg|m[lL]|oz){COUNTED}"):
         return False  # "2 500 g bags"
-    if _is_amount(spot) and not spot.follows(rf"{MONTH} "):
-        return True
-    if is_code(spot) or spot.follows(rf"(?:{LABEL}|{MONTH}) "):
+    if _is_amount(spot) or any(group[0] == "0" for group in groups):
+        return True  # no number of its own starts with 0
+    if len(groups) == 1 and spot.follows(rf"(?<![Tt]he ){LABEL} "):
         return False
-    if any(group[0] == "0" for group in groups):
-        return True  # no number of its own starts so
-    # Columns of a table look the same, but stand among other numbers, or are all equally long.
-    return not (spot.follows("[0-9] ") or spot.precedes(" [0-9]")) and (
-        len(first) < 3 or not _steps(first, groups)
-    )
-
-
-def _steps(first: str, groups: list[str]) -> bool:
-    return all(each.endswith("0") for each in (first, *groups)) and len(groups) > 1
+    # A row of a table looks the same, but stands among other numbers, or goes in round steps.
+    in_steps = len(first) == 3 and len(groups) > 1 and all(each[-1] == "0" for each in (first, *groups))
+    return not (in_steps or spot.follows("[0-9] ") or spot.precedes(" [0-9]"))

@@ -127,7 +127,7 @@ def _is_length(spot: Spot) -> bool:
     """A quotation mark after a number far more often closes a quotation."""
     if spot.precedes("s") or spot.follows(r"\b(?:1[0-9]|20)[0-9]{2}|[A-Za-z][0-9]+|['\"“][0-9.,]+"):
         return False
-    if spot.precedes(_EXTENT) or spot.follows(rf"['\"”] ?[x×] ?{_SIZE}"):
+    if spot.precedes(rf"{_EXTENT}| ?[WDHL](?: ?[x×]|[.,]|$)") or spot.follows(rf"['\"”] ?[x×] ?{_SIZE}"):
         return True
     start = spot.match.start()
     if _OPENING_QUOTE.search(spot.match.string, max(0, start - _QUOTE_REACH), start):
@@ -219,6 +219,8 @@ def _unit(spot: Spot) -> str | None:
         )
     ):
         return "million"
+    if unit == "m" and attached and spot.follows(r"[0-9] ?h(?:rs?)? ?[0-9]{1,2}"):
+        unit = "min"
     one = (number["last"] == "1" and not spot.follows("[0-9][-–/]1 ?")) or _is_part(spot, " ?")
     singular = bool(one or number["gap"] == "-" or is_adjective(spot, amount))
     per = f" per {_per_name(spot['per'], spot['per_power'].lstrip('^'))}" if spot["per"] else ""

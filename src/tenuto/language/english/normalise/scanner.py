@@ -12,6 +12,7 @@ from tenuto.language.english.normalise import (
     arithmetic,
     codes,
     dates,
+    exponents,
     figures,
     measures,
     money,
@@ -25,8 +26,8 @@ from tenuto.language.english.normalise.rule import FRACTIONS, WORD_END, Say, Spo
 from tenuto.language.reading import Reading
 
 _RULES = [
-    *money.RULES, *measures.RULES, *dates.RULES, *codes.RULES, *arithmetic.RULES, *ranges.RULES, *figures.RULES,
-    *roman.RULES, *abbreviations.RULES, *symbols.RULES,
+    *money.RULES, *measures.RULES, *dates.RULES, *codes.RULES, *exponents.RULES, *arithmetic.RULES,
+    *ranges.RULES, *figures.RULES, *roman.RULES, *abbreviations.RULES, *symbols.RULES,
 ]  # fmt: skip
 _FIGURE = re.compile(f"[0-9{FRACTIONS}⁰¹²³⁴-⁹ⁿ₀-₉⁄/=+−<>^*×÷·⋅∙∗≤≥≠≈]")
 _LETTERS = f"[{LETTER}]{{1,48}}"
