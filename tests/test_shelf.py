@@ -21,7 +21,9 @@ def books(narrator, tmp_path, monkeypatch):
     (folder / "c.md").write_text("“Go,” said Ann.", "utf-8")
     (folder / "names.txt").write_text('[Weena]{say="way na"}')
     (folder / "a.tenuto.toml").write_text('version = 1\nvoice = "reed"\nlexicon = "names.txt"\n')
-    (folder / "c.tenuto.toml").write_text('cast = "auto"\nnarrator = "Émile"\nseries = "Tales"\nseries_part = 2', "utf-8")
+    (folder / "c.tenuto.toml").write_text(
+        'cast = "auto"\nnarrator = "Émile"\nseries = "Tales"\nseries_part = 2', "utf-8"
+    )
     return folder
 
 

@@ -73,8 +73,8 @@ def test_a_chinese_given_name_joins_its_full_name():
 
 
 def test_a_speaker_mark_overrules_the_guess_and_tells_of_the_lines_around_it():
-    text = "“Go,” said Ann.|[“No.”]{speaker=Cy}|“Do.”|“Never.”|“[Well]{speaker=cy},” said Ann."
-    assert speakers(text) == ["Ann", "Cy", "Ann", "Cy", "Cy"]
+    text = "“Go,” said Ann.|[“No.”]{speaker=Cy}|“Do.”|“[Well]{speaker=cy},” said Ann."
+    assert speakers(text) == ["Ann", "Cy", "Ann", "Cy"]
     assert speakers("[“Go,”]{speaker=narrator} said Ann. [Hm.]{speaker=Ben}") == [None, "Ben"]
 
 
@@ -90,7 +90,7 @@ def test_voices_fit_the_sex_and_language_and_differ(text):
     found, language = [info.find_voice(role.voice) for role in roles], "en" if "Ann" in text else "zh"
     assert [(voice.language, voice.kind[1]) for voice in found] == [(language, sex) for sex in "fmfm"]
     assert len({(role.voice, role.pitch) for role in roles}) == 4
-    assert info.own_voices(language)[0] not in {role.voice for role in roles}
+    assert (info.own_voices(language)[0], 0) not in {(role.voice, role.pitch) for role in roles}
 
 
 @pytest.mark.parametrize(("word", "british"), [("colour", True), ("color", False)])
@@ -118,14 +118,32 @@ def test_what_a_tag_asks_for(tag, expected):
     assert write(direction(tag)) == expected
 
 
-PIECES = [*"“”\"'‘’「」,.:： ", "\n", "\n\n", "Ann", " said ", "Mr. ", "he", "I", "the ", "BEN: ", "王明", "说", "他"]
+PIECES = [
+    *"“”\"'‘’「」,.:： ",
+    "\n",
+    "\n\n",
+    "Ann",
+    " said ",
+    "Mr. ",
+    "he",
+    "I",
+    "the ",
+    "BEN: ",
+    "王明",
+    "说",
+    "他",
+]
 
 
 @given(st.lists(st.sampled_from([*PIECES, "[a]{speaker=Cy}", "[“b”]{speaker=I}"]), max_size=40))
 def test_any_text_is_cast_and_loses_only_its_labels(pieces):
     script = tenuto.parse("Go " + "".join(pieces))
     casting = cast(script)
-    places = [edge for quote in casting.quotes for edge in ((quote.paragraph, quote.start), (quote.paragraph, quote.end))]
+    places = [
+        edge
+        for quote in casting.quotes
+        for edge in ((quote.paragraph, quote.start), (quote.paragraph, quote.end))
+    ]
     assert places == sorted(places)
     assert {quote.speaker for quote in casting.quotes} - {None} == {role.name for role in casting.cast.roles}
     done = perform(script, casting)

@@ -3,6 +3,7 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -79,7 +80,7 @@ def test_lines_take_their_roles_and_tags_and_doubtful_ones_the_dialogue_voice():
 
 
 def test_the_authors_own_marks_win():
-    text = BOOK.replace("Run!", "[Run]{volume=-2dB voice=viola}!").replace("far", "[far]{volume=0dB}")
+    text = BOOK.replace("Run!", "[Run]{volume=-2dB voice=viola}!").replace("far", "[far]{volume=1dB}")
     found = marks(text.replace("“Good.”", "[“Good.”]{speaker='miss lennox'}"))
     assert (found["Run"].voice, found["Run"].volume, found["far"].whisper) == ("viola", -2, 0)
     assert found["Good"].voice == "celesta"
@@ -88,7 +89,9 @@ def test_the_authors_own_marks_win():
 def test_auto_is_the_same_as_the_file_that_cast_writes_which_fits_an_edited_text(command):
     assert command("cast", "book.txt", "-o", "new.toml")[0] == 0
     assert marks(cast="new.toml") == marks(cast="auto")
-    edited = marks(BOOK.replace("Mary Lennox met", "It rained.\n\n“Ha,” said Zed.\n\nMary met"), cast="new.toml")
+    edited = marks(
+        BOOK.replace("Mary Lennox met", "It rained.\n\n“Ha,” said Zed.\n\nMary met"), cast="new.toml"
+    )
     assert edited["Run"] == marks(cast="new.toml")["Run"] and edited["Ha"].voice is None
 
 
@@ -119,7 +122,9 @@ def test_a_voice_for_each_name_casts_a_novel_too():
         ("= 1\n", "= 2\n", "line 1: this Tenuto reads version 1"),
     ],
 )
-def test_a_fault_in_the_file_gives_its_line_before_any_audio(command, folder, takes_folder, old, new, message):
+def test_a_fault_in_the_file_gives_its_line_before_any_audio(
+    command, folder, takes_folder, old, new, message
+):
     (folder / "cast.toml").write_text(CAST.replace(old, new), "utf-8")
     status, _, err = command("speak", "book.txt", "--cast", "cast.toml", "-o", "out.wav")
     assert status == 2 and err.startswith(f"tenuto: cast.toml, {message}") and err.count("\n") == 1
@@ -140,7 +145,9 @@ def test_a_file_as_people_save_it(folder, encoding):
 
 @given(st.text(st.characters(codec="utf-8"), max_size=12).map(lambda text: f"a{text}b"))
 def test_any_name_is_written_and_read_back(name):
-    cast = Cast((Role(name, "reed", (f"{name}c",), -1.5, 0.9, (Saying(name), Saying("x", name))),), "tabor", "viola")
+    cast = Cast(
+        (Role(name, "reed", (f"{name}c",), -1.5, 0.9, (Saying(name), Saying("x", name))),), "tabor", "viola"
+    )
     assert cast_file.parse(cast_file.write(cast)) == cast
 
 
@@ -184,7 +191,9 @@ def test_a_model_settles_doubtful_lines_and_the_file_keeps_its_answers(command, 
 
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
-            asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][1]["content"])
+            asked.append(
+                json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][1]["content"]
+            )
             answer = "Colin." if "<<“Who" in asked[-1] else "Dracula"
             self.send_response(200)
             self.end_headers()
@@ -217,7 +226,7 @@ def test_pauses_can_be_set_for_a_whole_text(narrator):
     pauses = {"sentence": 1, "paragraph": "200ms", "heading": "2s"}
     script = tenuto.parse("# One\n\nGo. Stop.\n\nSit.[]{pause=600ms} Eat.", markdown=True)
     timed = tenuto.Narrator(pauses=pauses, rate=1.2).speak(script).timings.sentences
-    gaps = [b.start - a.end for a, b in zip(timed, timed[1:], strict=False)]
+    gaps = [b.start - a.end for a, b in pairwise(timed)]
     assert gaps == pytest.approx([2, 1, 0.2, 0.6], abs=0.03)
     with pytest.raises(tenuto.InputError, match="after a sentence, pause=99s is out of range"):
         tenuto.Narrator(pauses={"sentence": 99})

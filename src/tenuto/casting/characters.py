@@ -76,7 +76,8 @@ def find(
             distinct.remove(groups[first])
             own.append(first)
     ordered = [
-        sorted(x, key=lambda name: (name in FIRST_PERSON, -told[name], -counts[name])) for x in distinct
+        sorted(x, key=lambda name: (name in FIRST_PERSON, -told[name], -counts[name], len(name)))
+        for x in distinct
     ]
     characters = [
         Character(

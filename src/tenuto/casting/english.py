@@ -1,6 +1,7 @@
 """Names, pronouns and speech tags in English."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -74,10 +75,11 @@ _CLAUSE_START = re.compile(
 _MID_SENTENCE = re.compile(rf"(?<=[a-z,;] ){_CAPITAL}")
 _LOWER = re.compile(r"\b[a-z]+")
 _ACTS = re.compile(
-    rf" (?:{_PAST}|{_VERB}|{_any('sat stood shook took came went ran put gave got rose held')}\b)"
+    rf" (?:{_PAST}|{_VERB}|{_any('sat stood shook took came went ran put gave got rose held met saw')}\b)"
 )
 _BEFORE_ADDRESS = re.compile(r"(?:[,;.!?—–“\"‘']|--|\b(?i:oh|dear|dearest|you|well|now))\s*$")
 _AFTER_ADDRESS = re.compile(r"(?: dear)?(?:[,;.!?—–]|--|[”\"]|['’](?!\w))")
+_MANY_TAGS = 20  # with fewer, a text has no room to show twice that a name is a person's
 _REACH = 160  # characters of narration that a tag may take
 
 
@@ -88,13 +90,14 @@ class English:
         """`known` are names that the user has given."""
         whole = "\n".join(passage.text for passage in passages)
         self._lower, self._capital = Counter(_LOWER.findall(whole)), Counter(_MID_SENTENCE.findall(whole))
-        self._names = {key(name): name for name in known}
+        self._names: dict[str, str] = {}
         self._is_open = True  # any name is taken, while the characters are still being found
         self._find = re.compile(rf"\b{_NAME}")
-        found = [*self._people(passages), *known]
-        self._names = {key(name): name for name in reversed(found)}
+        self._names = {key(name): name for name in (*known, *self._people(passages))}
         self._is_open = False
-        phrases = sorted({name for name in found if not re.fullmatch(_NAME, name)}, key=len, reverse=True)
+        phrases = sorted(
+            (x for x in self._names.values() if not re.fullmatch(_NAME, x)), key=len, reverse=True
+        )
         self._find = re.compile(
             rf"\b(?:(?i:{'|'.join(map(re.escape, phrases)) or '(?!)'})\b|(?:[Ss]?[Hh]e|She|I|[Hh]i[sm]|[Hh]er)\b"
             rf"|[Tt]he (?:young |old |little )?{_COMMON_NOUN}\b|{_NAME})"
@@ -107,10 +110,10 @@ class English:
         tagged: list[Mention] = []
         described: dict[str, list[int]] = defaultdict(list)
         for passage in passages:
-            text = passage.text
+            text, edges = passage.text, [edge for speech in passage.speeches for edge in speech]
             for mention in self.mentions(text, 0, len(text)):
                 counts[mention.name] += 1
-                if any(start <= mention.start < end for start, end in passage.speeches):
+                if bisect_right(edges, mention.start) % 2:
                     signs[mention.name] += self.is_address(text, mention) and mention.start > 1
                 elif mention.is_subject and _ACTS.match(text, mention.end):
                     signs[mention.name] += 1 + bool(passage.speeches)
@@ -126,7 +129,10 @@ class English:
         people = {
             name
             for name, count in counts.items()
-            if name and (any(english_names.sex(name)) or signs[name] >= max(2, count / 6))
+            if name
+            and (
+                any(english_names.sex(name)) or signs[name] >= max(1 + (len(tagged) > _MANY_TAGS), count / 6)
+            )
         } | speakers
         words = {word for name in people for word in english_names.parse(name).words}
         yield from sorted(
@@ -237,7 +243,9 @@ class English:
     def links(self, counts: Mapping[str, int], sexes: Mapping[str, Sex]) -> Iterator[tuple[str, list[str]]]:
         yield from english_names.links(counts, sexes)
         # The Rabbit is the White Rabbit, and whoever is called Queen is the Queen.
-        described = [name for name in counts if name.startswith("the ") and not name.islower()]
+        described: dict[str, list[str]] = defaultdict(list)
         for name in counts:
-            if others := [each for each in described if each.endswith(" " + name.removeprefix("the "))]:
-                yield name, [each for each in others if each != name]
+            if name.startswith("the ") and not name.islower():
+                described[name.split()[-1]].append(name)
+        for name in counts:
+            yield name, [each for each in described[name.removeprefix("the ")] if each != name]

@@ -1,7 +1,7 @@
 """Names, pronouns and speech tags in Mandarin."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -26,6 +26,9 @@ _TITLES: dict[Sex, str] = {
 _TITLE_SEXES = {title: sex for sex, titles in _TITLES.items() for title in titles.split()}
 _TITLE = f"(?:{'|'.join(sorted(_TITLE_SEXES, key=len, reverse=True))})"
 _ENDS_IN_TITLE = re.compile(f"({_TITLE})[儿子]?$")
+_BY_SURNAME = re.compile(
+    f"[老小]([{_SURNAMES}])|([{_SURNAMES}])(?:先生|小姐|{_TITLES[''].replace(' ', '|')})"
+)
 _USUAL_LETTERS: dict[Sex, str] = {
     "f": "芳娟婷丽莉娜玲琳秀英梅兰花凤霞燕雪月珍珠翠萍莲桂香红美静慧敏琴妮娅丝莎玛蒂黛钗芬淑婉",
     "m": "强军伟刚勇杰涛斌鹏飞龙虎峰建国志明辉雄彪德福贵栓柱山海东夫",
@@ -36,8 +39,8 @@ _VERB = (
 )
 _REPORTS = re.compile(f"(?<![知难味街小传据听]){_VERB}")
 _LINK = (
-    "(?:于是|然后|这时候?|那时|此时|接着|后来|最后|忽然|突然|可是|但是|然而|不料|只见|只听得?|只有|所以|因此|而且|现在|不过|还是|倒是"
-    "|原来|这回|一会儿|但|可|而|那|当|等)?"
+    "(?:于是|然后|这时候?|那时|此时|接着|后来|最后|忽然|突然|可是|但是|然而|不料|只见|只听得?|只有|所以|因此|而且"
+    "|现在|不过|还是|倒是|原来|这回|一会儿|但|可|而|那|当|等)?"
 )
 _BREAK = "，,。！？!?；;：:…—\\s"
 _CLAUSE = re.compile(f'[^{_BREAK}“”「」『』"]+')
@@ -45,7 +48,7 @@ _OPENS_CLAUSE = re.compile(f'(?:^|[{_BREAK}”」』"]){_LINK}$')
 # Whatever comes before one of these, at the start of a clause, may be a name.
 _PREDICATE = (
     f"{_VERB}|[笑哭对向朝跟和同把也又便就才却都还只正在很不没已一忙点摇看望听见走站坐抬转回拿拉指伸连急低轻大冷微继接突忽终立马赶"
-    "似仿有是的从用给让被吃皱瞪摆沉愣怔停打放慢悄高得满自再先随]|小声"
+    "似仿有是的从用给让被吃皱瞪摆沉愣怔停打放慢悄高得满自再先随推开掏递挥抓拍端盯吓]|小声"
 )
 _CANDIDATE = re.compile(f"{_LINK}([妈爸爹娘]|[{HAN}A-Za-z·•]{{2,8}}?)(?={_PREDICATE})")
 _NOBODY = re.compile(
@@ -121,32 +124,28 @@ class Mandarin:
 
     def links(self, counts: Mapping[str, int], sexes: Mapping[str, Sex]) -> Iterator[tuple[str, list[str]]]:
         names = {name: simplify(name) for name in sorted(counts, key=lambda name: -counts[name])}
+        longer: dict[str, list[str]] = defaultdict(list)
+        families: dict[str, list[str]] = defaultdict(list)
         for name, simple in names.items():
-            longer = [other for other, whole in names.items() if _is_short_for(simple, whole)]
-            if family := re.fullmatch(
-                f"[老小]([{_SURNAMES}])|([{_SURNAMES}])(?:先生|小姐|{_TITLES[''].replace(' ', '|')})", simple
-            ):
-                kin = [
-                    other
-                    for other, whole in names.items()
-                    if whole[0] == (family[1] or family[2])
-                    and len(whole) < 4
-                    and not _ENDS_IN_TITLE.search(whole)
-                ]
-                longer += kin if len(kin) == 1 else []
-            yield name, longer
+            for short in _short_forms(simple):
+                longer[short].append(name)
+            if len(simple) < 4 and not _ENDS_IN_TITLE.search(simple):
+                families[simple[0]].append(name)
+        for name, simple in names.items():
+            family = _BY_SURNAME.fullmatch(simple)
+            kin = families[family[1] or family[2]] if family else []
+            yield name, longer[simple] + kin * (len(kin) == 1)
 
 
-def _is_short_for(name: str, whole: str) -> bool:
-    """As 黛玉 is for 林黛玉, 哈利 for 哈利·波特, and 妈 for 妈妈."""
-    if name == whole or name not in whole:
-        return False
-    is_given = len(whole) == len(name) + 1 and whole[0] in _SURNAMES + "老小" and name not in _TITLE_SEXES
-    return (
-        (is_given and whole.endswith(name))
-        or whole in (name * 2, f"{name}先生", f"{name}小姐")
-        or name in re.split("[·•]", whole)
-    )
+def _short_forms(name: str) -> Iterator[str]:
+    """As 黛玉 is for 林黛玉, 哈利 for 哈利·波特, 妈 for 妈妈, and 玛丽 for 玛丽小姐."""
+    if name[0] in _SURNAMES + "老小" and name[1:] not in _TITLE_SEXES:
+        yield name[1:]
+    if name == name[0] * 2:
+        yield name[0]
+    if name.endswith(("先生", "小姐")):
+        yield name[:-2]
+    yield from (part for part in re.split("[·•]", name) if part != name)
 
 
 def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
@@ -180,7 +179,7 @@ def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
 
 
 def _is_name(name: str, speaks: int, opens: int) -> bool:
-    if _NOBODY.search(name) or not (speaks or opens > 1):
+    if _NOBODY.search(name) or not (speaks or opens > 1 or _ENDS_IN_TITLE.search(name)):
         return False
     if name in _TITLE_SEXES:
         return True

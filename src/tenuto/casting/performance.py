@@ -49,14 +49,14 @@ def perform(script: Script, casting: Casting) -> Script:
 
 
 def directed(paragraph: Paragraph, quote: Quote) -> Mark:
-    """What a tag asks for, less whatever the author has set. A mark that changes nothing, as volume=0dB, sets all."""
+    """What a tag asks for, less whatever the author has set."""
     if quote.direction == NO_MARK:
         return NO_MARK
     own = [span.mark for span in paragraph.spans if span.start < quote.end and span.end > quote.start]
     taken = {name for name in ATTRIBUTES for mark in own if getattr(mark, name) != getattr(NO_MARK, name)}
     if taken.intersection(_LOUDNESS):
         taken |= {*_LOUDNESS, "pitch"}
-    return NO_MARK if NO_MARK in own else quote.direction.without(*taken)
+    return quote.direction.without(*taken)
 
 
 def _without_labels(paragraph: Paragraph, labelled: Sequence[labels.Label]) -> Iterator[Paragraph]:

@@ -22,6 +22,8 @@ _AMERICAN = re.compile(
     r"\b(?:(?:colo|hono|favo|neighbo|humo|parlo|labo|behavio)r(?:s|ed)?|gray|center|theater|mom)\b"
 )
 
+_Sound = tuple[str, float]  # a voice, and its pitch
+
 
 def propose(
     script: Script,
@@ -30,41 +32,43 @@ def propose(
     info: EngineInfo,
     given: Cast,
 ) -> Iterator[Role]:
-    """For those whom `given` lacks. The most lines choose first, and only a story's teller has the narrator's voice."""
+    """For those whom `given` lacks, the most talkative first. Only a story's teller sounds like the narrator."""
     if not (own := info.own_voices(detect(script))):
         raise InputError(f"{info.title} has no voices of its own to cast; write a cast file that names some")
     narrator, dialogue = given.narrator or script.about.voice or own[0], given.dialogue
-    voices = [info.find_voice(name) for name in own if name not in (narrator, dialogue)] or [
-        info.find_voice(own[0])
-    ]
-    british = _is_british(script, narrator in own and info.find_voice(narrator).british)
+    voices = {name: info.find_voice(name) for name in own}
+    british = _is_british(script, narrator in own and voices[narrator].british)
+    everything = list(product(own, _PITCHES if info.exact_marks else (0.0,)))
+    options = [each for each in everything if each not in ((narrator, 0), (dialogue, 0))] or everything
     lines, meetings = Counter(quote.speaker for quote in quotes if quote.speaker), _meetings(quotes)
-    lines_left = lines.copy()
-    wearers: dict[tuple[str, float], list[str]] = defaultdict(list)
-    for role in given.roles:
-        wearers[role.voice or "", role.pitch if role.pitch in _PITCHES else 0.0].append(role.name)
-        del lines_left[role.name]
-    for name, _ in lines_left.most_common():
-        character = characters[key(name)]
-        aliases = character.names[1:]
-        if set(FIRST_PERSON) & set(character.names):
-            yield Role(name, narrator, aliases)
+    chosen: dict[str, _Sound] = {role.name: (role.voice or "", role.pitch) for role in given.roles}
+    load: Counter[_Sound] = Counter(dict.fromkeys([(narrator, 0.0), (dialogue or "", 0.0)], lines.total()))
+    for name, sound in chosen.items():
+        load[sound] += lines[name]
+    for name, count in lines.most_common():
+        if name in chosen:
             continue
-        costs = {}
-        for each, pitch in product(voices, _PITCHES if info.exact_marks else (0.0,)):
-            same, alike = (
-                wearers[each.name, pitch],
-                [x for other in _PITCHES for x in wearers[each.name, other]],
+        character, heard = characters[key(name)], Counter[_Sound]()
+        for other in filter(chosen.__contains__, meetings[name]):
+            heard[chosen[other]] += meetings[name][other]
+        costs = {
+            sound: (
+                {voices[sound[0]].kind[1:], character.sex} == {"f", "m"},
+                _likeness(sound, heard),
+                _likeness(sound, load),
+                voices[sound[0]].british != british,
             )
-            costs[each.name, pitch] = (
-                {each.kind[1:], character.sex} == {"f", "m"},
-                sum(meetings[name][other] for other in (*same, *same, *same, *alike)),
-                sum(lines[other] for other in (*same, *alike)),
-                each.british != british,
-            )
-        chosen, pitch = min(costs, key=costs.__getitem__)
-        wearers[chosen, pitch].append(name)
-        yield Role(name, chosen, aliases, pitch)
+            for sound in options
+        }
+        is_teller = bool(set(FIRST_PERSON) & set(character.names))
+        voice, pitch = chosen[name] = (narrator, 0.0) if is_teller else min(costs, key=costs.__getitem__)
+        load[voice, pitch] += count
+        yield Role(name, voice, character.names[1:], pitch)
+
+
+def _likeness(sound: _Sound, others: Counter[_Sound]) -> int:
+    """The same voice at another pitch counts for less than the very same sound."""
+    return 3 * others[sound] + sum(others[sound[0], pitch] for pitch in _PITCHES)
 
 
 def _is_british(script: Script, otherwise: bool) -> bool:

@@ -18,6 +18,7 @@ _ACTS_BEFORE = 4.0  # Ann rose. "Go."
 _ACTS_ABOVE = 1.5  # likewise, at the end of the paragraph above
 _ADDRESSED = 3.0  # "Go, Ann": she is the listener
 _SPOKEN_OF = -2.0  # "Ann has gone": she is neither
+_RECENT = 12  # mentions, among which a subject is looked for
 _CLOSERS = "”\"＂」』»’'"
 
 Where = tuple[int, int]  # a paragraph's index, and a speech's start in it
@@ -107,7 +108,7 @@ class Turns:
     def _subject(self, mentions: Sequence[Mention], sex: Sex) -> Character | None:
         """The last subject of that sex, or failing that the last person."""
         people = [
-            (each, x) for each in mentions[-12:] if (x := self._named(each.name)) and x.sex in (sex, "")
+            (each, x) for each in mentions[-_RECENT:] if (x := self._named(each.name)) and x.sex in (sex, "")
         ]
         subjects = [pair for pair in people if pair[0].is_subject]
         return (subjects or people)[-1][1] if people else None
@@ -115,10 +116,15 @@ class Turns:
     def _weigh_actions(self, note: Noted, at: int, earlier: list[Mention], own: int) -> None:
         """With no tag, the speaker is often whoever has just done something, or is about to."""
         turn = self.turns[-1]
-        subjects = [index for index, each in enumerate(earlier) if each.is_subject][-1:]
+        subjects = [
+            at for at in range(max(0, len(earlier) - _RECENT), len(earlier)) if earlier[at].is_subject
+        ][-1:]
         for index in subjects:
             self._weigh_actor(
-                turn, earlier[index], earlier[:index], _ACTS_BEFORE if index >= own else _ACTS_ABOVE
+                turn,
+                earlier[index],
+                earlier[max(0, index - _RECENT) : index],
+                _ACTS_BEFORE if index >= own else _ACTS_ABOVE,
             )
         following = note.narration[at + 1][:1]
         if following and following[0].is_subject and following[0].start - note.speeches[at].end < 12:
