@@ -224,15 +224,9 @@ def _match_elsewhere(script: Script, doubts: list[Doubt]) -> set[str]:
     if not uniform:
         return set()
     lexicon = Lexicon(LexiconEntry(doubt.text, Mark(), "") for doubt in uniform)
-    own = {(id(each.paragraph), each.unit.offset): x.text for x in uniform for each in x.occurrences}
-    shared = set()
-    for paragraph in script.paragraphs():
-        units = (unit for sentence in paragraph.sentences for unit in sentence.units)
-        given = [(unit.offset, unit.offset + len(unit.text)) for unit in units if unit.given]
-        for start, _, entry in lexicon.find(paragraph.text, given):
-            if own.get((id(paragraph), start)) != entry.name:
-                shared.add(entry.name)
-    return shared
+    listed = {id(each.unit) for doubt in uniform for each in doubt.occurrences}
+    others = {unit.text for _, _, unit in _units(script) if not unit.given and id(unit) not in listed}
+    return {entry.name for text in others for _, _, entry in lexicon.find(text)}
 
 
 def _near(before: str, after: str) -> tuple[str, str]:

@@ -163,5 +163,7 @@ def _multiple(spot: Spot) -> str | None:
 
 @RULES.on("(?<=[0-9])(?::(?=[0-9])| : (?=[0-9]))")
 def _ratio(spot: Spot) -> str:
+    if spot.follows(r"[0-9](?:\.[0-9]{1,3}){3}"):
+        return "colon"  # before an address's port
     verse = spot.follows(r"[\w.],? [A-Z][a-z]+\.? [0-9]+|(?:^|\()(?:[123] )?[A-Z][a-z]+\.? [0-9]+")
     return "" if verse and not spot.follows(r"(?i:\b(?:ratio|scale|odds|mix|dilute)) [0-9]+") else "to"

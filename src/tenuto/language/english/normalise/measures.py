@@ -149,7 +149,8 @@ def _per(spot: Spot) -> str | None:
     rate = spot.follows(r"[0-9][kKM]?[ /]?[A-Za-zμ]+[²³]?(?:/[A-Za-z]+)?") and spot.precedes(
         rf"{any_of(*_PER)}{END}"
     )
-    return "per" if priced or rate else None
+    in_unit = spot.follows(r"[0-9⁰¹²³⁴-⁹] (?:k?J|k?N|[kM]?W|V|A)") and spot.precedes(r"[A-Za-z]{1,3}\b")
+    return "per" if priced or rate or in_unit else None
 
 
 @RULES.on(rf"(?<=/)({any_of(*_PER)})([²³23])?{END}")

@@ -29,7 +29,10 @@ _PERIODS = (
     (f"[0-9]/{_YEAR}", f"[0-9/]{{1,5}}/{_YEAR}"),
 )
 # After these, a range may seem to run backwards: "50p - £1", "500k - 2 million", "-9 - 2".
-_NOT_AT_FACE_VALUE = rf"(?:[0-9]/[0-9]+|[{FRACTIONS}]\S*(?: [a-z°]+)?|[-−]{_VALUE}\S*|[0-9] ?(?:B\.?C\.?E?\.?|[kKmMp¢]|million)) ?"
+_NOT_AT_FACE_VALUE = (
+    rf"(?:[0-9]/[0-9]+|[{FRACTIONS}]\S*(?: [a-z°]+)?|[-−]{_VALUE}\S*"
+    r"|[0-9] ?(?:B\.?C\.?E?\.?|[kKmMp¢]|million)) ?"
+)
 _SCORED = (
     r"(?i:\b(?:w[oi]ns?|lost|los[es]s?|beat|drew|draw|tied|leads?|led|trail(?:ed|s)?"
     r"|score[ds]?|ended|finished|level)\b)"
@@ -112,5 +115,8 @@ def _is_loose_range(spot: Spot, low: str, high: str) -> bool:
     if high in FRACTIONS or spot.follows(_NOT_AT_FACE_VALUE):
         return True
     between_teams = spot.follows(r"[A-Z]\w+ [0-9]{1,3} ") and spot.precedes(" [0-9]{1,3} [A-Z]")
-    is_score = spot[0] in "-–" and (between_teams or spot.follows(rf"{_SCORED}.{{1,30}}"))
+    is_result = spot.precedes(
+        r" (?:0\b(?!\.[0-9])|[0-9]+ (?:win|victory|lead|defeat|loss|draw|on aggregate|on penalties)\b)"
+    )
+    is_score = spot[0] in "-–" and (between_teams or is_result or spot.follows(rf"{_SCORED}.{{1,30}}"))
     return bool(is_score or (numbers.value(low) < numbers.value(high) and not to_year))
