@@ -20,6 +20,7 @@ def _session_takes(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TENUTO_TAKES", str(tmp_path_factory.mktemp("takes")))
         patch.delenv("TENUTO_TAKES_MB", raising=False)
+        patch.setenv("TENUTO_DATA", str(tmp_path_factory.mktemp("data")))  # where voices are saved
         yield
 
 

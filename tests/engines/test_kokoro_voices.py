@@ -2,14 +2,16 @@ import pickle
 import re
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 import soundfile
 
 from tenuto import InputError, Narrator, engines
+from tenuto.audio import playback
 from tenuto.engines.kokoro import saved_voices
-from tenuto.engines.kokoro.voices import built_in, find_voice
+from tenuto.engines.kokoro.voices import built_in, find_voice, one_of_each_kind, own_voices
 from tenuto.runtime import hub
 
 ROWS = np.random.default_rng(0).normal(0, 0.2, (510, 1, 256)).astype(np.float32)
@@ -30,6 +32,13 @@ def write_voice(path):
 
 def test_there_is_a_woman_and_a_man_for_each_accent():
     assert {voice.kind for voice in built_in().values()} == {"af", "am", "bf", "bm", "zf", "zm"}
+    assert list(one_of_each_kind()) == ["viola", "reed", "celesta", "tabor", "pipa", "sheng"]
+
+
+def test_there_are_voices_enough_for_a_cast():
+    assert len(own_voices("en")) >= 16
+    assert len(own_voices("zh")) >= 6
+    assert len({voice.cache_key for voice in built_in().values()}) == len(built_in())
 
 
 def test_a_file_gives_row_n_minus_one_for_n_phonemes_and_its_name_gives_the_accent(tmp_path):
@@ -190,3 +199,10 @@ def test_the_command_saves_lists_samples_and_removes_a_blend(command, tmp_path):
     assert soundfile.info(tmp_path / "a.wav").duration > 1.5
     assert command("voices", "--remove", "aunt")[0] == 0
     assert "aunt" not in command("voices")[1]
+
+
+def test_a_sample_with_no_file_is_played_and_each_name_waits_for_the_last_voice(command, monkeypatch):
+    player = mock.Mock(playback.Player)
+    monkeypatch.setattr(playback, "Player", lambda _: player)
+    assert command("voices", "--sample", "viola", "reed", "--text", "Yes.")[0] == 0
+    assert [call[0] for call in player.method_calls] == [*["finish", "play"] * 2, "finish", "close"]

@@ -1,6 +1,7 @@
 """`tenuto voices`."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import closing
 
 from tenuto import documents, engines
@@ -47,8 +48,6 @@ def _sample(info: EngineInfo, options: Namespace) -> None:
     from tenuto.publishing import publish
     from tenuto.script import Chapter, Mark, Place, Script, Span
 
-    if not options.output:
-        raise InputError("name a file for the sample with -o")
     names = options.sample or [each.voice.name for each in info.voices() if each.on_disk]
     paragraphs = []
     for name in names:
@@ -59,11 +58,21 @@ def _sample(info: EngineInfo, options: Namespace) -> None:
     narrator = Narrator(names[0], engine=options.engine, model=options.model, progress=True)
     speaking = None
 
-    def announce(piece: Piece) -> None:
+    def announce(piece: Piece, first: Callable[[], None] = lambda: None) -> None:
         nonlocal speaking
         if piece.words and (word := piece.words[0]).unit.mark.voice != speaking:
+            first()
             speaking = word.unit.mark.voice
             print("{}:{:02}".format(*divmod(int(word.start), 60)), speaking, flush=True)
 
     with closing(narrator.stream(Script((Chapter("", tuple(paragraphs)),), "the sample"))) as stream:
-        publish(stream, options.output, announce)
+        if options.output:
+            publish(stream, options.output, announce)
+            return
+        from tenuto.audio.playback import Player
+
+        with closing(Player(stream.sample_rate)) as player:
+            for piece in stream:
+                announce(piece, first=player.finish)  # or the names would run ahead of the sound
+                player.play(piece.samples)
+            player.finish()

@@ -10,4 +10,6 @@ def add_options(voices: ArgumentParser) -> None:
     add("--remove", metavar="NAME", help="remove a saved voice")
     add("--download", action="store_true", help="fetch every stock voice that is not on disk")
     voices.add_argument("--text", help="what each voice says in the sample")
-    voices.add_argument("-o", "--output", metavar="FILE", help="write the sample to an audio file")
+    voices.add_argument(
+        "-o", "--output", metavar="FILE", help="write the sample to a file, and do not play it"
+    )

@@ -15,7 +15,7 @@ from tenuto.analysis.values import RATE, Alignment, Clip, Rejected
 from tenuto.audio.bands import STEPS_A_SECOND, colour
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL
-from tenuto.engines.kokoro.voices import Voice, built_in, find_voice
+from tenuto.engines.kokoro.voices import Voice, find_voice, one_of_each_kind
 
 _NEAR_SEMITONES = 4.0  # further in pitch than the nearest voice
 _NEAR_DB = 3.6  # between mean spectra
@@ -33,7 +33,7 @@ class Comparison:
 
 
 class Warping:
-    """`voices` are the Kokoro voices that may give the plain reading; by default, the language's built-in ones."""
+    """`voices` are the Kokoro voices that may give the plain reading; by default, a woman and a man of each accent."""
 
     def __init__(self, voices: Sequence[str] | None = None, model: str | None = None) -> None:
         self._voices = [find_voice(name, model or DEFAULT_MODEL) for name in voices or ()]
@@ -75,7 +75,7 @@ class Warping:
     def _candidates(self, clip: Clip, heard: Contours) -> list[Voice]:
         """Those near in pitch, the likeliest first."""
         spoken, pitch_hz = language.detect(clip.script), np.nanmedian(heard.pitch_hz)
-        voices = self._voices or [voice for voice in built_in().values() if voice.language == spoken]
+        voices = self._voices or [voice for voice in one_of_each_kind().values() if voice.language == spoken]
         apart = {voice: abs(12 * np.log2(self._loaded().usual_hz(voice) / pitch_hz)) for voice in voices}
         near = [voice for voice in voices if apart[voice] <= min(apart.values()) + _NEAR_SEMITONES]
         return sorted(near, key=lambda voice: (voice.british, apart[voice]))

@@ -79,6 +79,12 @@ def built_in() -> dict[str, Voice]:
     }
 
 
+def one_of_each_kind() -> dict[str, Voice]:
+    """The first built-in woman and man of each accent."""
+    firsts = {voice.kind: voice for voice in reversed(built_in().values())}
+    return {name: voice for name, voice in built_in().items() if firsts[voice.kind] is voice}
+
+
 def own_voices(language: Language) -> list[str]:
     return [name for name, voice in built_in().items() if voice.language == language]
 
