@@ -18,7 +18,8 @@ _NOTE = re.compile(
 )
 _AFTER_STOP = re.compile(r"[.!?。！？][”’\")）」』]?\Z")
 _QUOTE = re.compile(rf"[\"＂“”‘]|(?<![{LATIN}\d])['’]|['’](?![{LATIN}])")
-_ELISION = re.compile(r"(?:tis|twas|twere|twill|em|til|cause|bout|n|\d\ds?)\b", re.IGNORECASE)
+_ELISION = re.compile(r"(?i)(?:tis|twas|twere|twill|twould|em|til|cause|bout|n|im|er|ave|ere|un|\d\ds?)\b")
+_DROPPED_H = re.compile(r"(?<=[a-z] ')[aeiouAEIOU]")
 _SYMBOL_OF = {
     character: symbol
     for symbol, characters in {
@@ -78,14 +79,16 @@ def plain_marks(text: str) -> str:
             in_double = quote[0] == "“" or (quote[0] != "”" and _opens(text, at, in_double))
             characters[at] = "“" if in_double else "”"
         elif quote[0] == "‘" or (quote[0] == "'" and _opens(text, at, in_single)):
-            is_apostrophe = _ELISION.match(text, at + 1) and not _closes_next(text, quotes, index)
+            is_free = in_single or text.startswith("n' ", at + 1) or not _closes_next(text, quotes, index)
+            is_apostrophe = is_free and (_ELISION.match(text, at + 1) or _DROPPED_H.match(text, at + 1))
             characters[at] = "'" if is_apostrophe else "“"
             in_single = in_single or not is_apostrophe
         elif text[at - 1 : at].isalnum():
-            # The boys' toys, and nothin' else.
-            if in_single and not (text[at - 1] in "sn" and _closes_next(text, quotes, index)):
+            # The boys' toys, and nothin' else wi' them.
+            may_be_own = text[at - 1] in "sn" or text[at + 1 : at + 2] == " "
+            if in_single and not (may_be_own and _closes_next(text, quotes, index)):
                 characters[at], in_single = "”", False
-        elif text[at - 1 : at].strip() and not _ELISION.match(text, at + 1):
+        elif text[at - 1 : at].strip() and not re.match(f"[{LATIN}0-9]", text[at + 1 : at + 2]):
             characters[at], in_single = "”", False
     return "".join(characters)
 
@@ -99,7 +102,8 @@ def _opens(text: str, at: int, is_open: bool) -> bool:
 
 
 def _closes_next(text: str, quotes: list[re.Match[str]], index: int) -> bool:
-    following = quotes[index + 1] if index + 1 < len(quotes) else None
+    later = (quote for quote in quotes[index + 1 : index + 9] if not _ELISION.match(text, quote.end()))
+    following = next(later, None)
     return following is not None and following[0] in "'’" and not _opens(text, following.start(), True)
 
 

@@ -17,6 +17,12 @@ from tenuto.marks.lexicon import Lexicon
 from tenuto.script import Language, Mark, Paragraph
 
 _HAN = re.compile(f"[{HAN}々]")
+_POLYSYLLABIC = (
+    "瓩兛兞兝兙兡兣粁糎粍竏浬哩呎吋唡啢噚嗧廿卅卌圕圕"  # once for each further syllable: 瓩 is qiān wǎ
+)
+_ENDING = re.compile(r"(?i)(?<=[^\W\d])['’ʼ](s|d|ll|ve|re)\Z")
+_ENDING_SOUNDS = {"s": "[sz]", "d": "[dt]", "ll": "l", "ve": "v", "re": "[ɹəː]"}
+_HISS = re.compile("(?i)(?:[sxz]|[cs]h|[csg]e)..\\Z")
 
 
 class Respelling(NamedTuple):
@@ -66,13 +72,19 @@ def _parts(text: str, whole: Respelling) -> Iterator[Respelling]:
     if only_chinese and characters and len(characters) == len(syllables):
         for at, syllable in zip(characters, syllables, strict=True):
             yield Respelling(at, at + 1, Mark(pinyin=syllable), whole.where)
-    elif only_chinese and len(characters) > 1 and syllables:
+    elif syllables and (len(syllables) < len(characters) or (only_chinese and _too_many(written, syllables))):
         raise InputError(
-            f"{whole.where}: the pinyin does not fit these {len(characters)} characters; "
+            f"{whole.where}: the pinyin does not fit {written!r}, which has {len(characters)} Chinese "
+            f"character{'s' * (len(characters) > 1)}; "
             'give a syllable for each, parted by spaces, or use say="…"'
         )
     else:
         yield whole
+
+
+def _too_many(written: str, syllables: list[str]) -> bool:
+    characters = _HAN.findall(written)
+    return 0 < len(characters) + sum(_POLYSYLLABIC.count(each) for each in characters) < len(syllables)
 
 
 def as_words(text: str, respellings: list[Respelling]) -> str:
@@ -94,13 +106,31 @@ def readings(
     first, last = (bisect_left(respellings, edge, key=lambda each: each.start) for edge in (start, end))
     given = []
     for each in respellings[first:last]:
+        written = text[each.start : each.end]
         try:
-            sound = _sound(each.mark, language, british)
+            sound = _sound(each.mark, language, british, _is_own_spelling(written, each.mark))
         except InputError as error:
             raise InputError(f"{each.where}: {error}") from None
-        spoken = sound.spoken or text[each.start : each.end]
-        given.append(sound._replace(start=each.start - start, end=each.end - start, spoken=spoken))
+        written = _without_unsaid_ending(written, sound.phonemes)
+        at = each.start - start
+        given.append(sound._replace(start=at, end=at + len(written), spoken=sound.spoken or written))
     return given
+
+
+def _is_own_spelling(written: str, mark: Mark) -> bool:
+    """Then it is no respelling, unless it moves the capitals of a word in lower case, as "CON-tent" would."""
+    stem, say = _ENDING.sub("", written), mark.say or ""
+    return say in (written, stem) or (say.casefold() == stem.casefold() and not stem.islower())
+
+
+def _without_unsaid_ending(written: str, phonemes: str) -> str:
+    """English adds an ending that stands outside a given reading, so one that the respelling lacks is left out."""
+    if not (ending := _ENDING.search(written, max(0, len(written) - 3))):
+        return written
+    sound = _ENDING_SOUNDS[ending[1].lower()]
+    if ending[1].lower() == "s" and _HISS.search(written[-4:]):  # "James's" has a syllable more than "James"
+        sound = "[szʃʒʧʤ] ?[ˈˌ]?[ɪᵻəɛi]ː?[sz]|[iːA]z"
+    return written if re.search(f"(?:{sound})$", phonemes) else written[: ending.start()]
 
 
 def check(written: str, mark: Mark, where: str) -> None:
@@ -111,9 +141,9 @@ def check(written: str, mark: Mark, where: str) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _sound(mark: Mark, language: Language, british: bool) -> Reading:
+def _sound(mark: Mark, language: Language, british: bool, as_written: bool) -> Reading:
     if mark.say:
-        sound = _respoken(mark.say, language, british)
+        sound = _respoken(mark.say, language, british, as_written)
     elif mark.ipa:
         from tenuto.language.english import from_ipa
 
@@ -126,8 +156,13 @@ def _sound(mark: Mark, language: Language, british: bool) -> Reading:
     return sound
 
 
-def _respoken(text: str, around: Language, british: bool) -> Reading:
-    found = routing.read(text, language_of(text, around), british)
+def _respoken(text: str, around: Language, british: bool, as_written: bool) -> Reading:
+    by_sound = []
+    if not as_written and re.search("[A-Za-z]", text):
+        from tenuto.language.english import phonetic_spelling
+
+        by_sound = list(phonetic_spelling.readings(text, british))
+    found = routing.read(text, language_of(text, around), british, by_sound)
     marked = punctuation.plain_marks(text)
     gaps = [marked[left:right] for left, right in routing.gaps(found, 0, len(text))]
     if not found or any(map(punctuation.unspoken_span, gaps)):

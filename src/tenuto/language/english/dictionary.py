@@ -9,16 +9,21 @@ from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec
+from importlib.resources import files
 from importlib.util import module_from_spec
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from tenuto.language.dictionary_cache import CachedDictionary, package_folder
 from tenuto.language.english.folding import strip_accents
+from tenuto.language.english.ipa import from_entry
 
 VOWELS = frozenset("AIOQWYaiuæɐɑɒɔəɛɜɪʊʌᵻᵊ")
+NAMES = Path(__file__).with_name("names.json.gz")  # made by scripts/reading/make_names.py
 _GUESS_LETTERS = 24  # the unknown-word model ignores any more
-_BY_TAG = ("a", "am", "by", "in", "used", "vs")  # hibari has rules for these, and no entries by tag
+_INFLECTION = re.compile("(.{3,}?)(ies|ied|es|(?<![siu])s|ed|ing)")
+_BY_TAG = ("a", "am", "by", "in", "vs")  # hibari has rules for these, and no entries by tag
 
 
 class Usage(NamedTuple):
@@ -26,7 +31,6 @@ class Usage(NamedTuple):
 
     tag: str = "NN"  # Penn Treebank
     before_vowel: bool | None = False  # None before a pause
-    before_to: bool = False
 
 
 class Dictionary:
@@ -39,7 +43,6 @@ class Dictionary:
         self._silver = _load(f"lexicon_{accent}_silver")
         self._rules = _part("lexicon").Lexicon(self._gold, self._silver, british)
         self.guess = lru_cache(maxsize=4096)(self._guess)
-        self.needs_tag = lru_cache(maxsize=65536)(self._needs_tag)
 
     def lists(self, word: str) -> bool:
         """Whether the word is an entry in exactly this case."""
@@ -51,7 +54,7 @@ class Dictionary:
         stems.append(re.sub("ie[sd]$", "y", word))
         return any(stem in self._gold and (stem == word or len(stem) > 2) for stem in stems)
 
-    def _needs_tag(self, word: str) -> bool:
+    def needs_tag(self, word: str) -> bool:
         """False if the word sounds the same as any part of speech, as most do."""
         lower = word.lower()
         if lower in _BY_TAG or not (word.isascii() and word.isalpha() and word[1:] == lower[1:]):
@@ -63,9 +66,42 @@ class Dictionary:
 
     def look_up(self, word: str, usage: Usage) -> str | None:
         stress = None if word.islower() else 2 if word.isupper() else 0.5
-        context = SimpleNamespace(future_vowel=usage.before_vowel, future_to=usage.before_to)
+        context = SimpleNamespace(future_vowel=usage.before_vowel, future_to=False)
+        if word not in self._gold and (inflected := self._from_stem(word, usage)):
+            return inflected
         phonemes: str | None = self._rules.get_word(word, usage.tag, stress, context)[0]
         return phonemes
+
+    def own(self, word: str) -> str | None:
+        """From additions.txt, which outranks the dictionaries."""
+        accents = (word[0].isupper() and additions().get(word.capitalize())) or additions().get(word.lower())
+        if not accents or accents[-self.british] == "-":
+            return None
+        return from_entry(accents, british=self.british)
+
+    def name(self, word: str) -> str | None:
+        """From CMUdict, which has many names that misaki's dictionaries lack."""
+        entry = _names().get(word.lower())
+        return from_entry([entry], british=self.british) if entry else None
+
+    def _from_stem(self, word: str, usage: Usage) -> str | None:
+        """The unchecked dictionary is a program's work, and a checked stem with its ending is more often right."""
+        lower = word.lower()
+        stems = _stems(word if word.istitle() and word.endswith("s") else lower)
+        if not stems or lower in self._gold or not word.isalpha():
+            return None
+        stems = [(stem, ending) for stem, ending in stems if stem in self._gold or self.own(stem)]
+        if not stems or (
+            (len(stems) > 1 or word != lower) and (word in self._silver or lower in self._silver)
+        ):
+            return None  # "springing" is not from "springe", nor "Charing" from "char"
+        stem, ending = stems[0]
+        # Only a verb takes -ed or -ing, though a tagger calls "an impacted tooth" an adjective.
+        sound = self.own(stem) or self.look_up(stem, Usage(usage.tag if ending == "s" else "VB")) or ""
+        silent_r = (
+            ending == "ing" and stem.endswith(("r", "re")) and not sound.endswith("ɹ")
+        )  # British "curing"
+        return self.inflect(sound + "ɹ" * silent_r, ending) if "ˈ" in sound else None
 
     def spell(self, letters: str) -> str:
         """Letter by letter, with the main stress on the last."""
@@ -76,6 +112,12 @@ class Dictionary:
 
     def add_ed(self, phonemes: str) -> str:
         return str(self._rules._ed(phonemes))
+
+    def inflect(self, phonemes: str, ending: str) -> str:
+        """Adds "s", "ed", "ing" or nothing."""
+        if ending == "ing":
+            return self._rules._ing(phonemes) or phonemes + "ɪŋ"
+        return self.add_s(phonemes) if ending == "s" else self.add_ed(phonemes) if ending else phonemes
 
     def _guess(self, word: str) -> str:
         pieces = [word[at : at + _GUESS_LETTERS] for at in range(0, len(word), _GUESS_LETTERS)]
@@ -97,6 +139,36 @@ class Dictionary:
 @cache
 def dictionary_for(british: bool) -> Dictionary:
     return Dictionary(british)
+
+
+@cache
+def additions() -> dict[str, list[str]]:
+    lines = (files(__package__) / "additions.txt").read_text(encoding="utf-8").splitlines()
+    return {word: accents for word, *accents in (line.split() for line in lines if line[0] != "#")}
+
+
+@cache
+def _names() -> CachedDictionary:
+    return CachedDictionary(NAMES)
+
+
+def _stems(word: str) -> list[tuple[str, str]]:
+    """What a word may be an inflection of, likeliest first, with the ending."""
+    if not (parts := _INFLECTION.fullmatch(word)):
+        return []
+    base, written = parts[1], parts[2]
+    ending = {"ies": "s", "es": "s", "ied": "ed"}.get(written, written)
+    if written in ("ies", "ied"):
+        stems = [base + "y", base + "ie"]
+    elif ending == "s":
+        stems = [word[:-1], *[base] * (written == "es" and base.endswith((*"osxz", "ch", "sh")))]
+    elif re.search("[aeiou]{2}[bdfklmnprt]$|[wxy]$", base):  # "toiled" is not from "toile"
+        stems = [base, base + "e"]
+    elif base[-1] == base[-2]:
+        stems = [base, base[:-1]] if base[-1] in "lsfze" else [base[:-1], base]
+    else:
+        stems = [base + "e", base]  # nor "curing" from "cur"
+    return [(stem, ending) for stem in stems]
 
 
 def tag(words: list[str], wanted: list[int]) -> list[str]:

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from tenuto.language.english import heteronyms
+from tenuto.language.english import fiction, heteronyms
 from tenuto.language.english.dictionary import (
     VOWELS,
     Dictionary,
@@ -20,6 +21,7 @@ from tenuto.language.english.folding import LETTER, Folded, fold
 from tenuto.language.english.normalise.scanner import TextToken, scan
 from tenuto.language.english.word_g2p import Sound, sound_of, with_ending
 from tenuto.language.reading import Reading
+from tenuto.script import Choice
 
 _PAUSE = re.compile(r"[;:,.!?—–…]|--")
 _CLITIC = re.compile(r"(?i)(?<=.)(?=n't$|'(?:s|d|m|re|ve|ll)$)")
@@ -39,14 +41,17 @@ _MAX_PHONEMES = 200  # a longer word is given in parts, so that it can be split 
 class _Said(NamedTuple):
     piece: TextToken
     sound: Sound
+    choice: Choice | None = None
+    is_stutter: bool = False
 
 
 def read_sentence(written: str, british: bool, given: Sequence[Reading] = ()) -> list[Reading]:
     folded = fold(_solid(written, given) if given else written)
     lexicon = dictionary_for(british)
     scanned = scan(folded.text, lexicon, list(_given_pieces(folded, given, lexicon)))
-    pieces = _join_compounds(folded.text, list(scanned), lexicon)
-    return _join(folded, _pronounce(folded.text, pieces, lexicon))
+    restored = fiction.restore(folded.text, list(scanned), lexicon)
+    pieces = _join_compounds(folded.text, restored.pieces, lexicon)
+    return _join(folded, _pronounce(folded.text, restored._replace(pieces=pieces), lexicon))
 
 
 def _solid(written: str, given: Sequence[Reading]) -> str:
@@ -93,13 +98,18 @@ def _entry(compound: str, lexicon: Dictionary) -> str | None:
     return closed if prefixed and len(closed) > 4 and lexicon.is_common(closed) else None
 
 
+@lru_cache(maxsize=65536)
+def _needs_tag(word: str, lexicon: Dictionary) -> bool:
+    return word not in ("a", "A") and not heteronyms.is_heteronym(word) and lexicon.needs_tag(word)
+
+
 def _tags(text: str, pieces: list[TextToken], lexicon: Dictionary) -> list[str]:
     """Only the pieces whose sound depends on it are really tagged."""
     tags = ["NN"] * len(pieces)
     wanted = [
         index
         for index, piece in enumerate(pieces)
-        if not piece.expanded and piece.spoken not in ("a", "A") and lexicon.needs_tag(piece.spoken)
+        if not piece.expanded and _needs_tag(piece.spoken, lexicon)
     ]
     if not wanted:
         return tags
@@ -125,22 +135,37 @@ def _tags(text: str, pieces: list[TextToken], lexicon: Dictionary) -> list[str]:
     return tags
 
 
-def _pronounce(text: str, pieces: list[TextToken], lexicon: Dictionary) -> list[_Said]:
+def _pronounce(text: str, restored: fiction.Restored, lexicon: Dictionary) -> list[_Said]:
     """From the last piece back, because "the" and "to" depend on the sound after them."""
+    pieces, stutters, stretched = restored
     said: list[_Said] = []
     for piece, part in zip(reversed(pieces), reversed(_tags(text, pieces, lexicon)), strict=True):
         if said and not _PAUSE.search(text, piece.end, said[-1].piece.start):
-            usage = Usage(part, _starts_with_vowel(said[-1].sound), said[-1].piece.spoken.lower() == "to")
+            usage = Usage(part, _starts_with_vowel(said[-1].sound))
         else:
             usage = Usage(part, before_vowel=None)
+        choice = None
         if piece.given:
             sound = Sound(piece.given.phonemes)
+        elif piece.start in stutters:
+            sound = _stutter(piece.spoken, said[-1] if said else None, lexicon)
         elif piece.expanded:
             sound = _phrase(piece.spoken, usage, lexicon)
+        elif heteronyms.is_heteronym(piece.spoken):
+            sound, choice = heteronyms.choose(piece.spoken, text, piece.start, lexicon)
         else:
             sound = _word(text, piece, usage, lexicon)
-        said.append(_Said(piece, sound))
+        if piece.start in stretched:  # nobody draws out a weak word
+            sound = sound._replace(phonemes=restress(sound.phonemes, 2))
+        said.append(_Said(piece, sound, choice, piece.start in stutters))
     return said[::-1]
+
+
+def _stutter(fragment: str, following: _Said | None, lexicon: Dictionary) -> Sound:
+    if following and following.piece.spoken.lower().startswith(fragment.lower()):
+        return Sound(fiction.first_sounds(fragment, following.sound.phonemes))
+    # Its word never comes, so any that begins so will do.
+    return Sound(fiction.first_sounds(fragment, sound_of(fragment.lower() + "at", Usage(), lexicon).phonemes))
 
 
 def _starts_with_vowel(sound: Sound) -> bool:
@@ -157,21 +182,6 @@ def _word(text: str, piece: TextToken, usage: Usage, lexicon: Dictionary) -> Sou
         usage = usage._replace(tag="PRP")
     elif word.lower() == "am":
         usage = usage._replace(tag="VBP")
-    elif word.lower() == "used" and usage.before_to:
-        passive = re.search(
-            r"\b(?:is|are|be|been|being) (?:\w+ly |also |often )?$",
-            text[max(0, piece.start - 30) : piece.start],
-        )
-        habit = re.match(
-            r" to (?:\w+ing|it|the|this|that|him|her|them|such)\b", text[piece.end : piece.end + 30]
-        )
-        usage = usage._replace(tag="VBN" if passive and not habit else "VBD")
-    elif choice := heteronyms.choose(word, text, piece.start, piece.end):
-        word, usage = (word, usage._replace(tag=choice)) if choice.isupper() else (choice, usage)
-    elif usage.tag == "VBP" or (  # the dictionary files the past of "read" and "wound" under the present
-        lexicon.needs_tag(word) and usage.tag in ("NN", "JJ") and heteronyms.is_verb(text, piece.start)
-    ):
-        usage = usage._replace(tag="VB")
     return sound_of(word, usage, lexicon)
 
 
@@ -206,26 +216,36 @@ def _phrase(spoken: str, usage: Usage, lexicon: Dictionary) -> Sound:
 def _join(folded: Folded, said: list[_Said]) -> list[Reading]:
     """Pieces that touch, or have only a hyphen or the like between them, are one written word."""
     readings: list[Reading] = []
-    last: TextToken | None = None
-    for item in said:
+    for before, item in zip([None, *said], said, strict=False):
+        last = before.piece if before else None
         piece, phonemes = item.piece, for_kokoro(item.sound.phonemes)
         start, end = folded.starts[piece.start], folded.ends[piece.end - 1]
         pinyin = piece.given.pinyin if piece.given else ""
-        reading = Reading(start, end, piece.spoken, phonemes, pinyin, guessed=item.sound.guessed)
+        reading = Reading(start, end, piece.spoken, phonemes, pinyin, False, item.sound.guessed, item.choice)
         if last and _continues(folded.text, last, piece):
             head = readings[-1]
             if len(head.phonemes) + len(phonemes) < _MAX_PHONEMES or start < head.end:
                 hyphen = folded.text[last.end : piece.start] == "-"
                 fused = hyphen and not (last.expanded or piece.expanded)
-                sounds = _fuse(head.phonemes, phonemes) if fused else f"{head.phonemes} {phonemes}"
                 spoken = f"{head.spoken}{'-' if fused else ' '}{piece.spoken}"
                 if (last.given or piece.given) and folded.text[last.end - 1 : piece.start + 1].isalpha():
-                    sounds = _fuse(head.phonemes, phonemes)  # only a part of the word was respelt
-                reading = Reading(head.start, end, spoken, sounds, guessed=head.guessed or reading.guessed)
+                    fused = True  # only a part of the word was respelt
+                fused = fused and not (before and before.is_stutter)
+                reading = _joined(head, reading, spoken, _fuse if fused else "{} {}".format)
                 readings.pop()
         readings.append(reading)
-        last = piece
     return readings
+
+
+def _joined(head: Reading, tail: Reading, spoken: str, join: Callable[[str, str], str]) -> Reading:
+    """The word keeps the choice of its less certain part."""
+    choices = []
+    if head.choice:
+        choices.append(head.choice._replace(others=tuple(join(x, tail.phonemes) for x in head.choice.others)))
+    if tail.choice:
+        choices.append(tail.choice._replace(others=tuple(join(head.phonemes, x) for x in tail.choice.others)))
+    phonemes, guessed = join(head.phonemes, tail.phonemes), head.guessed or tail.guessed
+    return Reading(head.start, tail.end, spoken, phonemes, guessed=guessed, choice=min(choices, default=None))
 
 
 def _continues(text: str, last: TextToken, piece: TextToken) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from tenuto.errors import InputError
 
@@ -45,6 +46,12 @@ def from_ipa(ipa: str, *, british: bool = False) -> str:
         raise InputError(f'IPA "{" ".join(ipa.split())}": a word has no sounds; write it like "təˈmeɪtoʊ"')
     stressed = any("ˈ" in word for word in words)  # then the other words are weak on purpose
     return " ".join(_place_stress(word, add=not stressed) for word in words)
+
+
+def from_entry(accents: Sequence[str], *, british: bool) -> str:
+    """IPA from one of our own tables: American, then British if dropping the silent r's does not make it."""
+    ipa = re.sub("r(?![ˈˌ]?[aeiouæɑɒɔəɛɜɪʊʌᵻ])", "", accents[-1]).replace("ᵻ", "ɪ") if british else accents[0]
+    return from_ipa(ipa, british=british)
 
 
 def _place_stress(word: str, *, add: bool) -> str:

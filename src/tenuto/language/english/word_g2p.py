@@ -1,15 +1,20 @@
 """The sound of one spoken word: from the dictionary, from its parts, or guessed."""
 
 import re
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
 
-from tenuto.language.english.dictionary import VOWELS, Dictionary, Usage, restress
+from tenuto.language.english import elisions
+from tenuto.language.english.dictionary import VOWELS, Dictionary, Usage, additions, restress
 from tenuto.language.english.folding import strip_accents
-from tenuto.language.english.ipa import from_ipa
+from tenuto.language.english.ipa import from_entry
 
 _CLITICS = {"ll": "əl", "ve": "əv", "m": "əm", "n": "ən", "st": "st"}
+_PREFIXES = {"un": "ʌn", "re": "riː", "mis": "mɪs", "over": "oʊvər", "under": "ʌndər"}
+_SUFFIXES = {"est": "ɪst", "eth": "ɪθ", "er": "ər", "ish": "ɪʃ", "ness": "nəs", "less": "ləs", "ful": "fəl"}
+_WORN_ENDINGS = (
+    ("ham", "h?ˌ?[æa]m", "əm"), ("combe", "kˌ?[uOQ]ː?m", "kəm"), ("leigh", "lˌ?A", "li"), ("is", "iz", "ɪs"),
+)  # fmt: skip
 _CASE_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -21,21 +26,25 @@ class Sound(NamedTuple):
 @lru_cache(maxsize=65536)
 def sound_of(word: str, usage: Usage, lexicon: Dictionary) -> Sound:
     """The word is Latin letters, with apostrophes perhaps."""
-    if own := _own(word, lexicon):
+    if own := lexicon.own(word):
         return Sound(own)
+    if word.lower().endswith("'s") and (own := lexicon.own(word[:-2])):  # the dictionary has "Maria's" too
+        return Sound(lexicon.add_s(own))
     plain = strip_accents(word)
     elided = re.fullmatch(
         r"(?!(?:there|where|that|what|who|how|why|she|they|you|we|he|it)')([a-z]+)'d", plain
     )
     if elided and (past := lexicon.look_up(elided[1] + "ed", usage)):  # "plac'd"
         return Sound(past)
+    if "'" in word and (dialect := elisions.sound(plain.lower(), usage, lexicon)):
+        return Sound(dialect)
+    if word.istitle() and not _is_listed(plain, lexicon) and (name := lexicon.name(word)):
+        return Sound(name)  # before "Phyllis" is taken for a plural
     known = lexicon.look_up(plain, usage)
     if known and not (word.endswith("é") and known[-1] not in "Aiː"):  # "lamé" is not "lame"
         return Sound(known)
-    if plain.endswith("in'") or (plain.endswith("in") and plain.islower()):
-        full = lexicon.look_up(plain.rstrip("'") + "g", usage) or ""
-        if full.endswith("ŋ"):
-            return Sound(full[:-1] + "n")
+    if plain.endswith("in") and plain.islower() and (dialect := elisions.sound(plain + "'", usage, lexicon)):
+        return Sound(dialect)
     if plain.endswith("ied") and (present := lexicon.look_up(plain[:-3] + "y", usage)):
         return Sound(lexicon.add_ed(present))
     if "'" in word:
@@ -47,29 +56,58 @@ def sound_of(word: str, usage: Usage, lexicon: Dictionary) -> Sound:
         return Sound(lexicon.spell(plain))
     if respelt := _in_other_spelling(plain.lower(), usage, lexicon):
         return Sound(respelt)
+    if name := lexicon.name(word) or _inflected_name(word, lexicon):
+        return Sound(name)
+    if derived := _derived(word, lexicon):
+        return Sound(derived)
     # The model knows the accents of western Europe, and would skip a letter that it does not know.
-    return Sound(
-        lexicon.guess("".join(c if "ß" <= c <= "ÿ" else strip_accents(c) for c in word)), guessed=True
-    )
+    guess = lexicon.guess("".join(c if "ß" <= c <= "ÿ" else strip_accents(c) for c in word))
+    return Sound(_as_place_name(word, guess) if word.istitle() else guess, guessed=True)
 
 
-def is_own(word: str) -> bool:
-    return word.lower() in _additions()
-
-
-def _own(word: str, lexicon: Dictionary) -> str | None:
-    for stem in (word.lower(), word.lower().removesuffix("'s")):  # the stem of "Maria's" is an entry too
-        if accents := _additions().get(stem):
-            ipa = re.sub("r(?![aeiouæɑɒɔəɛɜɪʊʌ])", "", accents[-1]) if lexicon.british else accents[0]
-            phonemes = from_ipa(ipa, british=lexicon.british)
-            return phonemes if stem == word.lower() else lexicon.add_s(phonemes)
+def _derived(word: str, lexicon: Dictionary) -> str | None:
+    """A checked word in lower case with an affix that leaves its sound alone: "wickedest", "reechoed"."""
+    for prefix, sound in _PREFIXES.items():
+        rest = word.removeprefix(prefix)
+        if rest != word and len(rest) > 3 and lexicon.is_common(rest):
+            known = sound_of(rest, Usage("VB"), lexicon)
+            if not known.guessed:
+                return restress(from_entry([sound], british=lexicon.british), -1) + known.phonemes
+    for suffix, sound in _SUFFIXES.items():
+        base = word.removesuffix(suffix)
+        if base == word or len(base) < 4 or not base.islower():
+            continue
+        stems = [base + "e", base] if suffix[0] in "ei" else [base]
+        for stem in (*stems, base[:-1] + "y" if base[-1] == "i" else base):
+            if lexicon.is_common(stem) and not (known := sound_of(stem, Usage("JJ"), lexicon)).guessed:
+                links = suffix[0] in "ei" and stem.endswith(("r", "re")) and known.phonemes[-1] != "ɹ"
+                return (
+                    known.phonemes + "ɹ" * links + restress(from_entry([sound], british=lexicon.british), -2)
+                )
     return None
 
 
-@cache
-def _additions() -> dict[str, list[str]]:
-    lines = (files(__package__) / "additions.txt").read_text(encoding="utf-8").splitlines()
-    return {word: accents for word, *accents in (line.split() for line in lines if line[0] != "#")}
+def _as_place_name(word: str, guess: str) -> str:
+    """The model gives a full vowel to endings that English names have worn down: Havisham, Boscombe."""
+    for written, guessed, said in _WORN_ENDINGS:
+        if word.endswith(written) and len(word) > len(written) + 2:
+            worn = re.sub(f"{guessed}$", said, guess)
+            return worn if "ˈ" in worn else guess
+    return guess
+
+
+def _is_listed(word: str, lexicon: Dictionary) -> bool:
+    return lexicon.lists(word) or lexicon.lists(word.lower()) or lexicon.is_common(word.lower())
+
+
+def _inflected_name(word: str, lexicon: Dictionary) -> str | None:
+    """As in "the Lydgates"."""
+    name = lexicon.name(word[:-1]) if word.istitle() and re.search("[^aiosu]s$", word) else None
+    return name and lexicon.add_s(name)
+
+
+def is_own(word: str) -> bool:
+    return word.lower() in additions() or word.capitalize() in additions()
 
 
 def _with_apostrophe(word: str, usage: Usage, lexicon: Dictionary) -> Sound:

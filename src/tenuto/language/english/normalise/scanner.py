@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tenuto.language.english.dictionary import Dictionary
+from tenuto.language.english.elisions import is_elided
 from tenuto.language.english.folding import LETTER
 from tenuto.language.english.normalise import (
     abbreviations,
@@ -22,7 +23,7 @@ from tenuto.language.english.normalise import (
 )
 from tenuto.language.english.normalise.capitals import say_capitals
 from tenuto.language.english.normalise.grouping import regroup
-from tenuto.language.english.normalise.rule import FRACTIONS, WORD_END, Say, Spot
+from tenuto.language.english.normalise.rule import FRACTIONS, Say, Spot
 from tenuto.language.reading import Reading
 
 _RULES = [
@@ -31,11 +32,9 @@ _RULES = [
 ]  # fmt: skip
 _FIGURE = re.compile(f"[0-9{FRACTIONS}⁰¹²³⁴-⁹ⁿ₀-₉⁄/=+−<>^*×÷·⋅∙∗≤≥≠≈]")
 _LETTERS = f"[{LETTER}]{{1,48}}"
-_WORD = re.compile(
-    rf"(?:(?<![{LETTER}0-9])'(?=(?i:em|tis|twas|twere|twill|twould|neath){WORD_END}))?"
-    rf"{_LETTERS}(?:'{_LETTERS}){{0,3}}"
-)
+_WORD = re.compile(rf"(?:(?<![{LETTER}0-9])')?{_LETTERS}(?:'{_LETTERS}){{0,3}}")
 _OPEN_QUOTE = rf"(?<![{LETTER}.,!?])'[^']*"
+_LATER_CLOSE = r".*[,.!?]'"
 # A rule can tell from such a word's letters alone whether it applies, so most words need try none.
 _NEXT = re.compile(
     r"(?P<plain>(?<![\w'/+*=<>×−])(?:[A-Za-z][a-z]{1,47}|a(?! [-–−*/^·≤≥≠≈÷!]))(?=[ ,;!?”—]|(?P<stop>\.)[\"”]?$))"
@@ -107,6 +106,8 @@ def _word(text: str, at: int, limit: int, lexicon: Dictionary) -> TextToken | No
     if not match:
         return None
     word, end, spot = match[0], match.end(), Spot(match, lexicon.british)
+    if word[0] == "'" and not _starts_with_apostrophe(word, spot, lexicon):
+        return None
     if text.startswith("'", end, limit) and _ends_in_apostrophe(word, spot, lexicon):
         word, end = word + "'", end + 1
     stem = re.sub(r"(?:'[sS]?|s)$", "", word)
@@ -119,11 +120,23 @@ def _word(text: str, at: int, limit: int, lexicon: Dictionary) -> TextToken | No
     return TextToken(at, end, word, expanded=False)
 
 
+def _starts_with_apostrophe(word: str, spot: Spot, lexicon: Dictionary) -> bool:
+    """As in "'tis" and "tell 'im", and unlike an opening quote."""
+    if word != "'n" and spot.precedes(rf"'(?![{LETTER}])") and not spot.follows(_OPEN_QUOTE):
+        return False  # the letter 'e'
+    if word[1:].isupper() and len(word) > 2:
+        return False
+    return lexicon.lists(word.lower()) or is_elided(word, lexicon, may_be_quote=True)
+
+
 def _ends_in_apostrophe(word: str, spot: Spot, lexicon: Dictionary) -> bool:
     """As in "the boys' room" and "nothin'", and unlike a closing quote."""
-    if word.endswith("in") and not lexicon.is_common(word.lower()) and lexicon.is_common(word.lower() + "g"):
+    if len(word) > 1 and word.isupper() and not word.endswith(("IN", "S")):
+        return False
+    goes_on = bool(spot.precedes(rf"' [{LETTER}]"))
+    is_free = not spot.follows(_OPEN_QUOTE) or bool(goes_on and spot.precedes(_LATER_CLOSE))
+    if spot.follows("'") and not is_free:  # the word 'an'
+        return False
+    if goes_on and word.endswith("s") and not spot.follows(_OPEN_QUOTE):
         return True
-    if word.lower() in ("tho", "thro"):
-        return True
-    elided = word.endswith(("s", "in")) or word in ("o", "an", "ol", "th", "t")
-    return elided and bool(spot.precedes(rf"' [{LETTER}]")) and not spot.follows(_OPEN_QUOTE)
+    return is_elided(word + "'", lexicon, may_be_quote=not (is_free and goes_on))
