@@ -28,6 +28,7 @@ class Mention(NamedTuple):
     name: str  # empty for a pronoun, or for a description that stands for a name, such as "the girl"
     sex: Sex = ""
     is_subject: bool = False
+    refers_back: bool = True  # as "he" does to the last man named, and "his father" does not
 
 
 class Tag(NamedTuple):

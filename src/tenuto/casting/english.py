@@ -184,7 +184,8 @@ class English:
             if not name:
                 return None
         is_subject = bool(_CLAUSE_START.search(text[max(0, start - 12) : start]))
-        return Mention(start, end, name, sex, is_subject and text[end : end + 1] not in ("'", "’"))
+        is_subject &= text[end : end + 1] not in ("'", "’")
+        return Mention(start, end, name, sex, is_subject, not lower.startswith(("his ", "her ")))
 
     def _may_name(self, words: list[str]) -> bool:
         """Whether the first word is part of a name, and has not a capital only for opening a sentence."""
@@ -202,8 +203,11 @@ class English:
         if re.match(r"\W*(?:was|came) (?:the|an?) ", match[0]):  # "was the short answer"
             return None
         if text[end : end + 2] in ("'s", "’s") and not re.match(r"\W*(?:was|came)", match[0]):
-            is_voice = text.startswith(" voice", end + 2)
-            return self._mention(text, start, end) if is_voice else Mention(start, start, "")
+            noun = "".join(_LOWER.findall(text[end + 2 : end + 20])[:1])
+            is_voice, sex = noun == "voice", _SEXES.get(noun, "")
+            return (
+                self._mention(text, start, end) if is_voice else Mention(start, start, "", sex, False, False)
+            )
         return self._mention(text, start, end)
 
     def tag_after(self, text: str, start: int, end: int) -> Tag | None:

@@ -69,6 +69,7 @@ class Turns:
             tag = speech.tag or (above.lead if above and not at and not speech.start else None)
             who = self._given.get((index, speech.start)) or self._tagged(tag)
             sex = tag.who.sex if tag and tag.who else ""
+            refers_back = sex and tag and tag.who and tag.who.refers_back
             if not self._goes_on(note, at, above, who, sex):
                 self.turns.append(Turn(self._gap, nearby=self._nearby))
                 self._nearby, self._gap = _scores(), 0
@@ -80,7 +81,7 @@ class Turns:
                 turn.tagged = who
                 turn.speaker[who] += _NAMED
                 turn.nearby[who] += 2
-            elif sex and not turn.sex and (antecedent := self._subject(earlier, sex)):
+            elif refers_back and not turn.sex and (antecedent := self._subject(earlier, sex)):
                 turn.speaker[antecedent] += _ANTECEDENT if note.narration[at] else _ANTECEDENT / 2
             turn.sex = turn.sex or sex
             self._weigh_words(turn, speech, note.text)
