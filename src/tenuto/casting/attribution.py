@@ -111,15 +111,16 @@ def _with_marks(paragraph: Paragraph, index: int, lines: list[Quote]) -> Iterato
     if not spans:
         yield from lines
         return
-    edges = sorted({edge for each in (*spans, *lines) for edge in (each.start, each.end)})
+    stretches = [(each.start, each.end) for each in spans] + [(each.start, each.end) for each in lines]
+    edges = sorted({edge for stretch in stretches for edge in stretch})
     names: list[str | None] = [None] * len(edges)
     owners: list[Quote | None] = [None] * len(edges)
     for span in spans:
         first, last = bisect_left(edges, span.start), bisect_left(edges, span.end)
         names[first:last] = [span.mark.speaker] * (last - first)
-    for line in lines:
-        first, last = bisect_left(edges, line.start), bisect_left(edges, line.end)
-        owners[first:last] = [line] * (last - first)
+    for each in lines:
+        first, last = bisect_left(edges, each.start), bisect_left(edges, each.end)
+        owners[first:last] = [each] * (last - first)
     pieces = [
         (start, end, name, line)
         for (start, end), name, line in zip(pairwise(edges), names, owners, strict=False)

@@ -89,7 +89,7 @@ def update(text: str, casting: Casting, path: str | os.PathLike[str]) -> str:
     for role in cast.roles:
         if role.name in roles and role.says != roles[role.name].says:
             says = tomlkit.array(f"[{', '.join(map(_written, role.says))}]").multiline(True)
-            document["speakers"][role.name]["says"] = says  # type: ignore[index]
+            document["speakers"][role.name]["says"] = says
     added = [
         line
         for role in cast.roles

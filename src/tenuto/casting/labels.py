@@ -47,7 +47,8 @@ def find(paragraphs: Sequence[Paragraph]) -> list[list[Label]]:
 
 def _labels(paragraph: Paragraph) -> Iterator[Label]:
     """Lines with no blank one between them may have been read as one paragraph."""
-    text, lines = paragraph.text, {}
+    text = paragraph.text
+    lines: dict[int, int] = {}
     for offset, place in zip(paragraph.origin.offsets, paragraph.origin.places, strict=True):
         lines.setdefault(place.line, offset + text.startswith(" ", offset))
     found = [

@@ -25,7 +25,7 @@ class Noted(NamedTuple):
 def note(passage: Passage, reader: Reader) -> Noted:
     text, gaps = passage.text, list(passage.narration())
     speeches = []
-    after = None
+    after: Tag | None = None
     for index, (start, end) in enumerate(passage.speeches):
         # In `"Go," he said, "now"`, one tag serves both.
         shared = after if after and len(after.words) >= start - gaps[index][0] - 2 else None

@@ -57,8 +57,8 @@ class Turns:
     def add(self, index: int, note: Noted) -> None:
         above, self._above = self._above, note
         self._gap += len(note.text) * (not note.speeches)
-        for character in self._nearby:
-            self._nearby[character] *= 0.7
+        for earlier_one in self._nearby:
+            self._nearby[earlier_one] *= 0.7
         for mention in (each for gap in note.narration for each in gap):
             if character := self._named(mention.name):
                 self._nearby[character] += 1.0 if mention.is_subject else 0.4
