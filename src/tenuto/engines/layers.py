@@ -9,9 +9,9 @@ import safetensors.torch
 import torch
 import yaml
 from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode
 
 from tenuto.errors import InputError
+from tenuto.runtime.devices import Undrawn
 
 _MAX_YAML_BYTES = 1 << 20
 _MAX_WEIGHTS = 2e9
@@ -63,17 +63,10 @@ def read_tensors(source: Path | IO[bytes], name: str) -> dict[str, Tensor]:
     return dict(tensors)
 
 
-class _Undrawn(TorchFunctionMode):
-    """Drawing normal numbers on the meta device would import PyTorch's compiler, which takes a second."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return kwargs["tensor"] if func is nn.init.normal_ else func(*args, **kwargs or {})
-
-
 @contextmanager
 def init_empty_weights() -> Iterator[None]:
     """Modules that are made in this block have shapes but no weights, until they are given some by `load_weights`."""
-    with torch.device("meta"), _Undrawn():
+    with torch.device("meta"), Undrawn():
         yield
 
 

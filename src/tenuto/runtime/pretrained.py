@@ -9,6 +9,7 @@ import transformers
 from huggingface_hub import try_to_load_from_cache
 
 from tenuto.errors import InputError
+from tenuto.runtime.devices import Undrawn
 from tenuto.runtime.hub import REVISIONS, cause_of
 
 # Given a model without safetensors, transformers would ask a service outside the hub to convert it.
@@ -23,9 +24,10 @@ def load_pretrained(
     transformers.logging.disable_progress_bar()
 
     def load(*, offline: bool, revision: str = "main") -> Any:
-        part = kind.from_pretrained(
-            name, revision=revision, trust_remote_code=False, local_files_only=offline, **options
-        )
+        with Undrawn():
+            part = kind.from_pretrained(
+                name, revision=revision, trust_remote_code=False, local_files_only=offline, **options
+            )
         tokenizer = getattr(part, "tokenizer", part)
         # Some tokenizers load without their files, and then know no words.
         if hasattr(tokenizer, "all_special_ids") and tokenizer.vocab_size <= len(tokenizer.all_special_ids):

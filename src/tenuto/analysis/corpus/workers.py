@@ -16,6 +16,7 @@ import loky
 import psutil
 
 from tenuto.errors import InputError, TenutoError
+from tenuto.runtime.startup import quicken_imports
 
 T = TypeVar("T")
 
@@ -129,6 +130,7 @@ def _hold_interrupts() -> None:
 def _follow(parent: int) -> None:
     """Makes a worker leave Ctrl-C to its parent, and end if that is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    quicken_imports()
 
     def watch() -> None:
         try:
