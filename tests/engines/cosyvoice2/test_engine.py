@@ -150,6 +150,20 @@ def test_a_take_that_stays_bad_is_reported_and_not_carried(speak, scripted, leng
     assert scripted.calls[3][0] == "Bird fish.Cat."
 
 
+@pytest.mark.parametrize(
+    ("text", "prompts"),
+    [
+        ("Cat", ["Bird fish dog horse mouse.Dog.", "Bird fish dog horse mouse.", ""]),
+        ("The mouse saw a horse and a dog and a bird", ["Bird fish dog horse mouse.Dog."] * 3),
+    ],
+)
+def test_only_a_very_short_text_is_tried_again_after_less(model, scripted, tmp_path, text, prompts):
+    voice = miniature.voice(tmp_path / "long.wav", "Bird fish dog horse mouse.")
+    scripted.lengths = [6, 1000, 1000, 1000]
+    Narrator(voice, engine="cosyvoice2", model=model, cache=False).speak(f"Dog. {text}.")
+    assert [each for each, _, _ in scripted.calls[1:]] == [f"{prompt}{text}." for prompt in prompts]
+
+
 def test_a_take_is_bad_if_attention_never_came_to_its_last_words(speak, loaded, monkeypatch):
     def half(text, speech, least, random):
         for at in range(36):

@@ -156,11 +156,13 @@ class CosyVoice2Engine:
         digits = (*(state.digits if state else ()), digit)[-_WINDOW:]
         last = state.said if state and state.manner == manner and not _starts_afresh(digits) else TokenPair()
 
-        opening, whole, tries = self._opening(voice, *manner), TokenPair(), []
+        prompt = TokenPair(self.model.text_tokenizer.prompt(*manner) if self.rates else ())
+        opening, whole, tries = prompt + self._recording(voice, *manner), TokenPair(), []
         for units, symbols in _between_pauses(chunk.units, cues.symbols):
             wording = self.model.text_tokenizer.wording(units, symbols)
             seconds = likely_seconds(units, symbols, cues.rate)
-            tries.append(say(self.model.language_model, opening + last + whole, wording, seconds, self.seed))
+            contexts = opening + last + whole, opening, prompt
+            tries.append(say(self.model.language_model, contexts, wording, seconds, self.seed))
             if not tries[-1].fault:  # speech that does not match its text would mislead what follows
                 whole += tries[-1].made.said
         fault = next((each.fault for each in tries if each.fault), None)
@@ -171,13 +173,12 @@ class CosyVoice2Engine:
     def synthesize(self, plans: Sequence[Planned]) -> list[Take]:
         return [self._take(plan) for plan in plans]
 
-    def _opening(self, voice: Voice, rate: float, language: Language) -> TokenPair:
-        tokenizer = self.model.text_tokenizer
-        prompt = TokenPair(tokenizer.prompt(rate, language) if self.rates else ())
+    def _recording(self, voice: Voice, rate: float, language: Language) -> TokenPair:
         # The model would copy the recording's pace or accent. As upstream does, leave the voice to the flow then.
         if rate != 1 or language != main_language(voice.units):
-            return prompt
-        return prompt + TokenPair(tokenizer.wording(voice.units).ids, tuple(voice.timbre.tokens.tolist()))
+            return TokenPair()
+        words = self.model.text_tokenizer.wording(voice.units)
+        return TokenPair(words.ids, tuple(voice.timbre.tokens.tolist()))
 
     def _take(self, plan: Planned) -> Take:
         parts: list[Floats] = []

@@ -49,14 +49,25 @@ def likely_seconds(units: Sequence[Unit], symbols: Sequence[str], rate: float) -
 
 
 def say(
-    model: LanguageModel, context: TokenPair, wording: TextTokens, seconds: NDArray[np.float64], seed: int
+    model: LanguageModel,
+    contexts: Sequence[TokenPair],
+    wording: TextTokens,
+    seconds: NDArray[np.float64],
+    seed: int,
 ) -> Try[SpokenPhrase]:
+    """`contexts` run from the longest to the shortest.
+
+    Upstream warns of text under half as long as its prompt, so each retry of such text takes the next shorter one.
+    """
+    waiting = list(dict.fromkeys(contexts))
     likely = seconds.sum() * TOKEN_RATE
     most = round(_MAX_SHARE * likely + _SPARE_SECONDS * TOKEN_RATE)
     least = 2 * len(seconds)  # upstream counts text tokens, but markers are tokens that take no time
 
     def attempt(seed: int) -> Try[SpokenPhrase]:
-        speech, attention = [], []
+        context, speech, attention = waiting[0], [], []
+        if len(waiting) > 1 and 2 * len(wording.ids) < len(context.text):
+            del waiting[0]
         steps = model.speak(context.text + wording.ids, context.speech, least, np.random.default_rng(seed))
         for token, weights in islice(steps, most):
             speech.append(token)
