@@ -119,6 +119,7 @@ def model_config(stacking, codec, place="nemo:", real=False):
         "context_encoder": stack | {"n_layers": 1, "kernel_size": 3},
         "decoder": stack | cross | {"n_layers": 12 if real else 3, "kernel_size": 1},
         "inference_parameters": {
+            **({"temperature": 0.6, "cfg_scale": 2.5, "history_len_heuristic": 1} if real else {}),
             "topk": 80 if real else 20,
             "attention_prior_lookahead_window": 6,
             "apply_prior_to_layers": list(range(2, 11)) if real else [1, 2],

@@ -29,14 +29,19 @@ def best_tries(
     seeds: Sequence[int],
     attempt: Callable[[list[Plan], list[int]], Sequence[Try[Made]]],
     tries: int = TRIES,
+    last_resort: Callable[[Plan, Try[Made]], Plan] = lambda plan, _: plan,
 ) -> list[Try[Made]]:
-    """Each plan's first good try, or else its least bad. `attempt` is given all that are still bad at once."""
+    """Each plan's first good try, or else its least bad. `attempt` is given all that are still bad at once.
+
+    `last_resort` may change a plan for its last retry, given its best try so far.
+    """
     best: dict[int, Try[Made]] = {}
     waiting = list(range(len(plans)))
     for number in range(tries):
         if not waiting:
             break
-        made = attempt([plans[at] for at in waiting], [seed_of(seeds[at], number) for at in waiting])
+        tried = [last_resort(plans[at], best[at]) if 0 < number == tries - 1 else plans[at] for at in waiting]
+        made = attempt(tried, [seed_of(seeds[at], number) for at in waiting])
         for at, each in zip(waiting, made, strict=True):
             if at not in best or each.fault is None or each.badness < best[at].badness:
                 best[at] = each

@@ -39,7 +39,12 @@ SCRATCH = Config(
     voices=("viola", "pipa"),
     voice_steps=2,
     decoding=Decoding(
-        guidance=1, prior_layers=(2, 3, 4), alignment_layers=(2, 3, 4), most_frames=1270, tries=24
+        greedy_codebooks=(frame_codes.TOKEN,),  # the text decides the phoneme, so a draw could only spoil it
+        guidance=1,
+        prior_layers=(2, 3, 4),
+        alignment_layers=(2, 3, 4),
+        most_frames=1270,
+        fit_pauses=True,
     ),
     dropout=0.1,
     unconditional_share=0.0,

@@ -10,6 +10,7 @@ import pytest
 import torch
 
 import tenuto
+from tenuto import engines
 from tenuto.engines import layers
 from tenuto.engines.magpie import folder, nanocodec, nemo
 from tenuto.engines.magpie.loader import DEFAULT_MODEL, open_checkpoint, open_parts
@@ -17,6 +18,7 @@ from tenuto.errors import InputError, TenutoError
 from tenuto.marks import markers
 from tenuto.runtime import hub
 from tenuto.runtime.devices import open_device
+from tenuto.training.dataset import chunk_of
 
 
 @pytest.fixture
@@ -55,7 +57,7 @@ def test_the_real_shapes_load_strictly_from_an_archive_with_repeated_names(share
     assert len(real) == 260
     real |= {name: each for name, each in archives.voices(217, 768).items() if not each.is_floating_point()}
     config = archives.model_config(2, "nvidia/codec", real=True)
-    config["text_tokenizers"]["japanese_phoneme"] = {"_target_": "JapanesePhonemeTokenizer"}
+    config["text_tokenizers"]["uncounted"] = {"_target_": "HindiCharsTokenizer"}
     stale = archives.members(archives.model_config(1, "stale"), {})
     network = nemo.load(
         archives.write(tmp_path / "real.nemo", [*stale, *archives.members(config, real)])
@@ -65,6 +67,34 @@ def test_the_real_shapes_load_strictly_from_an_archive_with_repeated_names(share
     }
     assert {name: each.shape for name, each in network.state_dict().items()} == weights
     assert round(sum(each.numel() for each in network.parameters()) / 1e6) == 284
+
+
+def test_an_archive_is_decoded_as_nemo_3_would(archives, tensors, tmp_path):
+    config = archives.model_config(2, "codec.nemo")
+    config["inference_parameters"] |= {"temperature": 0.6, "cfg_scale": 2.0, "history_len_heuristic": 1}
+    loaded = nemo.load(archives.write(tmp_path / "m.nemo", archives.members(config, tensors(2))))
+    decoding = loaded.network.config.decoding
+    assert (decoding.temperature, decoding.guidance, decoding.history) == (0.6, 2.0, 20)
+
+
+def test_a_short_chunk_gets_no_more_history_than_its_own_length(nemo_folder):
+    engine = engines.load("magpie", str(nemo_folder / "2.nemo"), "cpu").engine(engines.SynthesisConfig())
+    long, short = (chunk_of(text) for text in ("Hello world, this is the test.", "Well."))
+    _, state = engine.plan(long, None)
+    prompts = [engine.plan(chunk, state)[0].prompt for chunk in (long, short)]
+    assert [(each.first, len(each.states) - each.first > 20) for each in prompts] == [(20, True), (6, False)]
+
+
+def test_a_published_table_is_checked_as_far_as_japanese(archives, tensors, checkpoint, refusal, tmp_path):
+    config, weights = archives.model_config(2, "codec.nemo"), tensors(2)
+    config["text_tokenizers"]["japanese_phoneme"] = {"_target_": "JapanesePhonemeTokenizer"}
+    weights["text_embedding.weight"] = torch.zeros(2362, 32)
+    members = dict(archives.members(config, weights))
+    assert "dictionaries do not fit" in refusal(members)
+    lacking = 458 - (checkpoint(2).network.config.tokens - 2)
+    members["german.txt"] += f"über  {''.join(map(chr, range(0x4E00, 0x4E00 + lacking)))}\n".encode()
+    moved = nemo.load(archives.write(tmp_path / "m.nemo", members.items())).vocabulary
+    assert moved["zh"]["ids"][" "] == checkpoint(2).vocabulary["zh"]["ids"][" "] + lacking
 
 
 def test_the_real_codec_shapes_load_strictly(shared, archives, tmp_path):

@@ -11,8 +11,11 @@ from tenuto import engines
 from tenuto.engines.magpie import folder, mini
 from tenuto.engines.magpie.mini import frame_codes, tokens
 from tenuto.engines.magpie.mini.codec import KokoroCodec
+from tenuto.engines.magpie.pauses import fit_pauses
+from tenuto.engines.retries import Try
 from tenuto.evaluation.check import check
 from tenuto.marks import markers
+from tenuto.narration.engine import Take
 from tenuto.training.dataset import chunk_of
 
 STORY = {
@@ -108,6 +111,36 @@ def test_a_pause_outside_its_band_is_doubted(narrator):
         0,
         0.5,
     ]
+
+
+@pytest.mark.parametrize(("made", "fitted"), [(0, 0.53), (0.45, 0.53), (0.6, 0.6), (1.2, 0.75)])
+def test_a_pause_is_moved_only_as_far_as_its_band(made, fitted):
+    gap = round(made * 1000)
+    samples = np.repeat(np.float32([1, 0, 1, 0, 1]), [300, gap, 300, 900, 300])
+    take = Take(samples, ((0, 300), (300 + gap, 600 + gap), (1500 + gap, 1800 + gap)))
+    moved = fit_pauses(take, chunk_of("Go‥ now, please."), 1000)
+    assert np.diff(np.ravel(moved.spans)).tolist() == [300, fitted * 1000, 300, 900, 300]
+    assert len(moved.samples) == moved.spans[-1][1]
+
+
+def test_long_marked_pauses_are_not_taken_for_stalls(small):
+    engine = engines.load("magpie", "mini", "cpu").engine(engines.SynthesisConfig())
+    texts = [f"The {noun}◦ was not◦ there." for noun in ("cat", "boat", "house", "book", "ship", "road")]
+    takes = engine.decode([engine.plan(chunk_of(text), None)[0] for text in texts])
+    assert sum(take.made.stalls for take in takes) <= 1
+
+
+def test_no_chunk_has_over_three_tries_and_the_last_is_without_the_gain(small, monkeypatch):
+    engine, tried = engines.load("magpie", "mini", "cpu").engine(engines.SynthesisConfig()), []
+
+    def attempt(_, plans, seeds):
+        tried.extend(plan.prompt for plan in plans)
+        return [Try(None, "wrong", 2)]
+
+    monkeypatch.setattr(type(engine), "_attempt", attempt)
+    plan, _ = engine.plan(chunk_of("Go ↗now."), None)
+    engine.decode([plan])
+    assert [each is plan.milder for each in tried] == [False, False, True]
 
 
 def test_it_is_fine_tuned_on_recordings(small, narrator, command, tmp_path):

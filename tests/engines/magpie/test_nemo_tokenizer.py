@@ -20,6 +20,8 @@ def spelt(checkpoint, vocabulary):
     symbols = {number: each for key in ("en", "zh") for each, number in vocabulary[key]["ids"].items()}
     symbols |= dict(enumerate(["$", *markers.ALPHABET, *map(str, markers.RATES)], vocabulary["eos"]))
 
+    symbols |= {max(vocabulary[key]["ids"].values()) + 1: "_" for key in ("en", "zh")}
+
     def spell(text, cues=None, limit=220, lexicon=None):
         config = (checkpoint(2).with_markers() if cues else checkpoint(2)).network.config
         said = ""
@@ -48,7 +50,9 @@ def spelt(checkpoint, vocabulary):
         ("This is the 马 of Jones.", "<ˈðɪs> <ˈɪz> <ðə> <ma#3> <ˈʌv> <ˈdʒoʊnz>.$"),
         ("[马]{pinyin=ma2}的hello world很好。", " <ma#2><tɤ#5><HELLO> <WORLD><xən#3><xau#3>。 $"),
         ('他说[X]{say="好 cat"}。', " <tʰa#1><ʂwo#1><xau#3ˈkæt>。 $"),
-        ("[好]{pinyin=m2}。", " <m>。 $"),
+        ("[好]{pinyin=m2}。", " _<m>。 $"),
+        ("I?", "<ˈ_aɪ>?$"),
+        ('[Hm]{ipa="m"}.', "<m>___.$"),
     ],
 )
 def test_every_reading_reaches_the_model(spelt, text, wanted):

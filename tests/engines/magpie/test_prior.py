@@ -49,6 +49,14 @@ def test_the_prior_is_soft_on_the_chunk_and_hides_the_history():
     assert made.log_prior().exp()[0].tolist() == pytest.approx(wanted)
 
 
+@pytest.mark.parametrize("prior", [USUAL, HARD_MASK])
+def test_only_a_short_text_has_a_flat_prior_and_its_history_stays_hidden(prior):
+    voiced, first, count = torch.ones(2, 8, dtype=torch.bool), torch.tensor([2, 1]), torch.tensor([8, 8])
+    short, long = Cursor(prior, Pace(3, 2, short=6), voiced, first, count).log_prior().exp().tolist()
+    assert short == [0, 0, 1, 1, 1, 1, 1, 1]
+    assert long[-1] == pytest.approx(prior.epsilon)
+
+
 def test_a_leap_ahead_hides_the_text_out_of_reach_for_a_while_and_one_back_does_not():
     made, seen = cursor(), []
     for place in [1, 9, 2, 3, 5, 0]:

@@ -37,25 +37,26 @@ class Stack:
 class Decoding:
     temperature: float = 0.7  # 0 takes the likeliest code
     top_k: int = 80
+    greedy_codebooks: tuple[int, ...] = ()  # which take the likeliest code at any temperature
     guidance: float = 2.5  # 1 is none, and halves the work
     marker_gain: float = 1.0  # multiplies the difference that markers make to the encoder's states
     prior_layers: tuple[int, ...] | None = None  # of the decoder, from 0; None is all
     alignment_layers: tuple[int, ...] | None = None  # whose attention says where in the text a step is
     history: int = 20  # the paper's K
+    short_chunk: int = 0  # tokens: up to this many get a flat prior, and no more history than their number
     reach: int = 5  # the most tokens that the attended position advances in a step
     stall_seconds: float = 0.75  # on one voiced token, before the position is pushed on; thrice on others
     tail_seconds: float = 1.0  # past the last voiced token, before the end is forced
     most_frames: int = 500  # a take that gets this long is a fault
     chunk_limit: int = 220  # phonemes and punctuation marks
     tries: int = 3
+    fit_pauses: bool = False  # lengthen or shorten a marked pause that every try left outside its band
 
     def __post_init__(self) -> None:
         _check_counts(self, "top_k", "reach", "most_frames", "chunk_limit", "tries")
-        amounts = (self.temperature, self.guidance, self.history, self.stall_seconds, self.tail_seconds)
-        if (
-            not all(0 <= amount < 1e4 for amount in (*amounts, self.marker_gain))
-            or type(self.history) is not int
-        ):
+        amounts = (self.temperature, self.guidance, self.marker_gain, self.stall_seconds, self.tail_seconds)
+        whole = (self.history, self.short_chunk, *self.greedy_codebooks)
+        if not all(0 <= each < 1e4 for each in amounts + whole) or {*map(type, whole)} != {int}:
             raise ValueError("a decoding setting is out of range")
 
 
@@ -103,6 +104,8 @@ class Config:
             raise ValueError("a rate is unknown")
         if not {*self.prior_layers, *self.alignment_layers} <= set(range(self.decoder.layers)):
             raise ValueError("the prior or the alignment names a layer that the decoder lacks")
+        if not set(self.decoding.greedy_codebooks) <= set(range(self.codebooks)):
+            raise ValueError("a greedy codebook is missing")
 
     @property
     def heads(self) -> int:

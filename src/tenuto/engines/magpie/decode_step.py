@@ -59,7 +59,7 @@ class Stepper:
         sounds = [each.voiced + (False,) * (width - len(each.voiced)) for each in prompts]
         voiced = torch.tensor(sounds, device=device)
         first, count, voices = torch.tensor([(p.first, len(p.states), p.voice) for p in prompts]).to(device).T
-        pace = Pace(decoding.reach, math.ceil(decoding.stall_seconds / step_seconds))
+        pace = Pace(decoding.reach, math.ceil(decoding.stall_seconds / step_seconds), decoding.short_chunk)
         self.cursor = Cursor(rules.prior, pace, voiced, first, count)
         padding = torch.where(torch.arange(states.shape[1], device=device) < count[:, None], 0.0, -math.inf)
         layers = range(config.decoder.layers)
@@ -84,6 +84,8 @@ class Stepper:
         # Each row has its own random numbers, which are the same on any device and in any batch.
         draws = [np.random.default_rng(seed).random((self.most_steps, config.heads), "f") for seed in seeds]
         self._draws = torch.from_numpy(np.stack(draws)).to(device)
+        for codebook in decoding.greedy_codebooks:
+            self._draws[..., codebook :: config.codebooks] = 0  # which picks the likeliest
         classes = torch.arange(config.classes, device=device)
         self._codes_only = torch.where(classes < config.codebook_size, 0.0, -math.inf)
         self._or_end = torch.where(classes == config.eos, 0.0, self._codes_only)
@@ -137,8 +139,13 @@ class Stepper:
         return guided
 
     def keep(self, rows: Tensor) -> None:
-        """Drops the other rows."""
-        self._cache = self._cache[:, :, torch.cat([rows, rows + len(self.last)][: self._copies])]
+        """Keeps these rows, which are in order. Most of the cache is unwritten, so only the rest is moved."""
+        sources = torch.cat([rows, rows + len(self.last)][: self._copies]).tolist()
+        written = self._cache[..., : self._weights.config.voice_steps + int(self._number), :]
+        for row, source in enumerate(sources):
+            if row != source:
+                written[:, :, row] = written[:, :, source]
+        self._cache = self._cache[:, :, : len(sources)]
         pairs = [pair[:, rows] for pair in self._memory.pairs]
         self._memory = self._memory._replace(pairs=pairs, padding=self._memory.padding[rows])
         self.cursor.keep(rows)

@@ -16,6 +16,7 @@ from tenuto.engines.magpie.info import Info
 from tenuto.engines.magpie.kv_cache import Weights
 from tenuto.engines.magpie.loader import cache_key, open_checkpoint, open_parts
 from tenuto.engines.magpie.network import Network
+from tenuto.engines.magpie.pauses import fit_pauses
 from tenuto.engines.magpie.protocols import Codec, Tokenizer, Tokens
 from tenuto.engines.retries import Try, best_tries, seed_of
 from tenuto.errors import InputError
@@ -25,6 +26,7 @@ from tenuto.runtime.devices import arithmetic, fast_precision, open_device
 
 # A narrower model's steps are all overhead: it gains nothing from bfloat16, and much from a batch.
 _WIDE = 512
+_PAUSE_MISSED = "a pause is outside its marker's range"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Carried:
 
 @dataclass(frozen=True)
 class Planned:
+    chunk: Chunk
     tokens: Tokens
     prompt: Prompt
     milder: Prompt | None = None  # without the marker gain, if that changed anything
@@ -148,6 +151,8 @@ class MagpieEngine:
         joint, saved = self.continuity.joint, self.continuity.states is not False
         if state is not None and not ((joint or saved) and 0 < len(state.ids) <= room):
             state = None
+        if state is not None and (count := len(tokens.ids)) <= self.decoding.short_chunk:
+            state = Carried(state.ids[-count:], state.voiced[-count:], state.states[-count:])
 
         def prompt_of(ids: tuple[int, ...]) -> Prompt:
             states = self.magpie.encode(state.ids + ids if state and joint else ids)
@@ -164,7 +169,7 @@ class MagpieEngine:
 
         start = max(0, len(tokens.ids) - self._history)
         carried = Carried(tokens.ids[start:], tokens.voiced[start:], prompt.states[prompt.first + start :])
-        return Planned(tokens, prompt, milder), carried
+        return Planned(chunk, tokens, prompt, milder), carried
 
     def synthesize(self, plans: Sequence[Planned]) -> list[Take]:
         return [self._take(plan, best) for plan, best in zip(plans, self.decode(plans), strict=True)]
@@ -172,13 +177,7 @@ class MagpieEngine:
     def decode(self, plans: Sequence[Planned]) -> list[Try[Decoded]]:
         """Each plan's best codes and their attention, before the codec."""
         seeds = [seed_of(self.seed, plan.prompt.voice, plan.tokens.ids) for plan in plans]
-        best = best_tries(plans, seeds, self._attempt, self.decoding.tries)
-        for at, plan in enumerate(plans):
-            # The gain can bend a phoneme, and the words matter more.
-            if plan.milder and best[at].badness >= 1:
-                again = self.decode([Planned(plan.tokens, plan.milder)])[0]
-                best[at] = min(best[at], again, key=lambda each: each.badness)
-        return best
+        return best_tries(plans, seeds, self._attempt, self.decoding.tries, _without_gain)
 
     def _attempt(self, plans: list[Planned], seeds: list[int]) -> list[Try[Decoded]]:
         codec = self.magpie.codec
@@ -190,7 +189,7 @@ class MagpieEngine:
             if not len(made.codes):
                 found["nothing was said"] = len(plan.tokens.ids)
             elif doubt := codec.count_errors(made.codes, plan.tokens):
-                found["the frames do not follow the text"] = doubt
+                found["the frames do not follow the text" if doubt >= 1 else _PAUSE_MISSED] = doubt
             tries.append(Try(made, max(found, key=found.__getitem__, default=None), sum(found.values())))
         return tries
 
@@ -203,4 +202,13 @@ class MagpieEngine:
         edges = (
             alignment.token_edges(places, prompt.first, len(prompt.states)) * config.stacking * codec.frame
         )
-        return alignment.take(samples, edges[np.array(plan.tokens.spans)], codec.sample_rate, best.fault)
+        take = alignment.take(samples, edges[np.array(plan.tokens.spans)], codec.sample_rate, best.fault)
+        if not self.decoding.fit_pauses:
+            return take
+        fault = None if best.fault == _PAUSE_MISSED else best.fault
+        return replace(fit_pauses(take, plan.chunk, codec.sample_rate), fault=fault)
+
+
+def _without_gain(plan: Planned, best: Try[Decoded]) -> Planned:
+    """The marker gain can bend a phoneme, and the words matter more."""
+    return replace(plan, prompt=plan.milder) if plan.milder and best.badness >= 1 else plan

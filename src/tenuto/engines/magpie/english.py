@@ -43,7 +43,7 @@ def is_usual(unit: Unit) -> bool:
 
 def symbols(unit: Unit, sounds: Mapping[str, str], letters: Mapping[str, str]) -> list[str]:
     words = strip_accents(unit.spoken).upper().split()
-    # The dictionary has only the article, and not the letter.
+    # The dictionary's first reading of "A" serves for the article, as in NeMo. The letter takes our phonemes.
     if is_usual(unit) and ("A" not in words or unit.phonemes == _WEAK["a"]):
         found = [_word(word, sounds, letters if unit.guessed else {}) for word in words]
         if found and all(found):

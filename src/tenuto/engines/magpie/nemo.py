@@ -17,15 +17,18 @@ _UNUSED = (
     "context_encoder.",
     "context_text_embedding.",
 )
-_DECODING = {  # the settings on which the paper is silent
+# As NeMo 3.0.0 reads an archive. It ignores `history_len_heuristic`, whose published value, 1, carries no word.
+_DECODING = {
+    "temperature": "temperature",
+    "cfg_scale": "guidance",
     "topk": "top_k",
     "max_decoder_steps": "most_frames",
-    "history_len_heuristic": "history",
     "attention_prior_lookahead_window": "reach",
     "lookahead_window_size": "reach",  # its name in older archives
     "apply_prior_to_layers": "prior_layers",
     "estimate_alignment_from_layers": "alignment_layers",
 }
+_SHORT_CHUNK = 17  # NeMo's prior is flat up to 35 tokens, of which half are history
 
 
 def load(path: Path) -> Checkpoint:
@@ -98,7 +101,7 @@ def _decoding(values: dict[str, Any]) -> Decoding:
     layers: dict[str, Any] = {
         key: tuple(map(int, value)) for key, value in given.items() if key.endswith("layers")
     }
-    return Decoding(**given | layers)
+    return Decoding(**given | layers, short_chunk=_SHORT_CHUNK)
 
 
 def _voices(archive: NemoArchive, count: int) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ _CLEAR = 0.1  # of the strongest attention anywhere: less than this nearby does 
 class Pace(NamedTuple):
     reach: int  # the most tokens that the position advances in a step
     stall: int  # steps on a voiced token before the position is pushed on; thrice that on others
+    short: int = 0  # a text of up to this many tokens has no window: its prior is flat
 
 
 class Cursor:
@@ -29,6 +30,7 @@ class Cursor:
         weights = (prior.epsilon, *prior.weights, prior.epsilon) if prior else (1.0,)
         self._logs = torch.tensor(weights, device=voiced.device).log() * (prior.strength if prior else 1)
         self._voiced, self._first, self._last = voiced, first[:, None], count[:, None] - 1
+        self._is_short = (count - first)[:, None] <= pace.short
         self._last_voiced = torch.where(voiced, self._places, 0).amax(1, keepdim=True).maximum(first[:, None])
         # The last chunk was spoken to its end, so T is its last token. It can never be stale.
         self.position = first[:, None] - 1
@@ -48,7 +50,8 @@ class Cursor:
         """[rows, tokens]. A sharp attention outweighs any epsilon, so what must not be said is hidden outright."""
         logs = self._logs[(self._places - self.position + 2).clamp(0, len(self._logs) - 1)]
         ahead = (self._held > 0) & (self._places > self.position + self._pace.reach)
-        return logs.masked_fill((self._places < self._first) | ahead, -math.inf)
+        hidden = (self._places < self._first) | ahead
+        return logs.masked_fill_(self._is_short, 0).masked_fill_(hidden, -math.inf)
 
     def advance(self, attention: Tensor) -> None:
         """`attention` is [rows, tokens], and 0 on padding."""

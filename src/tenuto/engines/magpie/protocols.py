@@ -41,4 +41,7 @@ class Codec(Protocol):
         """`frame` samples for each frame. Called on several threads at once."""
 
     def count_errors(self, codes: Codes, tokens: Tokens) -> float:
-        """How many of the tokens the codes get wrong, if the codec can tell. Above 0, the take is made again."""
+        """How many of the tokens the codes get wrong, if the codec can tell. Above 0, the take is made again.
+
+        Less than 1 means that the words are right, and a marked pause is not.
+        """

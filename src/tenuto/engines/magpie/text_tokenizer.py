@@ -26,6 +26,7 @@ _PUNCTUATION = {
     "zh": str.maketrans({**dict(zip(",.;:!?()—…", "，。；：！？（），。", strict=True)), " ": ""}),
 }
 _NAMES = {"en": "English", "zh": "Mandarin"}
+_MIN_TOKENS = 5  # before EOS. NVIDIA's runtime pads a shorter chunk, after its first token
 _MARKS = ",.;:!?—…“”() "
 _SOUND = re.compile(r"[^\W\dˈˌ]")
 
@@ -89,6 +90,10 @@ class NemoTokenizer:
             if language == "zh" and following and unit.after == " " and not (unit.pinyin or following.pinyin):
                 add([(language, " ")], unit)
         add(edge, units[-1])
+        if (lacking := _MIN_TOKENS - len(ids)) > 0:
+            padding = max(self._lexicons[language]["ids"].values()) + 1  # it follows a language's symbols
+            ids[1:1], voiced[1:1] = [padding] * lacking, [False] * lacking
+            spans = [(start + lacking * (start > 0), end + lacking * (end > 1)) for start, end in spans]
         return Tokens((*ids, self._eos), tuple(spans), (*voiced, False))
 
     def _lexicon(self, language: str, unit: Unit) -> LanguageVocabulary:

@@ -14,6 +14,9 @@ _PUNCTUATION = ',.!?-:;/"()[]{}'
 _OWN_PUNCTUATION = {"en-US": "", "es-ES": "«»‹›¿¡", "de-DE": "«»‹›„“‚‘‒–—"}
 _CHINESE_PUNCTUATION = "，。？！；：、‘’“”（）【】「」《》"
 _BYTE_TOKENS = 384  # ByT5's
+# By the rows of a published text table, where Japanese starts. It is the first vocabulary that we cannot count.
+_JAPANESE_OFFSETS = {2362: 458, 3359: 842}
+_MISFIT = "its dictionaries do not fit its text table"
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ÿ"
 _ENTRY = re.compile(rf"^([{_LETTERS}']\S*)[^\S\n]+(\S.*)", re.MULTILINE)
 
@@ -43,6 +46,8 @@ def read(archive: NemoArchive, rows: int) -> dict[str, Any]:
             offset += _BYTE_TOKENS
             continue
         else:
+            if kind == "JapanesePhonemeTokenizer":
+                require(offset == _JAPANESE_OFFSETS.get(rows, offset), _MISFIT)
             break  # its size is unknown, and so is the place of any after it
         if language and language not in found:
             ids = {symbol: offset + index for index, symbol in enumerate(symbols)}
@@ -50,7 +55,7 @@ def read(archive: NemoArchive, rows: int) -> dict[str, Any]:
             found[language] = LanguageVocabulary(ids=ids, sounds=sounds, letters=letters, padded=padded)
         offset += len(symbols) + 2 + (values.get("add_blank_at") is not None)  # padding, unknown, blank
     else:
-        require(offset == rows - 2, "its dictionaries do not fit its text table")
+        require(offset == rows - 2, _MISFIT)
     require(offset <= rows - 2 and len(found) > 1, "it has no English or Mandarin vocabulary that fits")
     return found
 

@@ -25,7 +25,7 @@ from tenuto.script import Script
 
 _MAX_TOKENS = 500  # that Kokoro's text encoder takes at once
 _BANDS = {MARKERS[symbol]: band for symbol, band in PAUSES.items()}
-_MARGIN = 0.04  # seconds, by which a silence in the frames and in the sound may differ
+_MARGIN = 0.06  # seconds, by which a silence may be longer in the sound than in the frames
 
 
 class KokoroCodec:
@@ -79,7 +79,7 @@ class KokoroCodec:
             for token in _BANDS.keys() & tokens.ids[start + 1 : after + 1]:
                 least, most = _BANDS[token]
                 near = codes[slice(*np.searchsorted(places, [start + 1, after + 3]))]
-                missed += not least + _MARGIN <= frame_codes.longest_silence(near) <= most - _MARGIN
+                missed += not least <= frame_codes.longest_silence(near) <= most - _MARGIN
         return missed / (missed + 1)  # always less than one wrong phoneme
 
 

@@ -33,18 +33,21 @@ class Phonemes:
             ]
         )
         phonemes, ids, done = token_ids(text)[1:-1], [RATES[chunk.cues.rate]], 0
-        starts, ends = [], []
+        starts, ends, resting = [], [], set()
         for (start, end), symbols, pause in zip(spans.tolist(), chunk.cues.symbols, pauses, strict=True):
             ids += phonemes[done:start]
             starts.append(len(ids) - 1)  # a phoneme is heard during the frames of the token before it
             ids += [*(MARKERS[symbol] for symbol in symbols.removesuffix(pause)), *phonemes[start:end]]
             ends.append(len(ids))
+            if pause:  # its silence is in the frames of the word's last sound, where it is no stall
+                resting.add(len(ids) - 1)
             ids += [MARKERS[symbol] for symbol in pause]
             done = end
         ids += [*phonemes[done:], EOS]
         heard = zip(starts, map(min, ends, [*starts[1:], len(ids)]), strict=True)
         plain = tuple(_NEUTRAL.get(token, token) for token in ids)
-        return Tokens(tuple(ids), tuple(heard), tuple(token in _SOUNDS for token in ids), plain)
+        voiced = tuple(token in _SOUNDS and place not in resting for place, token in enumerate(ids))
+        return Tokens(tuple(ids), tuple(heard), voiced, plain)
 
 
 def find_framed(ids: Sequence[int]) -> dict[int, int]:
