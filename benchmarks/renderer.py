@@ -17,6 +17,7 @@ from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 
 PASSAGES = {"en": ("05", "06", "10", "11", "13", "16", "18", "19"), "zh": ("04", "06")}  # none was trained on
 CHARACTERS = {"en": 600, "zh": 180}  # about 40 s
+BUILT_IN = "viola", "reed", "celesta", "tabor", "pipa", "sheng"  # those that it was trained on
 BLENDS = (
     {"af_heart": 0.6, "bf_emma": 0.4},
     {"af_bella": 0.5, "am_michael": 0.5},
@@ -58,7 +59,7 @@ def voices_in(folder: Path, work: Path) -> dict[str, str]:
         path = work / f"{'+'.join(shares)}.bin"  # the first name gives its language
         sum(share * read_voice(Path(stock[name])).rows for name, share in shares.items()).tofile(path)
         blends[path.stem] = str(path)
-    return {name: name for name in built_in()} | stock | blends
+    return {name: name for name in BUILT_IN} | stock | blends
 
 
 def main() -> None:

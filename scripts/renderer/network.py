@@ -78,6 +78,16 @@ class Network(nn.Module):
             {name: torch.tensor(numpy_helper.to_array(stored[name])) for name in self.state_dict()}
         )
 
+    @torch.no_grad()
+    def scale_low_noise(self, gain: float) -> None:
+        """Both noises are scaled wholly below 1.5 kHz, and not at all above 3 kHz."""
+        biases = dict(
+            zip(_CONTROLS, self.head.bias.view(2, -1).split(list(_CONTROLS.values()), -1), strict=True)
+        )
+        for name in ("noise", "breath"):
+            hz = self.bin_hz[self.get_buffer(f"{name}_bands").argmax(-1)]
+            biases[name] += np.log(gain) / 3 * (2 - hz / 1500).clamp(0, 1)
+
     def export(self, path: Path) -> None:
         """Writes the graph that Tenuto runs. Its matrices are stored in float16, and widened as it loads."""
         steps, hops = 2 * HALO + 8, 16
