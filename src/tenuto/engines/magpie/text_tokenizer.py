@@ -150,7 +150,8 @@ def _cited(units: Sequence[Unit]) -> list[list[str]]:
     cited: list[list[str]] = []
     before_third = False
     for unit in reversed(units):
-        syllables = unit.pinyin.split()
+        # The model has no r-coloured finals.
+        syllables = ["er5" if each == "r5" else each for each in unit.pinyin.split()]
         for at in reversed(range(len(syllables))):
             if before_third and syllables[at][-1] == "2" and len(unit.spoken) == len(syllables):
                 readings = pinyin(unit.spoken[at], Style.TONE3, heteronym=True)[0]

@@ -65,4 +65,4 @@ def _mandarin_sound(syllables: Sequence[WerToken]) -> str:
 
 
 def _fold_pinyin(pinyin: str) -> str:
-    return re.sub(r"(?<=[zcs])h|(?<=n)g|[\d ]", "", pinyin)
+    return re.sub(r"(?<=[zcs])h|(?<=n)g|\be(?=r)|[\d ]", "", pinyin)
