@@ -1,7 +1,7 @@
 """Writes any Script as Markdown, with its marks as spans."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
 from tenuto.documents.markdown import front_matter
@@ -11,18 +11,26 @@ _MARKUP = re.compile(r"[\\`*_\[\]{<|~]|&(?=#?\w+;)|#$|｛")
 _OPENS_BLOCK = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=[-+#>=])")
 
 
-def as_markdown(script: Script) -> str:
-    """It reads back with the same title, author, chapters, paragraphs, scenes and marks.
+def as_markdown(script: Script, asides: Mapping[int, Sequence[str]] | None = None) -> str:
+    """It reads back with the same title, author, settings, chapters, paragraphs, scenes and marks.
 
-    A cover, cue times and what was left out have no place in it.
+    A cover, cue times and what was left out have no place in it. `asides` is more Markdown, by the number of
+    paragraphs that come before it.
     """
-    return "\n\n".join(_blocks(script)) + "\n"
+    return "\n\n".join(_blocks(script, asides or {})) + "\n"
 
 
-def _blocks(script: Script) -> Iterator[str]:
-    about = {"title": script.about.title, "author": script.about.author}
-    if fields := {name: text for name, text in about.items() if text}:
-        yield front_matter.write(fields)
+def as_paragraph(text: str) -> str:
+    """Markdown in which one line of text is only text."""
+    return _line(Paragraph(text))
+
+
+def _blocks(script: Script, asides: Mapping[int, Sequence[str]]) -> Iterator[str]:
+    fields = {name: getattr(script.about, name) for name in ("title", "author", "voice", "lexicon")}
+    if any(fields.values()) or script.about.cast:
+        yield front_matter.write({**fields, "cast": dict(script.about.cast)})
+    yield from asides.get(0, ())
+    written = 0
     if script.opening_pause is not None and not any(script.sentences()):  # or else it came from a span
         yield _line(Paragraph("", spans=(Span(0, 0, Mark(pause=script.opening_pause), Place(1, 1)),)))
     for number, chapter in enumerate(script.chapters):
@@ -35,6 +43,8 @@ def _blocks(script: Script) -> Iterator[str]:
                 yield "* * *"
             hashes = "## " if titled and not index else "### " * paragraph.heading
             yield hashes + _line(paragraph)
+            written += 1
+            yield from asides.get(written, ())
 
 
 def _line(paragraph: Paragraph) -> str:

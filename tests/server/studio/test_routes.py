@@ -2,6 +2,9 @@
 
 import json
 import tempfile
+import zipfile
+from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +15,10 @@ from hypothesis import strategies as st
 import tenuto
 from tenuto.engines.kokoro.planner import Planner
 from tenuto.narration.chunks import Break
+from tenuto.publishing import acx
+from tenuto.server.studio import left_out
+from tenuto.server.studio.book import Book
+from tenuto.server.studio.comments import comment_for
 from tenuto.server.studio.passage import PassageReader
 from tenuto.server.studio.source_blocks import split
 
@@ -124,7 +131,9 @@ def test_no_route_opens_a_voice_that_is_not_offered(fake, tmp_path):
         hear(fake, text),
         hear(fake, "Hi.", whole={**WHOLE, "voice": str(voice)}),
         fake.http.post("/studio/mark", json={"text": "Hi.", "name": "voice", "value": str(voice), **target}),
-        fake.http.post("/studio/narrator", json={"text": "Hi.", "voice": str(voice)}),
+        fake.http.post("/studio/voice", json={"text": "Hi.", "voice": str(voice)}),
+        fake.http.post("/studio/voice", json={"text": "Hi.", "voice": str(voice), "speaker": "A"}),
+        hear(fake, "[Hi]{speaker=A}.", whole={**WHOLE, "cast": [["A", str(voice)]]}),
         fake.http.post("/studio/export", json={"text": text, "name": "a", "format": "wav"}),
     ]
     assert all(each.status_code == 400 and "this server has no voice" in each.text for each in refusals)
@@ -165,7 +174,7 @@ def test_an_export_gives_way_to_edits(fake, humming, eventually, monkeypatch):
 
 
 def test_a_text_past_the_limit_gets_413(fake, monkeypatch):
-    monkeypatch.setattr("tenuto.server.studio.routes.MAX_BYTES", 10)
+    monkeypatch.setattr("tenuto.server.studio.requests.MAX_BYTES", 10)
     assert hear(fake, "Rather too long.").status_code == 413
     assert fake.http.post("/studio/read", json={"texts": ["Short."] * 2, "whole": WHOLE}).status_code == 413
 
@@ -180,7 +189,9 @@ SCRAPS = st.lists(
 def test_no_text_is_the_servers_fault(fake, text, before, start):
     body = {"text": text, "texts": [text], "before": before, "after": "", "sentence": 0, "whole": WHOLE}
     body |= {"start": start, "end": 9, "name": "say", "value": "so", "instruction": "louder", "voice": "reed"}
-    for path in ("split", "read", "mark", "clear", "instruct", "narrator", "hear", "markdown"):
+    body |= {"query": before, "word": before, "sound": "so", "items": [0, 1]}
+    edits = ("split", "read", "mark", "clear", "instruct", "voice", "lexicon", "hear")
+    for path in (*edits, "find", "doubts", "speakers", "cast", "left-out", "put-back"):
         response = fake.http.post(
             f"/studio/{path}", content=json.dumps(body), headers={"Content-Type": "application/json"}
         )
@@ -209,7 +220,7 @@ def test_an_export_that_fails_midway_says_so(fake):
 
 def test_sentences_the_export_and_the_download_all_sound_the_same(real, command, tmp_path):
     post = real.http.post
-    text = post("/studio/narrator", json={"text": STORY, "voice": "celesta"}).json()["text"]
+    text = post("/studio/voice", json={"text": STORY, "voice": "celesta"}).json()["text"]
     work = post("/studio/split", json={"text": text}).json()
     texts = [block["text"] for block in work["blocks"]]
     views = post("/studio/read", json={"texts": texts, "whole": work["whole"]}).json()
@@ -220,7 +231,7 @@ def test_sentences_the_export_and_the_download_all_sound_the_same(real, command,
     ]
     *progress, file = frames(post("/studio/export", json={"text": text, "name": "a", "format": "wav"}))
     (tmp_path / "export.wav").write_bytes(file["data"])
-    (tmp_path / "a.md").write_bytes(download := post("/studio/markdown", json={"text": text}).content)
+    (tmp_path / "a.md").write_bytes(text.encode())
     assert command("speak", tmp_path / "a.md", "-o", tmp_path / "a.wav", "--no-cache")[0] == 0
 
     spoken, rate = soundfile.read(tmp_path / "a.wav")
@@ -234,8 +245,6 @@ def test_sentences_the_export_and_the_download_all_sound_the_same(real, command,
         played[round(zero * rate) :][: len(samples)] += samples
         last_sound = zero + take["words"][-1]["end"]
     assert np.abs(played - spoken).max() < 1e-4  # a 16-bit file's rounding
-    assert b"It rained.]{voice=celesta}" in download
-    assert "".join(block["text"] for block in opened(real, download, "a.md").json()["blocks"]) == text
 
 
 def test_an_edit_of_marks_plans_nothing_again(real, monkeypatch):
@@ -251,3 +260,94 @@ def test_the_curve_shows_a_marked_pitch(real):
 
     change = 12 * np.log2(hz("We all [know]{pitch=+5st} your name.") / hz("We all know your name."))
     assert change == pytest.approx([0, 0, 5, 0, 0], abs=1.5)
+
+
+def texts_of(response):
+    assert response.status_code == 200, response.text
+    return [block["text"] for block in response.json()["blocks"]]
+
+
+def survey(server, path, text, **fields):
+    """The answer, and the text with any blocks that it rewrote."""
+    cut = server.http.post("/studio/split", json={"text": text})
+    body = {"texts": (texts := texts_of(cut)), "whole": cut.json()["whole"], **fields}
+    answer = server.http.post(f"/studio/{path}", json=body).json()
+    changed = answer["texts"] if path in ("cast", "put-back") else {}
+    return answer, "".join(changed.get(str(at), each) for at, each in enumerate(texts))
+
+
+def test_the_first_releases_download_loses_only_its_narrators_spans(fake):
+    old = (Path(__file__).parents[2] / "released/studio.md").read_text("utf-8")
+    text = "".join(texts_of(opened(fake, old, "a.md")))
+    assert (
+        text
+        == "---\nvoice: reed\n---\n\n## One\n\nIt [rained]{pitch=+1st}. See this.\n\n## Two\n\n这一行字。\n"
+    )
+    new = "---\nvoice: reed\n---\n\n[Hi.]{voice=reed}\n\n<!-- mine -->\n"
+    assert "".join(texts_of(opened(fake, new, "a.md"))) == new
+
+
+def test_markdowns_own_asides_are_put_back_and_nothing_else_changes(fake):
+    text = "A.[^1] It ~~was~~ is.\n\n<!-- *So* -->\n\nSee [x](a.html).\n\n[^1]: For *days*.\n"
+    listed, _ = survey(fake, "left-out", text)
+    assert [each["text"] for each in listed if each["sayable"]] == ["was", "*So*", "[^1]: For *days*."]
+    _, changed = survey(fake, "put-back", text, items=list(range(9)))
+    assert (
+        changed == "A.[^1] It was is.\n\n\\*So\\*\n\nFor *days*.\n\nSee [x](a.html).\n\n[^1]: For *days*.\n"
+    )
+    assert not any(each["sayable"] for each in survey(fake, "left-out", changed)[0])
+    noted = fake.http.post("/studio/open?name=a.md&notes=true", content=text)
+    assert "".join(texts_of(noted)) == text.replace("See", "For *days*.\n\nSee")
+
+
+@given(
+    st.lists(st.sampled_from([*"-<>!`^[]{}*\\&;)( a", "-->", "<!--", "[^1]: ", "&amp;", "```"]), max_size=8)
+)
+def test_any_left_out_text_is_silent_and_comes_back_as_it_was(parts):
+    words = " ".join(f"x{''.join(parts)}".split())
+    book = Book([f"A.[^1]\n\n{comment_for('odd (one)', words)}\n\n", "B.\n"])
+    script = tenuto.parse(book.text, markdown=True)
+    assert [each.text for each in script.paragraphs()] == ["A.[^1]", "B."]
+    assert [(x["reason"], x["text"]) for x in left_out.listing(book, script)] == [("odd (one)", words)]
+    back = tenuto.parse(left_out.put_back(book, script, {0})[0], markdown=True)
+    assert [each.text for each in back.paragraphs()] == ["A.[^1]", words]
+
+
+@pytest.mark.parametrize("name", ["franklin-autobiography-endnotes.epub", "the-time-machine-gutenberg.txt"])
+def test_a_real_book_opens_with_the_same_words_and_all_that_was_left_out(fake, shared, name):
+    path = shared / "books" / name
+    script, text = tenuto.load(path), "".join(texts_of(opened(fake, path.read_bytes(), name)))
+    again = tenuto.parse(text, markdown=True)
+    assert [x.text for x in again.paragraphs()] == [x.text for x in script.paragraphs()]
+    assert [x.title for x in again.chapters] == [x.title for x in script.chapters]
+    assert {x["reason"] for x in survey(fake, "left-out", text)[0]} == {x.reason for x in script.left_out}
+    assert "-->\n" in text[-9:]  # the licence is at the end, where it was
+
+
+def test_casting_keeps_what_the_user_has_settled_and_silences_a_scripts_labels(fake):
+    text = '---\ncast:\n  Mary: reed\n---\n\n"[No]{speaker=narrator}," said Mary.\n\n"Yes," said Mary.\n'
+    assert survey(fake, "cast", text)[1] == text.replace("Yes", "[Yes]{speaker=Mary}")
+    play = "ANN: Come in.\n\nBOB: No.\n\nANN: Please.\n\nBOB: Very well.\n"
+    answer, cast = survey(fake, "cast", play)
+    script = tenuto.parse(cast, markdown=True)
+    assert [each.text for each in script.paragraphs()] == ["Come in.", "No.", "Please.", "Very well."]
+    assert len({role for _, role in answer["settings"]["cast"]}) == 2
+
+
+def test_a_wrong_entry_is_refused_and_never_reaches_the_lexicon(fake):
+    for word, notation, sound in [
+        ("Ann", "say", "Ελλάδα ☃"),
+        ("银行", "pinyin", "yin2"),
+        ("a]b", "say", "x"),
+    ]:
+        body = {"text": "Hi.", "word": word, "notation": notation, "sound": sound}
+        assert fake.http.post("/studio/lexicon", json=body).status_code == 400, word
+
+
+def test_an_acx_export_keeps_its_rules(fake, tmp_path):
+    body = {"text": "## A\n\nGo on.\n\n## B\n\nStop.", "name": "../a/b", "format": "mp3", "layout": "acx"}
+    archive = frames(fake.http.post("/studio/export", json=body | {"subtitles": "vtt"}))[-1]
+    with zipfile.ZipFile(BytesIO(archive["data"])) as files:
+        files.extractall(tmp_path / "acx")
+    assert (tmp_path / "acx/a b.vtt").exists()
+    assert [acx.measure(each).broken_rules() for each in (tmp_path / "acx").glob("*.mp3")] == [[], []]

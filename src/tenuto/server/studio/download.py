@@ -1,10 +1,12 @@
-"""A whole document as an audio file."""
+"""A whole document as audio: one file, or an archive of several."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 from tenuto import documents, language
 from tenuto.narration.loop import Stream
@@ -15,34 +17,53 @@ from tenuto.script import Script
 from tenuto.server.api_errors import ApiError
 from tenuto.server.limits import likely_seconds
 from tenuto.server.queue import Job
-from tenuto.server.studio.narrator_voice import apply_voice, voice_of
+from tenuto.server.studio.passage import PassageReader, Whole
+from tenuto.server.studio.requests import ExportRequest
+from tenuto.server.studio.settings import settings_of
 from tenuto.timings import Timings
 
 _MAX_HOURS = 200
+_MAX_STEM = 60  # characters, each of which may take four of a file name's 255 bytes
 
 
 @contextmanager
 def export_audio(
-    text: str,
-    name: str,
-    cover: bytes,
-    format: str,
-    narrator: Narrator,
-    job: Job,
-    progress: Callable[[float], None],
+    wanted: ExportRequest, narrator: Narrator, job: Job, progress: Callable[[float], None]
 ) -> Iterator[Path]:
     """Nothing of the file stays on the server, even if the client leaves."""
-    script = apply_voice(documents.parse(text, markdown=True), voice_of(text))
-    script = narrator.read(replace(script, within=language.detect(script)))  # it was accepted when opened
+    script = documents.parse(wanted.text, markdown=True)
+    whole = Whole(**asdict(settings_of(wanted.text)), language=language.detect(script))
+    script = PassageReader(narrator, whole).pronounce(script)
     if likely_seconds(script, 1) > _MAX_HOURS * 3600:
         raise ApiError(413, f"this would last over {_MAX_HOURS} hours; split it", code="audio_too_long")
-    stream = narrator.stream(replace(script, about=replace(script.about, cover=cover)))
-    progress(0)
-    with TemporaryDirectory(prefix="tenuto-") as folder, closing(job.pieces(stream, patient=True)) as pieces:
-        path = Path(folder, f"export.{format}")
-        output = Output(path, title=script.about.title or name)
+    stream = narrator.stream(replace(script, about=replace(script.about, cover=wanted.cover)))
+    with TemporaryDirectory(prefix="tenuto-") as name, closing(job.pieces(stream, patient=True)) as pieces:
+        (folder := Path(name, "book")).mkdir()
+        output = _output(wanted, folder, script.about.title or wanted.name)
+        progress(0)
         publish(_Queued(stream, pieces), output, lambda _: progress(stream.progress))
-        yield path
+        yield output.paths[0] if len(output.paths) == 1 and not output.is_folder else _archive(folder, job)
+
+
+def _output(wanted: ExportRequest, folder: Path, title: str) -> Output:
+    stem = re.sub(r"[^\w ,'()-]+", " ", wanted.name)[:_MAX_STEM].strip() or "book"
+    return Output(
+        folder / f"{stem}.{wanted.format}" if wanted.layout == "file" else f"{folder}/",
+        format=wanted.format,
+        title=title,
+        acx=wanted.layout == "acx",
+        subtitles=folder / f"{stem}.{wanted.subtitles}" if wanted.subtitles else None,
+        timings=folder / f"{stem}.json" if wanted.timings else None,
+    )
+
+
+def _archive(folder: Path, job: Job) -> Path:
+    with ZipFile(path := folder.with_suffix(".zip"), "w") as archive:
+        for each in sorted(folder.iterdir()):
+            job.check()
+            archive.write(each, each.name)
+            each.unlink()  # or a book would take its room twice
+    return path
 
 
 @dataclass(frozen=True)

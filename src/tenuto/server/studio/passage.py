@@ -4,18 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tenuto import documents
+from tenuto.documents.markdown.front_settings import with_own_cast
 from tenuto.editing import Text
+from tenuto.marks.casting import narrated
 from tenuto.narrator import Narrator
 from tenuto.script import Language, Paragraph, Script
-from tenuto.server.studio.narrator_voice import apply_voice
+from tenuto.server.studio.settings import Settings
 
 
 @dataclass(frozen=True)
-class Whole:
+class Whole(Settings):
     """All that the rest of a document has to do with the reading of one part."""
 
     language: Language = "en"
-    voice: str = ""  # the narrator's, from the front matter; empty for the default
     context: str = ""  # Markdown that acts at a distance, such as link definitions
 
 
@@ -34,10 +35,12 @@ class PassageReader:
         return Text(self._pronounced(self.script(text)))
 
     def pronounce(self, script: Script) -> Script:
-        return self._pronounced(apply_voice(script, self.whole.voice))
+        script = with_own_cast(replace(script, about=replace(script.about, cast=self.whole.cast)))
+        return self._pronounced(narrated(script, self.whole.voice) if self.whole.voice else script)
 
     def _pronounced(self, script: Script) -> Script:
-        return self.narrator.read(replace(script, within=self.whole.language))
+        about = replace(script.about, voice="", cast=(), lexicon=self.whole.lexicon)
+        return self.narrator.read(replace(script, about=about, within=self.whole.language))
 
 
 def with_context(text: str, context: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from tenuto.analysis.values import RATE
 from tenuto.audio.resample import resample
 from tenuto.audio.samples import Floats
 from tenuto.errors import InputError
-from tenuto.script import Chapter, Script
+from tenuto.narration.chunks import Break, steps
+from tenuto.script import Chapter, Script, Sentence
 from tenuto.server.api_errors import ApiError
 from tenuto.server.limits import likely_seconds
 from tenuto.server.queue import Job
@@ -20,6 +22,7 @@ from tenuto.server.studio.views import locate_paragraphs
 from tenuto.timings import WordTiming
 
 _MAX_SECONDS = 600  # a sentence is held in memory whole
+_CHUNK_PHONEMES = 400
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class PreviewWord:
     end: float
     pitch: float  # as marked
     voice: str | None
+    natural: float | None  # the silence that follows it without a pause mark, unless one hides that
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ def hear(
         )
 
     own_units = {id(unit) for unit in sentence.units}
+    breaks = _breaks(script, sentence)
     made, last_sound = 0, None
     with closing(job.pieces(reader.narrator.excerpt(script, sentence))) as pieces:
         for piece in (each for each in pieces if each.words):
@@ -67,15 +72,30 @@ def hear(
             if id(piece.words[0].unit) in own_units:
                 samples = np.trim_zeros(piece.samples, "f")
                 zero = (made - len(samples)) / piece.sample_rate
-                words = [_word(each, start, zero) for each in piece.words]
+                words = [
+                    _word(*pair, start, zero, breaks) for pair in zip_longest(piece.words, piece.words[1:])
+                ]
                 yield Preview(samples, piece.sample_rate, words, last_sound - zero if last_sound else 0.0)
             last_sound = piece.words[-1].end
 
 
-def _word(timed: WordTiming, first: int, zero: float) -> PreviewWord:
-    unit = timed.unit
+def _breaks(script: Script, sentence: Sentence) -> dict[int, float]:
+    """By its offset, the usual pause after each unit of the sentence that ends a chunk."""
+    found = {sentence.units[-1].offset: Break.SENTENCE.pause}
+    for step, following in pairwise(steps(script, _CHUNK_PHONEMES)):
+        if step.sentence is sentence:
+            found[step.units[-1].offset] = following.follows.pause / step.units[-1].mark.rate
+    return found
+
+
+def _word(
+    timed: WordTiming, following: WordTiming | None, first: int, zero: float, breaks: dict[int, float]
+) -> PreviewWord:
+    unit, mark = timed.unit, timed.unit.mark
+    heard = following.start - timed.end if following else 0.0
+    natural = breaks.get(unit.offset, heard if mark.pause is None else None)
     return PreviewWord(
-        first + unit.offset, timed.start - zero, timed.end - zero, unit.mark.pitch, unit.mark.voice
+        first + unit.offset, timed.start - zero, timed.end - zero, mark.pitch, mark.voice, natural
     )
 
 
@@ -84,5 +104,5 @@ def curves(heard: Preview) -> list[dict[str, list[float]]]:
     found = contours_of(np.concatenate([*resample([heard.samples], heard.sample_rate, RATE)]))
     hz, times = np.nan_to_num(found.pitch_hz), found.times
     bridged = np.interp(times, times[hz > 0], hz[hz > 0], 0, 0) if hz.any() else hz
-    steps = (slice(*np.searchsorted(times, [word.start, word.end])) for word in heard.words)
-    return [{"hz": hz[each].round(1).tolist(), "bridged": bridged[each].round(1).tolist()} for each in steps]
+    frames = (slice(*np.searchsorted(times, [word.start, word.end])) for word in heard.words)
+    return [{"hz": hz[each].round(1).tolist(), "bridged": bridged[each].round(1).tolist()} for each in frames]

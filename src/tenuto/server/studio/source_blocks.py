@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -13,10 +13,11 @@ from tenuto.documents.source import Source
 from tenuto.errors import InputError
 from tenuto.runtime.text_files import check_text
 from tenuto.script import Script
-from tenuto.server.studio.narrator_voice import voice_of
 from tenuto.server.studio.passage import Whole, keep_paragraphs, line_of, with_context
+from tenuto.server.studio.settings import settings_of
 
 _NOTE = re.compile(r"^ {0,3}(\[\^[^\s\]]{1,99}\]:)", re.MULTILINE)
+_CHAPTER = re.compile(r" *<!-- *chapter:")
 _TITLE = 200  # characters
 
 
@@ -54,8 +55,8 @@ def split(text: str, context: str = "") -> Split:
     speaking = sorted({top_of(line) for line in said})
     cuts = {speaking[0]: 0} if speaking else {}
     for above, top in pairwise(speaking):
-        # A comment goes with what follows it, since it may open a chapter.
-        comments = (at for at in range(top - 1, above, -1) if tops[at][1].type == "html_block")
+        # A comment that opens a chapter goes with what follows it.
+        comments = (at for at in range(top - 1, above, -1) if _CHAPTER.match(tops[at][1].content))
         cuts[top] = starts[next(comments, top)]
     titles = {
         cuts[top_of(line_of(each.paragraphs[0]))]: each.title[:_TITLE] for each in script.chapters[::-1]
@@ -68,12 +69,14 @@ def split(text: str, context: str = "") -> Split:
 
     # Which headings open chapters depends on the highest level that there is.
     levels = [int(tops[top][1].tag[1]) for top in speaking if tops and tops[top][1].type == "heading_open"]
-    levels += [2] * any(token.content.startswith("<!-- chapter:") for _, token in tops)
+    levels += [2] * any(_CHAPTER.match(token.content) for _, token in tops)
     far = ["\n".join(lines[slice(*each["map"])]).strip() for each in env.get("references", {}).values()]
     far += [f"{label} Note" for label in _NOTE.findall(text)]
     far += [f"{'#' * min(levels)} Chapter"] if levels else []
     context = "\n\n".join(dict.fromkeys(filter(None, [*context.split("\n\n"), *far])))
-    return Split(blocks, Whole(language.detect(script), voice_of(text), context))
+    return Split(
+        blocks, Whole(**asdict(settings_of(text)), language=language.detect(script), context=context)
+    )
 
 
 def tolerant(text: str) -> Script:

@@ -7,11 +7,14 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from tenuto import documents
+from tenuto.documents.cleanup.footnotes import NOTE
 from tenuto.documents.formats import refuse_unread, suffix_of_text
+from tenuto.documents.markdown import front_matter
 from tenuto.errors import InputError
 from tenuto.language.foreign import refuse_foreign
-from tenuto.script import About, Script
-from tenuto.server.studio.narrator_voice import for_studio
+from tenuto.script import About, Mark, Paragraph, Script
+from tenuto.server.studio import left_out
+from tenuto.server.studio.book import Book
 from tenuto.server.studio.passage import Whole
 from tenuto.server.studio.source_blocks import SourceBlock, split, tolerant
 
@@ -20,23 +23,12 @@ _LOOKS_LIKE_MARKDOWN = re.compile(r"\A---\s+[\w-]+:|^#{1,6} \S", re.MULTILINE)
 _OPENING_WORDS = re.compile(r"\w[\w'’ -]{0,38}(?![A-Za-z])|\w{1,38}")
 
 
-_MAX_LISTED = 1000
-_MAX_LISTED_CHARACTERS = 2000  # of each
-
-
-@dataclass(frozen=True)
-class Omissions:
-    summary: str
-    items: list[tuple[str, str]]  # each one's place and reason, and its text
-
-
 @dataclass(frozen=True)
 class Opened:
     name: str
     blocks: list[SourceBlock]
     whole: Whole
     cover: str  # in base64, since the text has no place for it
-    left_out: Omissions | None
 
 
 def read_upload(data: bytes, name: str, *, notes: bool = False, foreign: bool = False) -> Opened:
@@ -45,28 +37,30 @@ def read_upload(data: bytes, name: str, *, notes: bool = False, foreign: bool = 
     With `foreign`, a text in another language is opened too.
     """
     file = PurePosixPath(" ".join(name.split()))
-    found = _from_file(data, file, notes) if name else _pasted(data.decode(errors="replace"), notes)
-    text, about = (found, About()) if isinstance(found, str) else (documents.as_markdown(found), found.about)
-    if not text.strip():
+
+    def read(notes: bool) -> str | Script:
+        return _from_file(data, file, notes) if name else _pasted(data.decode(errors="replace"), notes)
+
+    def script_of(found: str | Script) -> Script:
+        return tolerant(found) if isinstance(found, str) else found
+
+    if isinstance(found := read(notes), str) and not found.strip():
         raise InputError(f"{file.name}: there is no text to read; give it some words")
-    script = tolerant(text) if isinstance(found, str) else found
+    script = script_of(found)
     if not foreign:
         refuse_foreign(replace(script, source=file.name or "the text"))
-    cut = split(text)
+    if isinstance(found, str):
+        text = _with_notes(found) if notes else found
+    else:
+        text = documents.as_markdown(found, left_out.comments_for(found, lambda: script_of(read(True))))
+    cut, about = split(text), script.about
     label = (" ".join(about.title.split()) or file.stem)[:120] or _first_words(cut.blocks[0].text)
-    return Opened(label, cut.blocks, cut.whole, b64encode(about.cover).decode(), _omissions(script))
-
-
-def _omissions(script: Script) -> Omissions | None:
-    if not (summary := script.left_out_summary("this list", "opening it with “Read notes”")):
-        return None
-    items = script.left_out[:_MAX_LISTED]
-    return Omissions(summary, [(f"{x.place}: {x.reason}", x.text[:_MAX_LISTED_CHARACTERS]) for x in items])
+    return Opened(label, cut.blocks, cut.whole, b64encode(about.cover).decode())
 
 
 def _pasted(text: str, notes: bool) -> str | Script:
     if _LOOKS_LIKE_MARKDOWN.search(text):
-        return _markdown(text, notes)
+        return _markdown(text)
     suffix = suffix_of_text(text)
     refuse_unread(suffix, "the text")
     if suffix:
@@ -74,17 +68,12 @@ def _pasted(text: str, notes: bool) -> str | Script:
     return documents.parse(text, notes=notes and not documents.is_ssml(text))
 
 
-def _markdown(text: str, notes: bool) -> str | Script:
-    """Kept as it was written, unless its notes are to be moved into it."""
-    return documents.parse(for_studio(text), markdown=True, notes=True) if notes else for_studio(text)
-
-
 def _from_file(data: bytes, file: PurePosixPath, notes: bool) -> str | Script:
     suffix = file.suffix.lower()
     if suffix in documents.MARKDOWN:
         real, text = documents.identify_bytes(data, file.name)
         if real == suffix:
-            return _markdown(text.replace("\r\n", "\n"), notes)
+            return _markdown(text)
     with TemporaryDirectory(prefix="tenuto-") as folder:
         path = Path(folder, "upload" + suffix * bool(_SUFFIX.fullmatch(suffix)))
         path.write_bytes(data)
@@ -92,6 +81,33 @@ def _from_file(data: bytes, file: PurePosixPath, notes: bool) -> str | Script:
             return documents.load(path, notes=notes)
         except InputError as error:
             raise InputError(str(error).replace(str(path), file.name)) from None
+
+
+def _markdown(text: str) -> str:
+    """As it was written. But the first release's downloads have their narrator in a span around each paragraph too."""
+    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    front = front_matter.find(text)
+    if not front or not (voice := front.fields.get("voice")) or f"]{{voice={voice}}}" not in text:
+        return text
+
+    def bare(paragraph: Paragraph) -> Paragraph:
+        narration = (0, len(paragraph.text), Mark(voice=voice))
+        return replace(
+            paragraph, spans=tuple(x for x in paragraph.spans if (x.start, x.end, x.mark) != narration)
+        )
+
+    script = replace(tolerant(text), about=About())
+    is_plain = documents.as_markdown(script).strip() == text[front.end :].strip()
+    if not is_plain or any(bare(x) == x for x in script.paragraphs() if re.search(r"\w", x.text)):
+        return text
+    return f"{text[: front.end]}\n\n{documents.as_markdown(script.with_paragraphs(bare))}"
+
+
+def _with_notes(text: str) -> str:
+    book, script = Book([block.text for block in split(text).blocks]), tolerant(text)
+    notes = {at for at, item in enumerate(left_out.listing(book, script)) if item["reason"] == NOTE}
+    changed = left_out.put_back(book, script, notes)
+    return "".join(changed.get(at, each) for at, each in enumerate(book.texts))
 
 
 def _first_words(block: str) -> str:

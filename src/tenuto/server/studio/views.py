@@ -3,13 +3,19 @@
 Positions count the characters of its paragraphs without their marks, so they outlast any change of marks.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 
+from tenuto.casting.values import NARRATOR
 from tenuto.errors import InputError
-from tenuto.marks.attributes import respells, write
-from tenuto.script import RESPELLINGS, Mark, Paragraph, Script, Sentence, Unit
+from tenuto.language import respelling
+from tenuto.language.mark_attachment import Marking
+from tenuto.language.reading import Reading
+from tenuto.marks.attributes import write
+from tenuto.marks.implied import Implied
+from tenuto.script import NO_MARK, Mark, Paragraph, Script, Sentence, Unit
 from tenuto.server.api_errors import ApiError
+from tenuto.server.studio.comments import unwrapped
 from tenuto.server.studio.passage import PassageReader
 
 Json = dict[str, object]
@@ -23,14 +29,12 @@ def view(text: str, reader: PassageReader) -> Json:
         script = reader.pronounce(reader.script(text))
     except (InputError, ApiError) as error:
         return {"paragraphs": [], "error": str(error).removeprefix("the text, ")}
-    # Any others are in the context that was read with it, or are the title and voice that the studio wrote.
+    # Any others are in the context that was read with it, or are the settings that the studio wrote.
     lines = text.count("\n") + 1
     own = (x for x in script.left_out if x.place.line <= lines and x.reason != "front matter")
     return {
-        "paragraphs": [
-            _paragraph(each, start, reader.whole.voice) for start, each in locate_paragraphs(script)
-        ],
-        "left_out": [each.text for each in own],
+        "paragraphs": [_paragraph(each, start) for start, each in locate_paragraphs(script)],
+        "left_out": [unwrapped(each)[1] for each in own],
     }
 
 
@@ -53,24 +57,53 @@ def units_between(script: Script, start: int, end: int) -> range:
     return range(found[0], found[-1] + 1)
 
 
-def _paragraph(paragraph: Paragraph, start: int, narrator: str) -> Json:
-    respelt = [each for each in paragraph.spans if respells(each.mark)]
-    done = 0
+def character_of(mark: Mark) -> str | None:
+    return mark.speaker if mark.speaker and mark.speaker.casefold() not in NARRATOR else None
+
+
+def own_respellings(paragraph: Paragraph) -> Callable[[Unit], Mark]:
+    """The pronunciation that a span gives a unit. Of a word's pinyin, each character has its own syllable."""
+    found = [each for each in respelling.find(paragraph, "", None) if each.where]
+
+    def given(unit: Unit) -> Mark:
+        end = unit.offset + len(unit.text)
+        return next((each.mark for each in found if each.start < end and unit.offset < each.end), NO_MARK)
+
+    return given
+
+
+def _own_marks(paragraph: Paragraph) -> Iterator[Mark]:
+    """For each unit, what the text says of it. The narrator's voice and the cast's are no marks of the user's."""
+    units = [unit for sentence in paragraph.sentences for unit in sentence.units]
+    extents = [Reading(unit.offset, unit.offset + len(unit.text), "", "") for unit in units]
+    written = Marking("").marks([each for each in paragraph.spans if not isinstance(each, Implied)], extents)
+    given = own_respellings(paragraph)
+    for unit, mark in zip(units, written, strict=True):
+        sound = given(unit)
+        is_plain = mark == sound == NO_MARK and unit.mark.pause is None
+        # An empty span's pause reaches a unit only once it is pronounced.
+        yield (
+            mark
+            if is_plain
+            else replace(mark, pause=unit.mark.pause, say=sound.say, ipa=sound.ipa, pinyin=sound.pinyin)
+        )
+
+
+def _paragraph(paragraph: Paragraph, start: int) -> Json:
+    marks, done = _own_marks(paragraph), 0
 
     def word(unit: Unit) -> Json:
         nonlocal done
         gap, done = paragraph.text[done : unit.offset], unit.offset + len(unit.text)
-        given = next((each.mark for each in respelt if each.start < done and unit.offset < each.end), Mark())
-        voice = None if unit.mark.voice == narrator else unit.mark.voice
-        mark = replace(unit.mark, voice=voice, **{name: getattr(given, name) for name in RESPELLINGS})
+        mark = next(marks)
         return {
             "at": start + unit.offset,
             "end": start + done,
             "gap": gap,
-            **{name: getattr(unit, name) for name in ("text", "spoken", "pinyin", "guessed")},
+            **{name: getattr(unit, name) for name in ("text", "spoken", "pinyin", "guessed", "given")},
             "ipa": "" if unit.pinyin else unit.phonemes.translate(_IPA),
-            "marks": {x.name: value for x in fields(mark) if (value := getattr(mark, x.name)) != x.default},
-            "written": write(mark),
+            "speaker": character_of(mark),
+            **_described(mark.without("speaker") if mark.speaker else mark),
         }
 
     def words(sentence: Sentence) -> list[Json]:
@@ -83,3 +116,10 @@ def _paragraph(paragraph: Paragraph, start: int, narrator: str) -> Json:
         "rest": paragraph.text[done:],
         "unspoken": [each.text for each in paragraph.unspoken],
     }
+
+
+def _described(mark: Mark) -> Json:
+    if mark == NO_MARK:
+        return {"marks": {}, "written": ""}
+    marks = {x.name: value for x in fields(mark) if (value := getattr(mark, x.name)) != x.default}
+    return {"marks": marks, "written": write(mark)}

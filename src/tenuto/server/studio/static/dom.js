@@ -20,8 +20,36 @@ export function label(target, text) {
   if (target.matches("button")) target.title = text;
 }
 
-export function onSubmit(id, act) {
-  byId(id).addEventListener("submit", (event) => {
+export function icon(name) {
+  const made = drawing("svg");
+  made.append(drawing("use", { href: `#i-${name}` }));
+  return made;
+}
+
+export function button(attributes, act, ...children) {
+  const made = element("button", { type: "button", ...attributes }, ...children);
+  made.addEventListener("click", act);
+  return made;
+}
+
+export function iconButton(name, text, act) {
+  const made = button({ class: "icon" }, act, icon(name));
+  label(made, text);
+  return made;
+}
+
+/** Calls `draw` only when one of the values that it is given has changed. */
+export function onChange(draw) {
+  let last = null;
+  return (...values) => {
+    if (last?.every((value, at) => value === values[at])) return;
+    last = values;
+    draw(...values);
+  };
+}
+
+export function onSubmit(form, act) {
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
     act();
   });

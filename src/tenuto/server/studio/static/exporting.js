@@ -1,45 +1,62 @@
 // The document as Markdown, and as audio.
 
 import { byId, onSubmit, saveFile } from "./dom.js";
-import { report, sentence, status } from "./notices.js";
-import { frames, request } from "./server.js";
+import { report, sentence } from "./notices.js";
+import { frames } from "./server.js";
 import { say } from "./wording.js";
 
+const LAYOUTS = { file: /./, chapters: /^(?!epub)/, acx: /mp3/ }; // the formats that each can have
+
 /** Gives a function that says whether audio is being exported. */
-export function exporting({ session, player, director }) {
-  const [dialog, progress, state] = ["exporting", "progress", "export-status"].map(byId);
+export function exporting({ session, player }) {
+  const [dialog, form, progress, state] = ["exporting", "exporter", "progress", "export-status"].map(byId);
   let running = null;
 
+  /** The text is the whole work, so this needs no server. */
   async function download() {
-    await director.settled();
+    await session.settled();
     const { text, name } = session.work;
-    status(say("finishing"));
-    // The text itself needs no server, and work must be able to leave whatever is wrong.
-    const made = request("markdown", { text }).then((response) => response.blob());
-    saveFile(await made.catch((error) => (report(error), new Blob([text], { type: "text/markdown" }))), `${name}.md`);
-    status("");
+    saveFile(new Blob([text], { type: "text/markdown" }), `${name}.md`);
+  }
+
+  function offerFormats() {
+    const { format, layout } = form.elements;
+    for (const radio of format) radio.disabled = !LAYOUTS[layout.value].test(radio.value);
+    if (!LAYOUTS[layout.value].test(format.value)) format.value = "mp3";
+    byId("format-note").textContent = say(format.value);
   }
 
   function show(isRunning) {
     progress.hidden = byId("cancel").hidden = !isRunning;
-    byId("formats").disabled = byId("begin").hidden = isRunning;
+    byId("choices").disabled = byId("begin").hidden = isRunning;
     byId("export").setAttribute("aria-busy", isRunning);
     byId(isRunning ? "cancel" : "begin").focus();
   }
 
+  function fail(error, work, text) {
+    if (error.place && work === session.work && work.text === text) {
+      dialog.close();
+      session.goToLine(error.place);
+      return report(new Error(say("notExported", error.message)));
+    }
+    byId("export-fault").textContent = sentence(error.message);
+    if (!dialog.open) report(error);
+  }
+
   async function exportAudio() {
-    const { text, name, cover } = session.work;
-    const format = new FormData(byId("exporter")).get("format");
+    const { work } = session;
+    const { text, name, cover } = work;
+    const chosen = Object.fromEntries(new FormData(form));
     running = new AbortController();
     progress.removeAttribute("value");
     byId("export-fault").textContent = "";
     state.textContent = say("reading");
     show(true);
     try {
-      for await (const frame of frames("export", { text, name, cover, format }, running.signal)) {
+      for await (const frame of frames("export", { text, name, cover, ...chosen }, running.signal)) {
         if (frame.last) {
-          saveFile(frame.data, `${name}.${format}`);
-          state.textContent = say("exported", `${name}.${format}`);
+          saveFile(frame.data, name + frame.suffix);
+          state.textContent = say("exported", name + frame.suffix);
         } else {
           progress.value = frame.progress;
           state.textContent = frame.progress < 1 ? say("speaking", Math.floor(frame.progress * 100)) : say("finishing");
@@ -47,10 +64,7 @@ export function exporting({ session, player, director }) {
       }
     } catch (error) {
       state.textContent = running.signal.aborted ? say("cancelled") : "";
-      if (!running.signal.aborted) {
-        byId("export-fault").textContent = sentence(error.message);
-        if (!dialog.open) report(error);
-      }
+      if (!running.signal.aborted) fail(error, work, text);
     }
     running = null;
     show(false);
@@ -59,11 +73,13 @@ export function exporting({ session, player, director }) {
   byId("download").addEventListener("click", download);
   byId("export").addEventListener("click", async () => {
     player.stop();
-    await director.settled();
+    await session.settled();
     if (!running) state.textContent = byId("export-fault").textContent = "";
+    offerFormats();
     dialog.showModal();
   });
   byId("cancel").addEventListener("click", () => running.abort());
-  onSubmit("exporter", () => running || exportAudio());
+  form.addEventListener("change", offerFormats);
+  onSubmit(form, () => running || exportAudio());
   return () => running !== null;
 }

@@ -1,4 +1,4 @@
-// The keyboard. Single keys act only while the words have the focus.
+// The keyboard. Space and undo act anywhere; other keys only while the words have the focus.
 
 import { byId } from "./dom.js";
 import { readingOf } from "./readings.js";
@@ -9,7 +9,7 @@ const NUDGES = {
   "+": ["volume", 1], "=": ["volume", 1], "-": ["volume", -1],
   p: ["pause", 1], o: ["pause", -1],
 };
-const BUTTONS = { " ": "play", Enter: "again", "[": "previous", "]": "next", Delete: "clear", Backspace: "clear", "?": "help" };
+const BUTTONS = { Enter: "again", "[": "previous", "]": "next", Delete: "clear", Backspace: "clear", "?": "help" };
 const FIELDS = { s: "spelling", v: "voice", i: "instruction" };
 
 export function keys({ session, director, sheet }) {
@@ -45,7 +45,7 @@ export function keys({ session, director, sheet }) {
   byId("sheet").addEventListener("keydown", (event) => {
     // Some layouts type brackets with AltGr, which Windows reports as Ctrl and Alt.
     const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-    if (modified || !session.work) return;
+    if (modified || event.target !== event.currentTarget || !session.work) return;
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     if (key in MOVES) move(event.shiftKey, MOVES[key]);
     else if (key === "Escape") session.select(null);
@@ -56,15 +56,33 @@ export function keys({ session, director, sheet }) {
     event.preventDefault();
   });
 
+  // Space presses a button only for someone who came to it by keyboard.
+  let isTabbing = false;
+  document.addEventListener("pointerdown", () => (isTabbing = false), true);
+  // A list that keeps the focus would take the next key for a choice of its own.
+  document.addEventListener("change", ({ target }) => {
+    const isDone = target.matches("#voice, #speaker, #transport select");
+    if (isDone && !isTabbing && session.view === "direct") byId("sheet").focus({ preventScroll: true });
+  });
+
   document.addEventListener("keydown", (event) => {
-    if (document.querySelector("dialog[open]") || event.isComposing) return;
+    const { target } = event;
     const key = event.key?.toLowerCase();
-    // A field that holds text has its own undo.
-    const isTyping = event.target.matches("textarea, input:not([type])") && event.target.value;
-    if (key === "escape") byId("sheet").focus();
-    if ((event.ctrlKey || event.metaKey) && !event.altKey && !isTyping && (key === "z" || key === "y")) {
-      event.preventDefault();
-      byId(key === "y" || event.shiftKey ? "redo" : "undo").click();
-    }
+    if (key === "tab" || (key === "v" && target.id === "sheet")) isTabbing = true;
+    if (!session.work || document.querySelector("dialog[open]") || event.isComposing) return;
+    const isCommand = (event.ctrlKey || event.metaKey) && !event.altKey;
+    // These fields are no part of the text, so they have their own undo.
+    const isOwnUndo = target.matches("#instruction, #query") && target.value;
+    const isTyping = target.matches("textarea, input:not([type]), input[type=search]");
+    if (key === "escape") return byId("sheet").focus({ preventScroll: true });
+    if (key === " " && !isTyping && !(isTabbing && target.matches("button"))) byId("play").click();
+    else if (isCommand && !isOwnUndo && (key === "z" || key === "y")) director.travel(key === "y" || event.shiftKey ? "redo" : "undo");
+    else if (isCommand && key === "f" && session.view === "direct") session.use("find"), byId("query").select();
+    else return;
+    event.preventDefault();
+  });
+  // Firefox presses a button when Space is let go, even if its press was cancelled.
+  document.addEventListener("keyup", (event) => {
+    if (event.key === " " && !isTabbing && event.target.matches("button:not(dialog *)")) event.preventDefault();
   });
 }

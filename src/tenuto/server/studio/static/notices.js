@@ -1,24 +1,23 @@
-// What went wrong, what was left out, and what is being waited for.
+// What went wrong, and what is being waited for. A notice lasts until the user does something else, or its cause is gone.
 
-import { byId, element } from "./dom.js";
+import { byId } from "./dom.js";
+import { whenBack } from "./server.js";
+
+let shown = null;
 
 export function report(error) {
   if (error.name === "AbortError") return;
+  shown = error;
   byId("notice").hidden = false;
   byId("notice-text").textContent = sentence(error.message);
+  if (error.offline) whenBack().then(() => shown === error && dismiss());
 }
 
 export function dismiss() {
+  if (!shown) return;
+  shown = null;
   byId("notice").hidden = true;
   byId("notice-text").textContent = "";
-}
-
-/** What the reader passed over when the work was opened. */
-export function showLeftOut({ summary = "", items = [] }) {
-  const box = byId("left-out");
-  [box.hidden, box.open] = [!summary, false];
-  box.firstChild.textContent = sentence(summary);
-  box.lastChild.replaceChildren(...items.flatMap(([place, text]) => [element("dt", {}, place), element("dd", {}, text)]));
 }
 
 export function status(text) {

@@ -1,14 +1,17 @@
 // The dialog that opens a file, a pasted text, or earlier work. Opening something never replaces anything.
 
-import { byId, drawing, element, label, onSubmit } from "./dom.js";
+import { byId, onSubmit } from "./dom.js";
+import { library } from "./library.js";
 import { sentence } from "./notices.js";
 import { ask } from "./server.js";
 import * as shelf from "./shelf.js";
 import { say } from "./wording.js";
 import { Work } from "./work.js";
 
-export function opening({ session, director }) {
+export function opening({ session }) {
   const [dialog, file, pasted] = ["opening", "file", "pasted"].map(byId);
+  const fail = (error) => (byId("opening-fault").textContent = sentence(error.message));
+  const list = library(session, (id) => open(() => (id === session.work?.id ? session.work : Work.load(id))), fail);
   let asking = null;
 
   async function open(find) {
@@ -17,15 +20,16 @@ export function opening({ session, director }) {
     byId("opening-fault").textContent = "";
     byId("opening-status").textContent = say("reading");
     try {
-      await director.settled();
-      // Work that the browser could not keep exists only here.
-      if (session.work?.saving === "unsaved" && !confirm(say("confirmRemove", session.work.name))) return;
-      await session.open(await find(signal));
+      await session.settled();
+      // Work that the browser does not hold exists only here.
+      if (["unsaved", "deleted"].includes(session.work?.saving) && !confirm(say("confirmLeave", session.work.name))) return;
+      const work = await find(signal);
+      if (work !== session.work) session.open(work);
       pasted.value = "";
       dialog.close();
-      byId("sheet").focus();
+      byId(session.view === "text" ? "markdown" : "sheet").focus();
     } catch (error) {
-      if (!signal.aborted) byId("opening-fault").textContent = sentence(error.message);
+      if (!signal.aborted) fail(error), list();
     } finally {
       if (asking.signal === signal) byId("opening-status").textContent = "";
     }
@@ -42,43 +46,27 @@ export function opening({ session, director }) {
         if (!confirm(say("confirmForeign", cause))) throw new Error(cause);
         return read(true);
       };
-      return Work.create(await read(false).catch(insist));
+      const opened = await read(false).catch(insist);
+      return Work.create({ ...opened, name: await unused(opened.name) });
     });
-  }
-
-  function row({ id, name, time }) {
-    const when = new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const button = element("button", { class: "work" }, element("span", {}, name), element("span", { class: "quiet" }, when));
-    button.addEventListener("click", () => open(async () => new Work(await shelf.get(id))));
-    const cross = drawing("svg");
-    cross.append(drawing("use", { href: "#i-close" }));
-    const remove = element("button", { class: "icon" }, cross);
-    label(remove, say("remove", name));
-    remove.disabled = id === session.work?.id;
-    remove.addEventListener("click", () => confirm(say("confirmRemove", name)) && shelf.remove(id).then(list));
-    return element("li", {}, button, remove);
-  }
-
-  async function list() {
-    const heads = await shelf.list().catch(() => []);
-    byId("recent").hidden = !heads.length;
-    byId("works").replaceChildren(...heads.map(row));
   }
 
   function show() {
     byId("opening-fault").textContent = "";
-    dialog.querySelector(".close").hidden = !session.work;
-    byId("recent").hidden = true;
     dialog.showModal();
     list();
   }
 
+  session.on("change", () => {
+    dialog.querySelector(".close").hidden = !session.work;
+  });
   byId("open").addEventListener("click", show);
   byId("sample").addEventListener("click", () => upload(new Blob([say("sampleText")])));
-  onSubmit("paste", () => upload(new Blob([pasted.value])));
+  onSubmit(byId("paste"), () => upload(new Blob([pasted.value])));
   file.addEventListener("change", async () => {
-    if (file.files[0]) await upload(file.files[0], file.files[0].name);
-    file.value = "";
+    const [chosen] = file.files;
+    if (chosen) await upload(chosen, chosen.name);
+    if (file.files[0] === chosen) file.value = "";
   });
   // Left to itself, a browser would leave the page to show a dropped file.
   document.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
@@ -89,5 +77,12 @@ export function opening({ session, director }) {
     show();
     upload(dropped, dropped.name);
   });
-  dialog.addEventListener("close", () => (session.work ? asking?.abort() : show()));
+  dialog.addEventListener("close", () => dialog.open || (session.work ? asking?.abort() : show()));
+}
+
+async function unused(name) {
+  const taken = new Set((await shelf.list().catch(() => [])).map((head) => head.name));
+  let free = name;
+  for (let number = 2; taken.has(free); number += 1) free = `${name} (${number})`;
+  return free;
 }

@@ -1,7 +1,9 @@
 // Plays sentences one after another, with the pauses that they have in the whole, and says which word is heard.
 
+import { onChange } from "./dom.js";
 import { report } from "./notices.js";
 import { read, readingOf } from "./readings.js";
+import { refusalOf } from "./server.js";
 
 const LEAD_SECONDS = 0.06; // kept of the silence before the first word
 const AHEAD_SECONDS = 12;
@@ -19,6 +21,9 @@ export class Player extends EventTarget {
     super();
     this.#session = session;
     this.#takes = takes;
+    // What is being played is counted in blocks, which have just moved or gone.
+    const stop = onChange(() => this.stop());
+    session.on("change", () => stop(session.work, session.work?.edition, session.view));
   }
 
   get playing() {
@@ -31,22 +36,29 @@ export class Player extends EventTarget {
     this.#context.resume();
   }
 
-  /** From a place, or from the word `from.at` in it, to the place `to` or else the end. */
+  /** Whether it goes on to the end of the work. */
+  get continuous() {
+    return this.playing && !this.#run.to;
+  }
+
+  /** From a place, or from the word `from.at` in it, to the place `to` or else the end. Resolves once it is heard. */
   play(from, to) {
     this.stop();
     this.wake();
     this.#takes.abortAllBut(from);
-    const run = (this.#run = { sources: [], words: [], lastSound: null, end: 0, scheduled: false });
+    const run = (this.#run = { to, sources: [], words: [], lastSound: null, end: 0, scheduled: false, heard: Promise.withResolvers() });
     run.timer = setInterval(() => this.#follow(run), 20);
     this.#announce(true);
     this.#schedule(run, from, to)
       .catch((error) => run === this.#run && report(error))
       .finally(() => (run.scheduled = true));
+    return run.heard.promise;
   }
 
   stop() {
     if (!this.#run) return;
     clearInterval(this.#run.timer);
+    this.#run.heard.resolve();
     for (const source of this.#run.sources) source.stop();
     this.#run = null;
     this.#light(null);
@@ -81,19 +93,22 @@ export class Player extends EventTarget {
     source.onended = () => run.sources.splice(run.sources.indexOf(source), 1);
     source.start(Math.max(zero, now), Math.max(now - zero, 0));
     run.sources.push(source);
-    run.words.push(...heard.map(({ at, start }) => ({ ...place, at, start: zero + start })));
+    run.heard.resolve();
+    if (!place.sample) run.words.push(...heard.map(({ at, start }) => ({ ...place, at, start: zero + start })));
     run.lastSound = zero + words.at(-1).end;
     run.end = zero + Math.min(audio.duration, words.at(-1).end + 0.2);
     run.due = zero + audio.duration + 2; // and then the longest of the natural pauses
   }
 
   async *#places(from, to) {
+    if (from.sample) return yield from;
     const { work } = this.#session;
-    for (let { block, sentence } = from; block <= (to?.block ?? work.blocks.length - 1); block += 1, sentence = 0) {
-      if (!readingOf(work, block)) await read(work, block, block + 20);
+    for (let { block, sentence } = from; block <= Math.min(to?.block ?? Infinity, work.blocks.length - 1); block += 1, sentence = 0) {
+      if (!readingOf(work, block)) await read(work, block, to ? block + 1 : block + 20);
       const { sentences, error } = readingOf(work, block);
-      if (error) throw new Error(error);
-      for (; sentence <= (to?.sentence ?? sentences.length - 1); sentence += 1) yield { block, sentence };
+      if (error) throw refusalOf({ message: error });
+      const last = Math.min(block === to?.block ? to.sentence : Infinity, sentences.length - 1);
+      for (; sentence <= last; sentence += 1) yield { block, sentence };
     }
   }
 

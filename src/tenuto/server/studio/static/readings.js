@@ -4,7 +4,20 @@ import { Recent } from "./recent.js";
 import { ask } from "./server.js";
 
 const known = new Recent(20_000);
-const keyOf = (text, whole) => [whole.language, whole.voice, whole.context.length, text].join("\n");
+const numbers = new Map();
+const numbered = new WeakMap();
+
+/** The same number for wholes that are alike, as a short key. */
+export function numberOf(whole) {
+  if (!numbered.has(whole)) {
+    const key = JSON.stringify([whole.language, whole.voice, whole.context, whole.lexicon, whole.cast]);
+    if (!numbers.has(key)) numbers.set(key, numbers.size);
+    numbered.set(whole, numbers.get(key));
+  }
+  return numbered.get(whole);
+}
+
+const keyOf = (text, whole) => `${numberOf(whole)} ${text}`;
 
 export const readingOf = (work, index) => work.blocks[index] && known.get(keyOf(work.blocks[index].text, work.whole));
 
@@ -17,7 +30,7 @@ export function remember(text, whole, reading) {
   known.set(keyOf(text, whole), reading);
 }
 
-export async function read(work, start, stop) {
+export async function read(work, start, stop = start + 1) {
   const { whole } = work;
   const all = work.blocks.slice(start, stop).map((block) => block.text);
   const texts = [...new Set(all)].filter((text) => !known.has(keyOf(text, whole)));
@@ -25,3 +38,5 @@ export async function read(work, start, stop) {
   const readings = await ask("read", { texts, whole });
   texts.forEach((text, index) => remember(text, whole, readings[index]));
 }
+
+export const wordsAsText = (words) => words.map((word, at) => (at ? word.gap : "") + word.text).join("");

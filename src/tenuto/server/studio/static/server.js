@@ -2,10 +2,19 @@
 
 import { say } from "./wording.js";
 
-const lost = (error) => (error.name === "AbortError" ? error : new Error(say("offline")));
+const RETRY_MS = 1000;
+
+const offline = () => Object.assign(new Error(say("offline")), { offline: true });
+const lost = (error) => (error.name === "AbortError" ? error : offline());
+
+/** A line number means nothing on the page, so it becomes the error's `place`, to which the page can go. */
+export function refusalOf({ message, code }) {
+  const [found = "", line, column = 1] = /^(?:the text, )?line (\d+)(?:, column (\d+))?: |^the text[,:] /.exec(message) ?? [];
+  return Object.assign(new Error(message.slice(found.length)), { code, place: line && { line: +line, column: +column } });
+}
 
 /** A Blob is sent as it is, and any other body as JSON. */
-export async function request(path, body, signal) {
+async function request(path, body, signal) {
   const options = { signal, method: body === undefined ? "GET" : "POST", body };
   if (body !== undefined && !(body instanceof Blob)) {
     options.body = JSON.stringify(body);
@@ -16,11 +25,21 @@ export async function request(path, body, signal) {
   const response = await fetch(url, options).catch((error) => Promise.reject(lost(error)));
   if (response.ok) return response;
   const refusal = await response.json().catch(() => null);
-  const message = refusal?.error?.message ?? `${response.status} ${response.statusText}`;
-  throw Object.assign(new Error(message), { code: refusal?.error?.code });
+  throw refusalOf(refusal?.error ?? { message: `${response.status} ${response.statusText}` });
 }
 
-export const ask = async (path, body, signal) => (await request(path, body, signal)).json();
+export const ask = async (path, body, signal) => (await request(path, body, signal)).json().catch((error) => Promise.reject(lost(error)));
+
+let waiting = null;
+
+/** Resolves once the server answers again. */
+export function whenBack() {
+  const attempt = async () => {
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await ask("voices").catch((error) => error.offline && attempt());
+  };
+  return (waiting ??= attempt().finally(() => (waiting = null)));
+}
 
 /** Lines of JSON. One that has `size` is followed by so many bytes, which become its `data`. */
 export async function* frames(path, body, signal) {
@@ -29,7 +48,7 @@ export async function* frames(path, body, signal) {
 
   async function more() {
     const { value, done } = await reader.read().catch((error) => Promise.reject(lost(error)));
-    if (done) throw new Error(say("offline"));
+    if (done) throw offline();
     return value;
   }
 
@@ -39,7 +58,7 @@ export async function* frames(path, body, signal) {
     const end = held.indexOf(10);
     frame = JSON.parse(await new Blob([...line, held.subarray(0, end)]).text());
     held = held.subarray(end + 1);
-    if (frame.error) throw new Error(frame.error.message);
+    if (frame.error) throw refusalOf(frame.error);
     // As Blobs, which a browser may keep on disk: an exported book can be larger than memory.
     const parts = [];
     let left = frame.size ?? 0;

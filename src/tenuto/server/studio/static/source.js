@@ -1,117 +1,91 @@
-// The page as marked text. What is typed is saved at once, valid or not, as one raw block, and cut up on leaving.
+// The page as marked text. What is typed goes into the work at once, valid or not, as one raw block.
 
-import { byId } from "./dom.js";
+import { byId, onChange } from "./dom.js";
 import { sentence } from "./notices.js";
-import { ask } from "./server.js";
-import { say } from "./wording.js";
-import { spliced } from "./work.js";
+import { PAGE_BYTES } from "./pages.js";
+import { ask, refusalOf } from "./server.js";
+import { offsetOf, placeAt, shared, spliced, textOf } from "./steps.js";
 
 const CHECK_MS = 400;
-const SMALL = 100_000; // characters: a document up to this size is cut up whole, so its language follows its text
+const RUNS = /^(insertText|insertCompositionText|deleteContent)/; // kinds of input that are undone in runs
+const HISTORY = { historyUndo: "undo", historyRedo: "redo" };
 
-export class Source {
-  #area = byId("markdown");
-  #session;
-  #player;
-  #held = null; // the blocks in the text area: where they start, how many, and the list that they are in
-  #checking = 0;
-  #queue = Promise.resolve();
+export function source({ session, director }) {
+  const [area, fault] = ["markdown", "source-fault"].map(byId);
+  let run = {}; // the kind of the last input, where it left the caret, and its group in the history
+  let checking = 0;
 
-  constructor({ session, player }) {
-    [this.#session, this.#player] = [session, player];
-    this.#area.addEventListener("input", () => this.#typed());
-    byId("show-source").addEventListener("click", () => this.enter());
-    byId("show-sheet").addEventListener("click", () => this.leave().then(() => byId("sheet").focus()));
-    session.on("open", () => this.#show(session.work.blocks.some((block) => block.raw)));
-    session.on("work", () => session.typing && this.#fill());
+  /** A page ends in a blank line, or its last paragraph would run into the next page's first. */
+  function typed() {
+    const { value } = area;
+    if (session.page.stop === session.work.blocks.length || value.endsWith("\n\n")) return value;
+    return value + (value.endsWith("\n") ? "\n" : "\n\n");
   }
 
-  enter() {
-    this.#player.stop();
-    this.#show(true);
-    this.#fill();
-    this.#area.focus();
+  const pageOffset = () => offsetOf(session.work.blocks, { block: session.page.start });
+
+  function moveCaret(offset) {
+    area.setSelectionRange(offset, offset);
+    if (document.activeElement === area) area.blur(), area.focus(); // which scrolls to it
   }
 
-  async leave() {
-    if (!this.#session.typing) return;
-    await this.around(() => this.#show(false));
-    await this.#session.refresh();
-  }
+  const jump = onChange(() => {
+    run = {};
+    area.scrollTop = 0;
+    if (!document.querySelector("dialog[open]")) area.focus();
+    moveCaret(offsetOf(session.work.blocks, session.place) - pageOffset());
+  });
 
-  /** Does something that needs the blocks in order. */
-  around(act) {
-    const done = this.#queue.then(() => this.#cutUp()).then(act);
-    this.#queue = done.catch(() => {});
-    return done;
-  }
-
-  #show(typing) {
-    this.#session.typing = typing;
-    this.#held = null;
-    document.body.classList.toggle("typing", typing);
-    byId("source").hidden = !typing;
-    byId("sheet").hidden = typing;
-    byId("show-source").setAttribute("aria-pressed", typing);
-    byId("show-sheet").setAttribute("aria-pressed", !typing);
-    byId("again").hidden = typing;
-  }
-
-  #fill() {
-    const { work, page } = this.#session;
-    const held = this.#held;
-    if (held?.blocks === work.blocks && (work.blocks[held.start].raw || held.start === page.start)) return;
-    this.#held = { start: page.start, count: page.stop - page.start, blocks: work.blocks, group: Math.random() };
-    this.#area.value = work.blocks.slice(page.start, page.stop).map((block) => block.text).join("");
-    this.#area.setSelectionRange(0, 0);
-    this.#area.scrollTop = 0;
-    this.#check();
-  }
-
-  #typed() {
-    const { work } = this.#session;
-    const { start, count, group } = this.#held;
-    const typed = this.#area.value;
-    const isLast = start + count === work.blocks.length;
-    const text = isLast || typed.endsWith("\n\n") ? typed : typed + (typed.endsWith("\n") ? "\n" : "\n\n");
-    // Its size is the page's, so that the later parts of a long chapter stay where they are.
-    const size = work.blocks.slice(start, start + count).reduce((sum, block) => sum + block.size, 0);
-    const blocks = spliced(work.blocks, start, count, [{ text, title: work.blocks[start].title, size, raw: group }]);
-    this.#held = { start, count: 1, blocks, group };
-    this.#session.selection = null;
-    work.change(blocks, { group });
-    this.#check();
-  }
-
-  #check() {
-    clearTimeout(this.#checking);
-    this.#checking = setTimeout(async () => {
-      const text = this.#area.value;
-      const found = await ask("read", { texts: [text], whole: this.#session.work.whole }).catch((error) => [{ error: error.message }]);
-      if (text === this.#area.value) byId("source-fault").textContent = sentence(found[0].error ?? "");
+  const check = onChange((text, whole) => {
+    clearTimeout(checking);
+    fault.hidden = true;
+    checking = setTimeout(async () => {
+      const [{ error } = {}] = await ask("read", { texts: [text], whole }).catch(() => []);
+      if (!error || session.view !== "text" || text !== typed()) return;
+      const { message, place } = refusalOf({ message: error });
+      [fault.hidden, fault.firstElementChild.textContent, fault.lastElementChild.hidden] = [false, sentence(message), !place];
+      fault.lastElementChild.onclick = () => session.goToLine(place, session.page.start);
     }, CHECK_MS);
+  });
+
+  function draw() {
+    const { work, page, view } = session;
+    byId("source").hidden = !work || view !== "text";
+    if (!work || view !== "text") return;
+    const text = textOf(work.blocks.slice(page.start, page.stop));
+    if (text !== typed()) {
+      const [, tail] = shared(typed(), text);
+      [area.value, run] = [text, {}];
+      moveCaret(text.length - tail);
+    }
+    jump(session.jumps);
+    check(text, work.whole, session.jumps);
   }
 
-  async #cutUp() {
-    const { work } = this.#session;
-    for (let at; (at = work.blocks.findIndex((block) => block.raw)) >= 0; ) {
-      const { blocks, whole } = work;
-      const cut = async (start, stop, context) => {
-        const text = blocks.slice(start, stop).map((block) => block.text).join("");
-        const found = await ask("split", { text, context });
-        if (start) found.blocks[0].title = blocks[start].title;
-        return { ...found, start, stop };
-      };
-      // With a block on each side. If the one after comes back changed, something such as a fence was left open.
-      let found = work.text.length > SMALL && (await cut(Math.max(at - 1, 0), at + 2, whole.context));
-      if (found && (at + 1 === blocks.length || found.blocks.at(-1).text === blocks[at + 1].text)) {
-        found.whole = { ...whole, context: found.whole.context, voice: found.start ? whole.voice : found.whole.voice };
-      } else {
-        found = await cut(0, blocks.length, "");
-      }
-      if (work.blocks !== blocks) throw new Error(say("overtaken"));
-      const fresh = spliced(blocks, found.start, found.stop - found.start, found.blocks);
-      work.change(fresh, { whole: found.whole, group: blocks[at].raw });
-    }
+  function rest() {
+    const last = Math.max(area.value.length - 1, 0);
+    if (session.view === "text") session.rest(placeAt(session.work.blocks, pageOffset() + Math.min(area.selectionStart, last)));
   }
+
+  // The browser's own history knows nothing of marks, chapters or other tabs, so it is never used.
+  area.addEventListener("beforeinput", (event) => {
+    const { inputType: kind, isComposing } = event;
+    if (kind in HISTORY) return event.preventDefault(), director.travel(HISTORY[kind]);
+    const goesOn = RUNS.test(kind) && kind === run.kind && (isComposing || (area.selectionStart === run.caret && area.selectionEnd === run.caret));
+    if (!goesOn) run = { kind, group: Math.random() };
+  });
+  area.addEventListener("input", (event) => {
+    if (event.inputType in HISTORY) return draw();
+    const { work, page } = session;
+    const own = work.blocks.slice(page.start, page.stop);
+    // Its size is the page's, so that the later parts of a long chapter stay where they are.
+    const least = work.blocks[page.stop]?.title === null ? PAGE_BYTES : 0;
+    const size = Math.max(own.reduce((sum, block) => sum + block.size, 0), least);
+    const block = { text: typed(), title: own[0].title, size, raw: true };
+    run.caret = area.selectionStart;
+    work.change(spliced(work.blocks, page.start, own.length, [block]), { group: run.group });
+    rest();
+  });
+  for (const name of ["keyup", "pointerup"]) area.addEventListener(name, rest);
+  session.on("change", draw);
 }

@@ -2,11 +2,12 @@
 
 import { AMOUNTS, snapped } from "./amounts.js";
 import { SEMITONES, curveOf, middleHz } from "./curves.js";
-import { byId, element } from "./dom.js";
+import { byId, element, onChange } from "./dom.js";
 import { say } from "./wording.js";
 
 const SLACK_PX = 5; // a press that moves less is a click
 const DOUBLING_PX = 140;
+const LABELLED_SECONDS = 0.15;
 
 export function stage({ session, takes, player, director }) {
   const [root, lanes, readout] = ["stage", "lanes", "readout"].map(byId);
@@ -14,8 +15,10 @@ export function stage({ session, takes, player, director }) {
 
   function draw() {
     const { head, reading, words, selection } = session;
+    if (selection && !reading && !session.failure) return; // its reading is on its way
     if (!head) return lanes.replaceChildren();
-    const trace = takes.trace({ block: selection.block, sentence: head.sentence });
+    const place = { block: selection.block, sentence: head.sentence };
+    const trace = takes.trace(place);
     const sentence = reading.sentences[head.sentence];
     const times = sentence.map((word) => trace?.words.find((each) => each.at === word.at));
     lanes.replaceChildren(
@@ -24,8 +27,10 @@ export function stage({ session, takes, player, director }) {
         lane.classList.toggle("selected", words.includes(word));
         lane.classList.toggle("marked", Boolean(word.written));
         if (!times[at]) return [lane];
-        const silence = (times[at + 1]?.start ?? 0) - times[at].end;
-        return [lasting(lane, times[at].end - times[at].start), lasting(element("div", { class: "rest" }), Math.max(silence, 0))];
+        const silence = word.marks.pause ?? takes.naturalPause(place, word) ?? 0;
+        const rest = element("div", { class: "rest" }, element("span", {}, silence < LABELLED_SECONDS ? "" : AMOUNTS.pause.shown(silence)));
+        rest.classList.toggle("marked", "pause" in word.marks);
+        return [lasting(lane, times[at].end - times[at].start), lasting(rest, silence)];
       }),
     );
     lanes.lang = byId("sheet").lang;
@@ -47,7 +52,7 @@ export function stage({ session, takes, player, director }) {
 
   function press(event) {
     const lane = event.target.closest(".lane");
-    if (!lane || event.button) return;
+    if (!lane || event.button || !session.reading) return;
     event.preventDefault();
     byId("sheet").focus({ preventScroll: true });
     drag = { x: event.clientX, y: event.clientY, semitonePx: lane.firstChild.getBoundingClientRect().height / SEMITONES };
@@ -80,7 +85,8 @@ export function stage({ session, takes, player, director }) {
   }
 
   readout.textContent = say("dragHint");
-  session.on("selection", draw);
+  const follow = onChange(draw);
+  session.on("change", () => follow(session.selection, session.reading, session.failure));
   addEventListener("resize", draw);
   takes.addEventListener("trace", ({ detail }) => detail.block === session.selection?.block && draw());
   player.addEventListener("word", light);

@@ -1,9 +1,10 @@
 // Sentences as the server speaks them, and the pitch that it measures in that sound.
-// A place is a block and the number of a sentence in it.
+// A place is a block and the number of a sentence in it. Or it is a `sample` of text and a `voice`, which are in no block.
 
-import { readingOf } from "./readings.js";
+import { numberOf, readingOf } from "./readings.js";
 import { Recent } from "./recent.js";
 import { frames } from "./server.js";
+import { textOf } from "./steps.js";
 
 const BLOCKS_BEFORE = 4; // enough to hold all that the delivery of a sentence depends on
 
@@ -13,6 +14,7 @@ export class Takes extends EventTarget {
   #sounds = new Recent(24);
   #traces = new Recent(1000);
   #latest = new Recent(1000); // by place, to show until a changed sentence has been measured again
+  #pauses = new Recent(20_000); // by place and word, since a marked pause hides the natural one
   #running = new Map();
 
   constructor(session) {
@@ -41,6 +43,21 @@ export class Takes extends EventTarget {
     return words && { words, stale: !this.#traces.has(state) };
   }
 
+  /** The silence after a word when no mark sets it, if that has been heard. */
+  naturalPause(place, word) {
+    return this.#pauses.get(`${this.#described(place)[0]} ${word.at}`);
+  }
+
+  /** Waits until a sentence has been made, whoever cancels it meanwhile. */
+  async make(place) {
+    try {
+      for (let part = await this.sound(place); part && part.words.at(-1).at < place.at; ) part = await part.next;
+    } catch (error) {
+      if (error.name !== "AbortError") throw error;
+      await this.make(place);
+    }
+  }
+
   /** Gives the server to one place, or to none. */
   abortAllBut(place) {
     const kept = place && this.#request(place)[0];
@@ -57,15 +74,19 @@ export class Takes extends EventTarget {
     const { work } = this.#session;
     const reading = readingOf(work, block);
     const words = reading?.sentences[sentence] ?? [];
-    const state = [block, sentence, work.whole.voice, work.whole.language, reading?.unmarked, ...words.map((word) => word.written)];
-    return [[block, sentence, ...words.map((word) => word.text)].join(" "), state.join("\0")];
+    const state = [block, sentence, numberOf(work.whole), reading?.unmarked, ...words.flatMap((word) => [word.written, word.speaker])];
+    return [[work.id, block, sentence, ...words.map((word) => word.text)].join(" "), state.join("\0")];
   }
 
-  #request({ block, sentence }) {
+  #request({ block, sentence, sample, voice }) {
     const { blocks, whole } = this.#session.work;
-    const joined = (start, stop) => blocks.slice(Math.max(start, 0), stop).map((each) => each.text).join("");
+    if (sample) {
+      const text = sample.replace(/[!-/:-@[-`{-~]/g, "\\$&");
+      return [[sample, voice, numberOf(whole)].join("\0"), { before: "", text, after: "", sentence: 0, whole: { ...whole, voice } }];
+    }
+    const joined = (start, stop) => textOf(blocks.slice(Math.max(start, 0), stop));
     const [before, text, after] = [joined(block - BLOCKS_BEFORE, block), blocks[block].text, joined(block + 1, block + 2)];
-    return [[block, sentence, whole.voice, whole.language, before, text, after].join("\0"), { before, text, after, sentence, whole }];
+    return [[block, sentence, numberOf(whole), before, text, after].join("\0"), { before, text, after, sentence, whole }];
   }
 
   #fetch(place, key, body) {
@@ -86,6 +107,7 @@ export class Takes extends EventTarget {
         const audio = new AudioBuffer({ length: samples.length, sampleRate: rate });
         audio.copyToChannel(samples, 0);
         all.push(...words);
+        for (const { at, natural } of words) if (natural !== null) this.#pauses.set(`${name} ${at}`, natural);
         const next = Promise.withResolvers();
         next.promise.catch(() => {}); // there may be no listener
         awaited.resolve({ audio, words, before, next: next.promise });

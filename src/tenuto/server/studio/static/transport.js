@@ -1,40 +1,52 @@
 // Playing, moving by chapter, and the narrator's voice.
 
-import { byId, element, label } from "./dom.js";
+import { cutUp } from "./cutting.js";
+import { button, byId, element, label, onChange } from "./dom.js";
 import { report, status } from "./notices.js";
-import { ask } from "./server.js";
-import { listVoices, showVoice } from "./voices.js";
+import { showOption } from "./voices.js";
 import { say } from "./wording.js";
 
-export function transport({ session, player, director, sheet, source }, voices) {
+export function transport({ session, player, director, sheet, voices }) {
   const [play, chapter, chapters, narrator] = ["play", "chapter", "chapters", "narrator"].map(byId);
-  let listed = "";
 
-  function showPages() {
-    const { pages, page, work } = session;
-    const titles = JSON.stringify(pages.map((each) => each.title));
-    if (titles !== listed) {
-      chapter.replaceChildren(...pages.map(({ title }, at) => new Option(title, at)));
-      chapters.replaceChildren(...pages.map(({ title }, value) => element("li", {}, element("button", { value }, title))));
-      listed = titles;
-    }
-    const at = pages.indexOf(page);
-    const button = chapters.children[at].firstChild;
-    if (!button.hasAttribute("aria-current")) {
-      chapters.querySelector("[aria-current]")?.removeAttribute("aria-current");
-      button.setAttribute("aria-current", "true");
-      button.scrollIntoView({ block: "nearest" });
-    }
+  const listPages = onChange(() => {
+    const { pages } = session;
+    chapter.replaceChildren(...pages.map(({ title }, at) => new Option(title, at)));
+    chapters.replaceChildren(...pages.map(({ title }, at) => element("li", {}, button({ class: "row leaves" }, () => turn(() => at), title))));
+  });
+
+  const showPage = onChange((at) => {
+    chapters.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    chapters.children[at]?.firstChild.setAttribute("aria-current", "true");
+    chapters.children[at]?.scrollIntoView({ block: "nearest" });
     chapter.value = at;
-    byId("contents").hidden = pages.length < 2;
-    byId("previous").disabled = at === 0;
-    byId("next").disabled = at === pages.length - 1;
-    showVoice(narrator, work.whole.voice);
+  });
+
+  function draw() {
+    const { pages, page, work, view } = session;
+    const titles = JSON.stringify(pages.map((each) => each.title));
+    const at = pages.indexOf(page);
+    listPages(titles);
+    showPage(at, titles);
+    byId("previous").disabled = at <= 0;
+    // What has been typed may hold more chapters.
+    byId("next").disabled = at === pages.length - 1 && !work?.blocks[page.start].raw;
+    byId("again").disabled = !session.words.length;
+    byId("again").hidden = view === "text";
+    if (!director.saving) showOption(narrator, work?.whole.voice ?? "");
   }
 
-  async function turn(at) {
+  /** `choose` gives a page's number from the present one's. Typed text is cut up first, but a page turns without the server too. */
+  function turn(choose, isRelative = false) {
     player.stop();
-    await source.around(() => session.pages[at] && session.turnTo(session.pages[at].start));
+    session.queue(async (work) => {
+      if (isRelative && work.blocks[session.page.start].raw) {
+        session.rest({ block: session.page.start, inside: 0 });
+        await cutUp(work).catch(() => {});
+      }
+      const page = session.pages[choose(session.pages.indexOf(session.page))];
+      if (page) session.goTo({ block: page.start });
+    });
   }
 
   async function toggle() {
@@ -45,28 +57,18 @@ export function transport({ session, player, director, sheet, source }, voices) 
       return;
     }
     player.wake();
-    await source.leave();
+    if (session.view === "text") session.goTo(session.place, { view: "direct" });
+    await cutUp(session.work);
     const [first] = session.words;
-    const top = sheet.visible()[0] ?? { block: session.page.start, sentence: 0 };
+    const top = sheet.visible()[0] ?? { block: session.place.block, sentence: 0 };
     player.play(first ? { block: session.selection.block, sentence: first.sentence, at: first.at } : top);
   }
 
-  async function chooseVoice(voice) {
-    const { work } = session;
-    player.stop();
-    await director.settled();
-    const [block] = work.blocks;
-    const { text } = await ask("narrator", { text: block.text, voice });
-    if (work.blocks[0].text !== block.text) throw new Error(say("overtaken"));
-    work.change(work.blocks.with(0, { ...block, text }), { whole: { ...work.whole, voice }, selection: session.selection });
-    await session.refresh();
-    if (!session.typing) director.hear();
-  }
-
-  listVoices(narrator, voices, say("usualVoice"));
-  narrator.addEventListener("change", () => {
-    const voice = narrator.value;
-    source.around(() => chooseVoice(voice)).catch(report).finally(showPages);
+  voices.list(narrator, say("usualVoice"));
+  narrator.addEventListener("change", () => director.cast(narrator.value));
+  byId("try-narrator").addEventListener("click", async () => {
+    const chosen = await voices.choose(say("narrator"), narrator.value, "", say("usualVoice"));
+    if (chosen !== null) director.cast(chosen);
   });
   player.addEventListener("state", () => {
     label(play, say(player.playing ? "stop" : "play"));
@@ -74,13 +76,10 @@ export function transport({ session, player, director, sheet, source }, voices) 
     play.setAttribute("aria-busy", player.waiting);
     status(player.waiting ? say("preparing") : "");
   });
-  play.addEventListener("click", toggle);
-  byId("again").addEventListener("click", () => director.hear());
-  byId("previous").addEventListener("click", () => turn(chapter.selectedIndex - 1));
-  byId("next").addEventListener("click", () => turn(chapter.selectedIndex + 1));
-  chapter.addEventListener("change", () => turn(chapter.selectedIndex));
-  chapters.addEventListener("click", ({ target }) => target.matches("button") && turn(+target.value));
-  session.on("work", showPages);
-  session.on("open", () => player.stop());
-  session.on("selection", () => (byId("again").disabled = !session.words.length));
+  play.addEventListener("click", () => toggle().catch(report));
+  byId("again").addEventListener("click", () => director.hear({ through: true }));
+  byId("previous").addEventListener("click", () => turn((at) => at - 1, true));
+  byId("next").addEventListener("click", () => turn((at) => at + 1, true));
+  chapter.addEventListener("change", ({ target: { selectedIndex } }) => turn(() => selectedIndex));
+  session.on("change", draw);
 }
