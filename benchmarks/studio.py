@@ -21,6 +21,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 from server import parsed_with_peer, peer_arrivals
 from serving import serving
 
+TARGET = 0.3  # seconds
 LENGTHS = {"up to 15": range(16), "16 to 40": range(16, 41), "over 40": range(41, 10_000)}
 CLOCK = """
 addEventListener("keydown", (event) => (window.pressed = event.timeStamp, window.waited = null), true);
@@ -54,9 +55,12 @@ def trials(page: Page, book: Path, count: int) -> Iterator[Trial]:
     expect(page.locator("#opening")).to_be_visible()
     page.locator("#file").set_input_files(book)
     expect(page.locator("#opening")).to_be_hidden()
-    page.locator("#chapter").select_option(index=page.locator("#chapter option").count() // 2)
+    expect(page.locator("#omitted-guide")).not_to_be_empty()  # the book has finished opening
+    middle = page.locator("#chapter option").count() // 2
+    page.locator("#chapter").select_option(index=middle)
+    expect(page.locator("#chapters button").nth(middle)).to_have_attribute("aria-current", "true")
+    expect(page.locator("#sheet")).to_have_attribute("aria-busy", "false")
     sentences = page.locator(".sentence")
-    expect(sentences.first).to_have_attribute("data-block", page.url.rpartition("/")[2])
     language = page.locator("#sheet").get_attribute("lang")[:2]
     sizes = sentences.evaluate_all("(all) => all.map((each) => each.querySelectorAll('.word').length)")
     for length, words in LENGTHS.items():
@@ -101,6 +105,8 @@ def main() -> None:
     header("Book", "Words or characters", "Sentences", "First edit, s", "Next edit, s", "kokoro-onnx, s")
     for names, times in rows.items():
         row([*names, len(times), *map(spread, zip(*times, strict=True))])
+    waits = [wait for each in done for wait in (each.first, each.next)]
+    print(f"\n{sum(wait <= TARGET for wait in waits)} of {len(waits)} edits were heard within {TARGET} s.")
 
 
 if __name__ == "__main__":

@@ -13,9 +13,11 @@ TEXT = """\
 ## Down the Rabbit-Hole
 
 Alice was beginning to get [very]{pitch=+4st length=1.4} tired of sitting by her sister on the bank.
-“And what is the [use]{emphasis} of a book,” thought [Alice]{pause=400ms}, “without pictures or conversations?”
+“And what is the [use]{emphasis} of a book,” said Alice, “without pictures?”
 
-[学而时习之，不亦[说]{pinyin=yue4}乎？有朋自远方来，不亦[乐]{length=1.4}乎？]{voice=pipa}
+“Oh dear! I shall be late!” said the Rabbit.
+
+[学而时习之，不亦[说]{pinyin=yue4}乎？]{voice=pipa}
 
 ## The Pool of Tears
 
@@ -33,13 +35,18 @@ if __name__ == "__main__":
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_page(viewport={"width": 1280, "height": 760}, locale="en-US")
+        page = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en-US")
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
         page.goto(url)
         file = {"name": "Alice in Wonderland.md", "mimeType": "text/markdown", "buffer": TEXT.encode()}
         expect(page.locator("#opening")).to_be_visible()
         page.locator("#file").set_input_files(file)
-        expect(page.locator(".word").first).to_be_visible()
-        expect(page.locator(".word:not(:has(path))")).to_have_count(0, timeout=120_000)
+        page.get_by_role("tab", name="Cast").click()
+        page.get_by_role("button", name="Find the characters").click()
+        page.locator("#speakers .row").first.click()
+        expect(page.locator(".line").first).to_be_visible()
+        expect(page.locator(".word:not(:has(path))")).to_have_count(0)
         page.get_by_role("option", name="very", exact=True).click()
         image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     image.quantize(256, Image.Quantize.MAXCOVERAGE).save(
