@@ -79,6 +79,8 @@ def test_numerals_and_compounds_are_not_stretched_words():
         ("I'm 'fraid t'other won't", "Im fɹAd tʌðəɹ wOnt"),
         ("‘Give ’er th’ key,’ he said", "“ɡɪv əɹ ðə ki,” hi sɛd"),
         ("He said 'old' and 'ill'", "hi sɛd “Old” ænd “ɪl”"),
+        ("more'n I 'eard in the 'ouse", "mɔɹən I ɜɹd ɪn ði Ws"),
+        ("Tom 's gone", "tɑm s ɡɔn"),
         ("rock 'n' roll", "ɹɑk ən ɹOl"),
     ],
 )

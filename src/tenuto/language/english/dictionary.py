@@ -74,7 +74,7 @@ class Dictionary:
 
     def own(self, word: str) -> str | None:
         """From additions.txt, which outranks the dictionaries."""
-        accents = (word[0].isupper() and additions().get(word.capitalize())) or additions().get(word.lower())
+        accents = (word[:1].isupper() and additions().get(word.capitalize())) or additions().get(word.lower())
         if not accents or accents[-self.british] == "-":
             return None
         return from_entry(accents, british=self.british)

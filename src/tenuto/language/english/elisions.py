@@ -11,7 +11,8 @@ _IRREGULAR = {
     "'m": "əm", "'t": "ət", "'cause": "kəz", "'cos": "kəz", "'bout": "ˈbaʊt", "a'": "ˈɔː", "an'": "ən",
     "d'": "də", "don'": "ˈdoʊn", "fo'": "ˈfoʊ", "gi'": "ɡɪ", "ha'": "hə", "i'": "ɪ", "jus'": "dʒʌs",
     "mo'": "ˈmoʊ", "o'": "ə", "p'raps": "ˈpræps", "po'": "ˈpoʊ", "sho'": "ˈʃoʊ", "tha'": "ðæ", "wi'": "wɪ",
-    "y'": "jə", "yo'": "joʊ",
+    "y'": "jə", "yo'": "joʊ", "'ud": "əd", "'ull": "əl", "'ve": "əv", "'re": "ər", "on'y": "ˈoʊni", "upo'": "əˈpɒ",
+    "tha'rt": "ðɑːrt", "tha'lt": "ðælt", "c'n": "kən",
 }  # fmt: skip
 _FIRST_SYLLABLES = ("a", "be", "e", "ex", "re", "su", "ap", "op", "un", "in", "de")  # 'fraid, 'fore, 'scuse
 _ALSO_WORDS = ("'ow", "'ave", "'ere", "'ad", "'oo", "'ead", "'em", "'tis", "'fore", "'scuse", "'n", "'n'")
@@ -27,7 +28,8 @@ def is_elided(word: str, lexicon: Dictionary, *, may_be_quote: bool) -> bool:
     bare = word.strip("'")
     if word in (*_STANDS_FOR, *_ALSO_WORDS) or (word in _IRREGULAR and not lexicon.is_common(bare)):
         return True
-    return not (may_be_quote and lexicon.look_up(bare, Usage())) and bool(sound(word, Usage(), lexicon))
+    is_ordinary = lexicon.lists(bare) if word[0] == "'" else lexicon.look_up(bare, Usage())
+    return not (may_be_quote and is_ordinary) and bool(sound(word, Usage(), lexicon))
 
 
 def sound(word: str, usage: Usage, lexicon: Dictionary) -> str | None:
@@ -50,9 +52,9 @@ def sound(word: str, usage: Usage, lexicon: Dictionary) -> str | None:
         and (rest := lexicon.look_up(tail, usage))
     ):
         return _LEADERS[head] + ("" if rest.lstrip("ˈˌ")[0] in (*VOWELS, "j") else "ə") + rest
-    if re.search("'(?:s|d|m|t|ll|ve|re)$", word):
+    if re.search("'(?:s|d|m|t|ll|ve|re)$", word) or (tail == "n" and len(head) > 3 and lexicon.lists(head)):
         return None
-    fillings = (word.replace("'", letters) for letters in ("e", "i", "o", "a", "u", "up", "ur"))
+    fillings = (word.replace("'", letters) for letters in ("h", "e", "i", "o", "a", "u", "l", "up", "ur"))
     return next((lexicon.look_up(full, usage) for full in fillings if lexicon.is_common(full)), None)
 
 

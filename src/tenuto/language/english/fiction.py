@@ -112,7 +112,7 @@ def _stutters(text: str, lexicon: Dictionary) -> Iterator[re.Match[str]]:
         if has_vowel and len(fragment) > 1 and lexicon.is_common(fragment) and fragment[-1] not in "aeiou":
             continue  # "hat-hating"
         # Inside a sentence, a capital before a word in lower case is a letter: "plan B—but", "a V-veined leaf".
-        inside = re.search(r"[a-z] \Z", text[max(0, match.start() - 2) : match.start()])
+        inside = re.search(r"[a-z.] \Z", text[max(0, match.start() - 2) : match.start()])
         if not (inside and match[0].isupper() and word[0].islower()):
             yield match
 

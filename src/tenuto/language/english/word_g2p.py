@@ -38,7 +38,7 @@ def sound_of(word: str, usage: Usage, lexicon: Dictionary) -> Sound:
         return Sound(past)
     if "'" in word and (dialect := elisions.sound(plain.lower(), usage, lexicon)):
         return Sound(dialect)
-    if word.istitle() and not _is_listed(plain, lexicon) and (name := lexicon.name(word)):
+    if plain == word and word.istitle() and not _is_listed(plain, lexicon) and (name := lexicon.name(plain)):
         return Sound(name)  # before "Phyllis" is taken for a plural
     known = lexicon.look_up(plain, usage)
     if known and not (word.endswith("é") and known[-1] not in "Aiː"):  # "lamé" is not "lame"
@@ -56,7 +56,7 @@ def sound_of(word: str, usage: Usage, lexicon: Dictionary) -> Sound:
         return Sound(lexicon.spell(plain))
     if respelt := _in_other_spelling(plain.lower(), usage, lexicon):
         return Sound(respelt)
-    if name := lexicon.name(word) or _inflected_name(word, lexicon):
+    if name := (not word.endswith("é") and lexicon.name(plain)) or _inflected_name(word, lexicon):
         return Sound(name)
     if derived := _derived(word, lexicon):
         return Sound(derived)
