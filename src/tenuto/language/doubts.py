@@ -14,8 +14,9 @@ from tenuto.script import Mark, Paragraph, Script, Sentence, Unit
 Kind = Literal["name", "unknown", "spelt", "heteronym", "polyphone"]
 
 _SURE = 0.9  # a choice at least this likely is not listed
-# How often each kind is wrong, roughly. It orders the words that are equally frequent.
-_RISK: dict[Kind, float] = {"name": 0.3, "unknown": 0.25, "spelt": 0.2, "heteronym": 0.2, "polyphone": 0.2}
+# Roughly how often a word is wrong. It orders those that are equally frequent.
+_RISK_OF_GUESS = 0.3
+_RISK_OF_OTHERS = 0.1
 _CONTEXT = 40  # columns on each side of a word
 
 _ENDING = re.compile(r"(?<=\w)['’](?:[sS]|d|ll|ve|re)$|(?<=[sS])['’]$")
@@ -171,7 +172,7 @@ def _may_be_letters(word: str) -> bool:
 
 
 def _is_rare_name(word: str) -> bool:
-    """The dictionaries have such names only from a program's guess, or by taking them apart."""
+    """One that only an unchecked list has. Its bearer may well say it otherwise."""
     from tenuto.language.english.dictionary import dictionary_for
     from tenuto.language.english.word_g2p import is_own
 
@@ -214,8 +215,10 @@ def _confidence(each: Occurrence) -> float:
 
 
 def _risk(doubt: Doubt) -> float:
-    choice = doubt.occurrences[0].unit.choice
-    return 1 - choice.confidence if choice else _RISK[doubt.kind]
+    unit = doubt.occurrences[0].unit
+    if unit.choice:
+        return 1 - unit.choice.confidence
+    return _RISK_OF_GUESS if unit.guessed else _RISK_OF_OTHERS
 
 
 def _match_elsewhere(script: Script, doubts: list[Doubt]) -> set[str]:

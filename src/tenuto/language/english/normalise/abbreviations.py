@@ -73,7 +73,7 @@ def _always(spot: Spot) -> str:
     return _LEADING.get(spot[1]) or _MAY_END[spot[2]]
 
 
-@RULES.on(rf"(MRS?|DR|ST)\.(?= [A-Z]{{2}})|({any_of(*_TITLES)}){END}(\.)?")
+@RULES.on(rf"(MRS?(?=\. [A-Z])|(?:DR|ST)(?=\. [A-Z]{{2}}))\.|({any_of(*_TITLES)}){END}(\.)?")
 def _title(spot: Spot) -> str | None:
     if spot[1]:
         return {"MR": "Mister", "MRS": "Missus", "DR": "Doctor", "ST": "Saint"}[spot[1]]
