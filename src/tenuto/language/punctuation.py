@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from tenuto.language.detection import LATIN
+from tenuto.language.detection import HAN, LATIN
 
 BLANK = "\ufffc"  # stands in for each character of a note reference
 
@@ -17,6 +17,14 @@ _NOTE = re.compile(
     r"|(?:(?<=[^\]\s][.,;!?。！？])|(?<=[.,!?。！？][”’\")）]))(?:\[\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|〔\d{1,3}〕)++"
 )
 _AFTER_STOP = re.compile(r"[.!?。！？][”’\")）」』]?\Z")
+# The last character of a word that a circled number may label or follow: 按钮①, 方案①, 选①.
+_LABELLED = (
+    "第图圖表式见見选選和与與及或是为為按将將把从從到在由用做如即有对對比骤驟项項钮鈕键鍵关關案法号號件题題例句段点點"
+    "线線区區域置位组組类類型格栏欄页頁层層器管头頭孔板阀閥节節款条條目况況验驗应應程论論因料品液物"
+)
+_MID_CLAUSE = re.compile(
+    rf"(?<=[{HAN}])(?<![{_LABELLED}])[{_RINGS}](?![号號处處是为為和与與的中项項])[{HAN}]"
+)
 _QUOTE = re.compile(rf"[\"＂“”‘]|(?<![{LATIN}\d])['’]|['’](?![{LATIN}])")
 _ELISION = re.compile(r"(?i)(?:tis|twas|twere|twill|twould|em|til|cause|bout|n|im|er|ave|ere|un|\d\ds?)\b")
 _DROPPED_H = re.compile(r"(?<=[a-z] ')[aeiouAEIOU]")
@@ -61,9 +69,15 @@ def note_references(text: str) -> Iterator[tuple[int, int]]:
 
 
 def circled_labels(text: str) -> list[int]:
-    """Where the circled numbers stand that are said. Only a lone one that clings to a stop is a reference."""
+    """Where the circled numbers stand that are said.
+
+    A lone one is a reference if it clings to a stop, or breaks into a Chinese clause where it labels nothing.
+    """
     rings = [ring.start() for ring in _RING.finditer(text)]
-    return [at for at in rings if len(rings) > 1 or not _AFTER_STOP.search(text, max(0, at - 2), at)]
+    if len(rings) != 1:
+        return rings
+    at = rings[0]
+    return [] if _AFTER_STOP.search(text, max(0, at - 2), at) or _MID_CLAUSE.match(text, at) else rings
 
 
 def plain_marks(text: str) -> str:

@@ -38,7 +38,8 @@ def _charge(spot: Spot) -> str:
 
 
 @RULES.on(
-    rf"(?P<raised>{powers.EXPONENT})|(?:\^|\*\*)(?P<open>[({{])?(?P<typed>[-−+]?[0-9]{{1,4}})(?![0-9]|\.[0-9])(?(open)[)}}])"
+    rf"(?!{powers.BUILT_FRACTION})(?P<raised>{powers.EXPONENT})"
+    r"|(?:\^|\*\*)(?P<open>[({])?(?P<typed>[-−+]?[0-9]{1,4})(?![0-9]|\.[0-9])(?(open)[)}])"
 )
 def _power(spot: Spot) -> str | None:
     if spot["typed"]:
