@@ -27,6 +27,9 @@ TEXTS = {
     **dict.fromkeys(("chapter.txt", "chapter.md", "chapter1.txt", "texts/a.txt"), LINE),
     "film.srt": "1\n00:00:00,500 --> 00:00:02,000\nCome in.\n\n2\n00:00:02,500 --> 00:00:04,000\nSit down.\n",
     "novel.txt": "Chapter 1\n\nWeena slept.\n\nChapter 2\n\n“Weena,” he said.\n",
+    "story.txt": "Mary Lennox met Colin at the gate.\n\n“Is it far?” he whispered.\n\n“No,” said Mary.\n\n"
+    "“Good.”\n\n“Then run!” Miss Lennox shouted.\n",
+    "cast.toml": '[speakers.Mary]\nvoice = "celesta"\n',
     "names.txt": '[Weena]{say="way na"}\n',
     "scene.srt": "1\n00:00:00,500 --> 00:00:02,000\nANN: Come in.\n\n"
     "2\n00:00:02,500 --> 00:00:04,000\nBEN: Thank you.\n\n"

@@ -62,6 +62,12 @@ def test_an_example_runs(kind, text, workplace, narrator, request):
             assert narrator.speak(text).unspoken == ()
         case "srt":  # the file that the commands after it are run on
             assert text == (workplace / "scene.srt").read_text("utf-8")
+        case "story":
+            assert text == (workplace / "story.txt").read_text("utf-8")
+        case "toml":  # a cast file, or a book's settings
+            is_cast = "[speakers" in text
+            (workplace / ("cast.toml" if is_cast else "story.tenuto.toml")).write_text(text, "utf-8")
+            shell.run("tenuto speak story.txt -o story.mp3" + " --cast cast.toml" * is_cast)
         case "json":
             check_json(json.loads(text), workplace, narrator)
         case _:

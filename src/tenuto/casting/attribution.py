@@ -94,7 +94,9 @@ def _quotes(script: Script, labelled: Sequence[Sequence[labels.Label]]) -> Itera
                 for start, end, is_speech in ([] if paragraph.heading else found)
             ]
         yield [
-            replace(each, speaker=None, is_speech=False) if key(each.speaker or "") in NARRATOR else each
+            replace(each, speaker=None, is_speech=False)
+            if each.speaker and key(each.speaker) in NARRATOR
+            else each
             for each in _with_marks(paragraph, index, lines)
         ]
 
@@ -107,7 +109,11 @@ def _quote(paragraph: Paragraph, index: int, start: int, end: int, speaker: str 
 
 def _with_marks(paragraph: Paragraph, index: int, lines: list[Quote]) -> Iterator[Quote]:
     """Cuts the lines where a `speaker` mark starts or ends among their words, and adds what it covers besides."""
-    spans = [span for span in paragraph.spans if span.mark.speaker and span.start < span.end]
+    spans = [
+        span
+        for span in paragraph.spans
+        if any(map(str.isalnum, span.mark.speaker or "")) and span.start < span.end
+    ]
     if not spans:
         yield from lines
         return
@@ -154,4 +160,4 @@ def _tags(notes: Sequence[Noted]) -> Iterator[tuple[Where, str]]:
                 yield (index, speech.start), tag.words
             # What follows the tag's own full stop is still said in that way: "Hush," he whispered. "Listen."
             gap = noted.text[speech.end : speech.end + len(tag.words) + 3] if tag else ""
-            tag = tag if tag and gap.startswith(tag.words) and gap[-1] in _OPENERS else None
+            tag = tag if tag and gap.startswith(tag.words) and gap.endswith(tuple(_OPENERS)) else None

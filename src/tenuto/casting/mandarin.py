@@ -55,7 +55,11 @@ _NOBODY = re.compile(
     "^[对把在见请就位里向跟和让给被从朝听叫问也又便却一]|[地声笑气嘴]$|.地.$|许多|意思|"
     "[他她它我你您们这那谁的了着个些不]|大家|有人|众人|别人|自己|声音|时候|心里|眼睛|嘴里|脸上"
 )
-_SOMEONE = re.compile(f"{_LINK}(?:有人|大家|众人|别人|[他她我]们|有?[一那这两几][个位名群]|[{HAN}]{{1,3}}们)")
+_SOMEONE = re.compile(
+    f"{_LINK}(?:大家|众人|别人|那人|[他她我]们|有?[一那这两几][个位名群些](?!劲)|[{HAN}]{{1,3}}们)"
+)
+_NOT_A_PERSON = re.compile("[声笑气嘴手脸眼心头泪口色情身话语音意地]")
+_SPEAKS = re.compile(f"[又便就才也在]?{_VERB}")
 _SENTENCE_END = re.compile("[。！？!?]")
 _REACH = 80  # characters of narration that a tag may take
 
@@ -105,12 +109,17 @@ class Mandarin:
 
     def _who(self, text: str, start: int, end: int, which: int) -> Mention | None:
         """A clause with no subject of its own has that of the clause before it."""
-        subjects = [each for each in self.mentions(text, start, end) if each.is_subject]
-        for clause in _CLAUSE.finditer(_simple(text), start, end):
-            is_named = any(clause.start() <= each.start < clause.end() for each in subjects)
-            if not is_named and _SOMEONE.match(clause[0]) and _REPORTS.search(clause[0]):
+        simple, mentions = _simple(text), self.mentions(text, start, end)
+        subjects = []
+        for clause in _CLAUSE.finditer(simple, start, end):
+            own = [each for each in mentions if clause.start() <= each.start < clause.end()]
+            # In 只听宋妈说 and 妹妹贾梅说, the one who speaks is not the first to be named.
+            speaking = [x for x in own if _SPEAKS.match(simple, x.end) and not _is_listener(simple, x)]
+            if found := speaking or [each for each in own if each.is_subject]:
+                subjects.append(found[-1])
+            elif _is_of_a_stranger(clause[0]):
                 subjects.append(Mention(*clause.span(), SOMEONE))
-        return sorted(subjects)[which] if subjects else None
+        return subjects[which] if subjects else None
 
     def is_address(self, text: str, mention: Mention) -> bool:
         before, after = text[mention.start - 1 : mention.start], text[mention.end : mention.end + 2]
@@ -137,6 +146,22 @@ class Mandarin:
             yield name, longer[simple] + kin * (len(kin) == 1)
 
 
+def _is_listener(text: str, mention: Mention) -> bool:
+    return bool(
+        re.search("[对向跟和同朝冲给问叫喊诉着了骂][老小]?$", text[max(0, mention.start - 2) : mention.start])
+    )
+
+
+def _is_of_a_stranger(clause: str) -> bool:
+    """Whether a clause that names no character has some other person for its subject."""
+    if _SOMEONE.match(clause) or "有人" in clause:
+        return True
+    if not (verb := _REPORTS.search(clause)) or not verb.start():
+        return False
+    word, kind = rjieba.tag(clause[: verb.start()])[0]
+    return kind in ("n", "nr", "nrt") and len(word) > 1 and not _NOT_A_PERSON.search(word)
+
+
 def _short_forms(name: str) -> Iterator[str]:
     """As 黛玉 is for 林黛玉, 哈利 for 哈利·波特, 妈 for 妈妈, and 玛丽 for 玛丽小姐."""
     if name[0] in _SURNAMES + "老小" and name[1:] not in _TITLE_SEXES:
@@ -159,9 +184,9 @@ def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
             for clause in _CLAUSE.finditer(simple, start, end):
                 if not (match := _CANDIDATE.match(simple, *clause.span())):
                     continue
-                name = match[1]
+                name = _whole_words(match[1], simple[match.start(1) : match.end(1) + 2])
                 opens[name] += 1
-                written.setdefault(name, passage.text[slice(*match.span(1))])
+                written.setdefault(name, passage.text[match.start(1) : match.start(1) + len(name)])
                 is_beside = bool(start and clause.start() <= start + 1) or simple.startswith(
                     ("：", ":"), clause.end()
                 )
@@ -176,6 +201,16 @@ def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
             continue
         if is_whole or all(opens[stem] < opens[name] for stem in stems):
             yield name, written[name]
+
+
+def _whole_words(name: str, going_on: str) -> str:
+    """In 教皇温和地说, 和 is the end of a word and not the start of what is said of a name."""
+    at = 0
+    for word, kind in rjieba.tag(going_on, False):
+        if 2 <= at < len(name) < at + len(word) and kind[0] in "adz":
+            return name[:at]
+        at += len(word)
+    return name
 
 
 def _is_name(name: str, speaks: int, opens: int) -> bool:
