@@ -38,7 +38,7 @@ def speakers(text, **named):
         ("ANN: Come in.\nBEN (softly): Thanks\nANN: Sit.|They sit.", "ANN BEN ANN"),
         ("Host: Hello.|Dr. Lee: Hi.|Host: Well?|Dr. Lee: Well.", "Host Dr.Lee Host Dr.Lee"),
         ("小王：你好。|老李：你好。|旁白：天黑了。|小王：走吧。", "小王 老李 None 小王"),
-        ("张伟笑了。：“走。”", "张伟"),
+        ("张伟笑了。：“走。”", "None"),
         ("张伟说：“走。”|孩子们转过脸，跟着叫：“好！”", "张伟 None"),
         ("李芳说：“走。”|我听见门外李芳说：“快。”", "李芳 李芳"),
         ("Note: it is hot.|Warning: it is sharp.", ""),

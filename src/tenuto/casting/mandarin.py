@@ -168,7 +168,7 @@ def _short_forms(name: str) -> Iterator[str]:
         yield name[1:]
     if name == name[0] * 2:
         yield name[0]
-    if name.endswith(("先生", "小姐")):
+    if name.endswith(("先生", "小姐", "少爷")):
         yield name[:-2]
     yield from (part for part in re.split("[·•]", name) if part != name)
 
@@ -197,7 +197,8 @@ def _names(passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
         stems = [name[:size] for size in range(2, len(name)) if name[:size] in names]
         is_whole = _ENDS_IN_TITLE.search(name) or re.search("[·•]", name)
         has_another = any(name[at : at + size] in names for at in range(1, len(name)) for size in (2, 3))
-        if len(name) > 4 and has_another and opens[name] < 3:
+        is_object = name[0] not in _SURNAMES + "老小" and name[-2:] in names and name[-2:] not in _TITLE_SEXES
+        if has_another and opens[name] < 3 and (len(name) > 4 or is_object):
             continue
         if is_whole or all(opens[stem] < opens[name] for stem in stems):
             yield name, written[name]

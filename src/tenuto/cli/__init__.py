@@ -12,6 +12,7 @@ from contextlib import contextmanager
 
 from tenuto.cli.options import parse
 from tenuto.errors import InputError, TenutoError
+from tenuto.runtime.startup import quicken_imports
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,6 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
                 from tenuto.cli.settings import with_settings
 
                 options = with_settings(options)
+            if argv is None:  # the process is ours
+                quicken_imports(training=command == "train")
             importlib.import_module(f"tenuto.cli.{command}").run(options)
             sys.stdout.flush()
     except KeyboardInterrupt:
