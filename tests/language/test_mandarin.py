@@ -40,7 +40,7 @@ def pairs(table):
     13912345678 幺三九幺二三四五六七八|021-61234567 零二幺六幺二三四五六七|801室 八零幺室|打120 打幺二零
     120人 一百二十人|007 零零七|10.0.0.1 十点零点零点一|5-3=2 五减三等于二|3×4 三乘四|等等——5个 等等——五个
     第Ⅲ章 第三章|1米75 一米七五|G102次列车 G幺零二次列车|302路公交 三零二路公交|2室 两室
-    GPT-4和MP3 GPT-4和MP3|a1@b2.cn a1@b2.cn|见https://x.cn/1/2第3页 见https://x.cn/1/2第三页|5G 五G
+    GPT-4和MP3 GPT四和MP三|a1@b2.cn a1@b2.cn|见https://x.cn/1/2第3页 见https://x.cn/1/2第三页|5G 五G
     """),
 )
 def test_numbers(written, said):
@@ -57,7 +57,7 @@ def test_numbers(written, said):
     不[了]，谢谢 le5|[为]他做饭 wei4|以他[为]荣 wei2|被视[为]天才 wei2|我们[都]会去 dou1|首[都] du1
     [重]写 chong2|太[重]了 zhong4|[种]了一棵树 zhong4|三[种]人 zhong3|3[只]猫 zhi1|这[只]是开始 zhi3
     衣服[干]了 gan1|[曾]先生 zeng1|他[曾]来过 ceng2|他姓[仇] qiu2|朝[鲜] xian3|去[过]北京 guo5|穿[过]马路 guo4
-    时[候] hou5|村[子] zi5|电[子] zi3|这[儿] er5|花[儿] er5|女[儿] er2|[儿]童 er2|二[〇]二四 ling2|人[々] ren2
+    时[候] hou5|村[子] zi5|电[子] zi3|这[儿] r5|花[儿] r5|女[儿] er2|[儿]童 er2|二[〇]二四 ling2|人[々] ren2
     銀[行] hang2|音[樂] yue4|看[著]我 zhe5|顯[著] zhu4
     显[著] zhu4|[乾]隆 qian2|[乾]淨 gan1|那[么] me5|[⼈] ren2
     [一]样 yi2|[一]天 yi4|[1]天 yi4|[1]个 yi2|第[1]天 yi1|[1]月 yi1|十[一]个 yi1|统[一]思想 yi1|看[一]看 yi5
@@ -94,7 +94,11 @@ def test_readings_keep_their_place_and_their_words():
 
 
 def test_a_doubtful_reading_is_flagged():
-    assert [reading.spoken for reading in read("为经济，好") if reading.guessed] == ["为"]
+    readings = [
+        each for text in ("长了", "还我", "得分", "倒了", "重了", "好，地干", "为经济") for each in read(text)
+    ]
+    assert any(each.guessed for each in readings)
+    assert all(each.guessed == bool(each.choice and each.choice.confidence < 0.7) for each in readings)
 
 
 def test_a_very_long_number_comes_in_pieces():
@@ -125,9 +129,9 @@ def test_every_table_entry_is_well_formed():
     for entry in (entry for row in dictionary.rows("dictionary.txt") for entry in row.split(",")):
         word, *syllables = entry.split()
         assert len(word) == len(syllables) and from_pinyin(" ".join(syllables)), entry
-    for row in dictionary.rows("polyphones.txt"):
+    for row in dictionary.rows("rules.txt"):
         letter, syllable, _ = row.split(maxsplit=2)
-        assert from_pinyin(syllable.rstrip("!?")) and len(read(letter)) == 1, row
+        assert from_pinyin(syllable.rstrip("!")) and len(read(letter)) == 1, row
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,37 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 from tenuto.language.dictionary_cache import CachedDictionary, package_folder
 from tenuto.language.mandarin.segmentation import Character
 from tenuto.language.mandarin.syllables import number_tone
 
 _MAX_WORD = 8
+# These keep their neutral tone inside longer words. Others do not: 东西南北, 地方政府.
+_NEUTRAL_INSIDE = (
+    "知识",
+    "朋友",
+    "招呼",
+    "意思",
+    "脾气",
+    "衣服",
+    "豆腐",
+    "葡萄",
+    "玻璃",
+    "姑娘",
+    "媳妇",
+    "糊涂",
+    "眼睛",
+    "耳朵",
+)
 _numbered = cache(number_tone)
+_Syllable = tuple[str, bool, bool]  # with `listed` and `settled`, as in a Character
 
 
 def rows(name: str) -> Iterator[str]:
     """The lines of one of this package's tables, without comments."""
-    for line in files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             yield line
 
@@ -51,12 +69,19 @@ def _word(word: str, own_only: bool) -> list[str]:
     if word in _neutral():
         *stem, last = syllables or [_readings(letter)[0] for letter in word]
         return [*stem, last[:-1] + "5"]
+    for at in range(len(syllables) - 1):
+        if word[at : at + 2] in _NEUTRAL_INSIDE:
+            syllables[at + 1] = syllables[at + 1][:-1] + "5"
     # Some entries have the sandhi of 一 and 不 written in, which is for the sentence to decide.
     plain = {"yi2": "yi1", "yi4": "yi1", "bu2": "bu4"}
     return [
         plain.get(syllable, syllable) if letter in "一不" else syllable
         for letter, syllable in zip(word, syllables, strict=False)
     ]
+
+
+def is_listed(word: str) -> bool:
+    return len(word) > 1 and bool(_word(word, own_only=False))
 
 
 def look_up(characters: list[Character]) -> None:
@@ -68,13 +93,13 @@ def look_up(characters: list[Character]) -> None:
         while edges[word + 1] <= at:
             word += 1
         if syllables := _across(text, edges, word) if at == edges[word] else []:
-            found = [(syllable, True) for syllable in syllables]
+            found = _listed(text[at : at + len(syllables)], syllables)
         else:
             found = _inside(text[at : edges[word + 1]])
-        for pinyin, settled in found:
+        for pinyin, listed, settled in found:
             character = characters[at]
             character.pinyin = characters[at - 1].pinyin if text[at] == "々" and at else pinyin
-            character.settled = settled
+            character.listed, character.settled = listed, settled
             at += 1
 
 
@@ -97,11 +122,21 @@ def _across(text: str, edges: list[int], word: int) -> list[str]:
 
 
 @lru_cache(maxsize=65536)
-def _inside(word: str) -> list[tuple[str, bool]]:
-    """The syllables of one of the segmenter's words, each with whether a listed word gave it."""
-    found: list[tuple[str, bool]] = []
+def _inside(word: str) -> list[_Syllable]:
+    """The syllables of one of the segmenter's words."""
+    found: list[_Syllable] = []
     while (at := len(found)) < len(word):
         ends = range(min(at + _MAX_WORD, len(word)), at + 1, -1)
         listed = next(filter(None, (_word(word[at:end], own_only=False) for end in ends)), [])
-        found += [(syllable, True) for syllable in listed] or [((_readings(word[at]) or [""])[0], False)]
+        found += _listed(word[at : at + len(listed)], listed) or [(usual(word[at]), False, False)]
     return found
+
+
+def _listed(word: str, syllables: list[str]) -> list[_Syllable]:
+    is_own = word in _own() or word in _neutral()
+    return [(syllable, True, is_own) for syllable in syllables]
+
+
+def usual(letter: str) -> str:
+    """A character's commonest reading, or nothing if it has none."""
+    return next(iter(_readings(letter)), "")

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 
 from tenuto.language.mandarin.dictionary import look_up
+from tenuto.language.mandarin.erhua import mark_suffixes
 from tenuto.language.mandarin.polyphones import choose_readings
 from tenuto.language.mandarin.sandhi import change_yi_and_bu, third_tones
 from tenuto.language.mandarin.segmentation import Character, split
+from tenuto.language.mandarin.stutters import copy_stuttered
 from tenuto.language.mandarin.syllables import phonemes
 from tenuto.language.punctuation import BLANK
 from tenuto.language.reading import Reading
+
+_SURE = 0.7  # a polyphone with less confidence is reported as a guess
 
 
 def read(text: str, *, given: Sequence[Reading] = ()) -> list[Reading]:
@@ -23,6 +27,8 @@ def read(text: str, *, given: Sequence[Reading] = ()) -> list[Reading]:
         characters = split("".join(BLANK if at in cut else letter for at, letter in enumerate(text)))
     look_up(characters)
     choose_readings(characters)
+    copy_stuttered(characters)
+    mark_suffixes(characters)
     for character in characters if given else ():
         if owner := owners.get(character.start):
             # Only its two ends matter to the neighbours.
@@ -49,5 +55,7 @@ def _readings(text: str, characters: list[Character], as_spoken: list[str]) -> l
             sounds, pinyin = head.phonemes + ("" if head.joined else " ") + sounds, f"{head.pinyin} {pinyin}"
         spoken = number.spoken.replace(" ", "") if number else text[start]
         joined = character.joined and bool(following)
-        readings.append(Reading(start, character.end, spoken, sounds, pinyin, joined, character.guessed))
+        choice = character.choice
+        guessed = choice is not None and choice.confidence < _SURE
+        readings.append(Reading(start, character.end, spoken, sounds, pinyin, joined, guessed, choice))
     return readings

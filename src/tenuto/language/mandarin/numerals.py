@@ -1,5 +1,7 @@
 """Digits as Chinese numerals."""
 
+import re
+
 _DIGITS = str.maketrans("0123456789.", "零一二三四五六七八九点")
 _MAX_DIGITS = 16  # digits; 万亿 is the last place with a name in common use
 
@@ -15,8 +17,8 @@ def code(number: str) -> str:
 
 
 def cardinal(number: str, *, counting: bool = False) -> str:
-    """`number` may have commas and a decimal point. When `counting` things, a bare 2 is 两."""
-    whole, point, fraction = number.replace(",", "").partition(".")
+    """`number` may have grouping signs and a point. When `counting` things, a bare 2 is 两."""
+    whole, point, fraction = re.sub("[^0-9.]", "", number).partition(".")
     if counting and number == "2":
         return "两"
     if len(whole) > _MAX_DIGITS:

@@ -1,84 +1,100 @@
-"""Chooses among a character's readings by what stands around it. The rules are in polyphones.txt."""
+"""Chooses among a character's readings with a small network. Its recipe is in scripts/reading/mandarin/."""
 
-import re
-from collections import defaultdict
-from dataclasses import dataclass
-from functools import cache
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from tenuto.language.mandarin.dictionary import rows
+from tenuto.language.mandarin.dictionary import is_listed
+from tenuto.language.mandarin.rules import suggest
 from tenuto.language.mandarin.segmentation import Character
+from tenuto.script import Choice
 
-_REACH = 12  # characters of context on either side
-_RULE = re.compile(r"(.*?)(<[a-z ]*>|~)?_(<[a-z ]*>|~)?(.*)")
-_CLASSES = {
-    "{N}": "[〇零一二两三四五六七八九十百千万几半]",
-    "{P}": "(?:[我你您他她它咱俺谁]|[我你他她它咱人]们|大家|自己)",
-    "{E}": "(?:[^一-鿿]|$|[了啊呀吧吗呢嘛啦](?![一-鿿]))",
-    "{B}": "(?:[^一-鿿]|^)",
-    "{D}": "(?:[很真太挺更最较极颇]|非常|特别|十分|相当|这么|那么|多么|这样|那样|如此|有点儿?|越来越)",
-    "{C}": "[一-鿿]",
-    # Any letter past Latin-1 will do, and compiles a hundred times as fast as the range.
-    "[一-鿿]": r"[^\W\0-ÿ]",
-    "[^一-鿿]": r"[\W\0-ÿ]",
-}
+NO_VOTE = -1
 
 
-@dataclass(frozen=True, slots=True)
-class _Rule:
-    pinyin: str
-    overrules: bool  # it applies inside listed words too
-    doubtful: bool
-    before: re.Pattern[str]
-    left: str
-    right: str
-    after: re.Pattern[str]
+class Inventory(NamedTuple):
+    """What the network is asked about. It is stored with the weights."""
+
+    readings: Mapping[str, Sequence[str]]  # each polyphone's, in the order of the network's outputs
+    plain: frozenset[str]  # common words, such as 的, that are not in doubt unless a rule says so
+    disputed: frozenset[str]  # pypinyin's words that have another reading too
+
+
+class Question(NamedTuple):
+    """A polyphone's place in its sentence, and which of its readings has each vote."""
+
+    at: int
+    listed: int
+    suggested: int
+    insisted: int
+
+
+def questions(characters: list[Character], inventory: Inventory) -> list[Question]:
+    text = "".join([character.letter for character in characters])
+    found = []
+    for at, character in enumerate(characters):
+        known = inventory.readings.get(character.letter)
+        # A listed word may have a reading that is too rare for the network to know.
+        if known and not (character.settled or character.number) and character.pinyin in known:
+            (suggested, insists), word = suggest(characters, text, at), character.word
+            is_plain = word in inventory.plain or (is_listed(word) and word not in inventory.disputed)
+            if is_plain and suggested in ("", character.pinyin):
+                continue
+            listed = known.index(character.pinyin) if character.listed else NO_VOTE
+            vote = known.index(suggested) if suggested in known else NO_VOTE
+            found.append(Question(at, listed, vote, vote if insists else NO_VOTE))
+    return found
+
+
+def features(characters: list[Character]) -> list[int]:
+    """Four numbers for each character: itself, its place in its word, that word's tag, and the word."""
+    found: list[int] = []
+    closes = [character.opens for character in characters[1:]] + [True]
+    for character, last in zip(characters, closes, strict=True):
+        found += (ord(character.letter), 2 * character.opens + last, *_coded(character.word, character.tag))
+    return found
+
+
+def tag_code(tag: str) -> int:
+    """From 1 to 728, by the first two letters."""
+    return sum(scale * (ord(letter) % 32) for scale, letter in zip((27, 1), tag, strict=False))
+
+
+@lru_cache(maxsize=65536)
+def _coded(word: str, tag: str) -> tuple[int, int]:
+    return tag_code(tag), zlib.crc32(word.encode())
 
 
 @cache
-def _table() -> dict[str, list[tuple[str, str]]]:
-    table = defaultdict(list)
-    for row in rows("polyphones.txt"):
-        letter, pinyin, patterns = row.split(maxsplit=2)
-        table[letter].append((pinyin, patterns))
-    return dict(table)
+def _model() -> tuple[Any, Inventory]:
+    import onnxruntime
 
-
-@cache
-def _rules(letter: str) -> list[_Rule]:
-    """Compiled a character at a time, since a sentence needs few of them."""
-    rules = []
-    for pinyin, patterns in _table()[letter]:
-        for name, members in _CLASSES.items():
-            patterns = patterns.replace(name, members)
-        for pattern in re.split(r" {2,}", patterns):
-            ((before, left, right, after),) = _RULE.findall(pattern)
-            sides = re.compile(rf"(?:{before})\Z"), left, right, re.compile(after)
-            rules.append(_Rule(pinyin.rstrip("!?"), "!" in pinyin, "?" in pinyin, *sides))
-    return rules
-
-
-def _fits(condition: str, parted: bool, tag: str) -> bool:
-    if condition in ("", "~"):
-        return not (condition and parted)
-    return parted and tag.startswith(tuple(condition[1:-1].split()) or "")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would be planned again for each length of sentence
+    path = Path(__file__).with_name("polyphones.onnx")
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    readings, plain, disputed = json.loads(session.get_modelmeta().custom_metadata_map["inventory"])
+    return session, Inventory(readings, frozenset(plain), frozenset(disputed))
 
 
 def choose_readings(characters: list[Character]) -> None:
-    text = "".join([character.letter for character in characters])
-    table = _table()
-    for at, character in enumerate(characters):
-        if character.letter not in table or character.number:
-            continue
-        before, last = text[max(0, at - _REACH) : at], at + 1 == len(text)
-        left_tag = characters[at - 1].tag if before else "x"
-        closes, right_tag = (True, "x") if last else (characters[at + 1].opens, characters[at + 1].tag)
-        for rule in _rules(character.letter):
-            if (
-                (rule.overrules or not character.settled)
-                and rule.after.match(text, at + 1, at + 1 + _REACH)
-                and rule.before.search(before)
-                and _fits(rule.left, character.opens, left_tag)
-                and _fits(rule.right, closes, right_tag)
-            ):
-                character.pinyin, character.guessed = rule.pinyin, rule.doubtful
-                break
+    if not any(character.pinyin for character in characters):
+        return
+    import numpy as np
+
+    session, inventory = _model()
+    if not (asked := questions(characters, inventory)):
+        return
+    inputs = {
+        "characters": np.array(features(characters), np.int64).reshape(-1, 4),
+        "questions": np.array(asked, np.int64),
+    }
+    for question, chances in zip(asked, session.run(None, inputs)[0].tolist(), strict=True):
+        character = characters[question.at]
+        known = inventory.readings[character.letter]
+        (confidence, best), *others = sorted(zip(chances, known, strict=False), reverse=True)
+        character.pinyin, character.choice = best, Choice(confidence, tuple([other for _, other in others]))

@@ -1,10 +1,12 @@
 """Tones that change beside other tones."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import rjieba
 
+from tenuto.language.mandarin.erhua import SUFFIX
 from tenuto.language.mandarin.segmentation import Character, part_of_speech
 
 _NUMERALS = "〇零一二三四五六七八九"
@@ -31,11 +33,22 @@ def change_yi_and_bu(characters: list[Character]) -> None:
         falling = following[-1] == "4" or after[0] == "个"
         if match[0] == "不":
             asks = before[-1:] == after[0] != "不" and before[-2:-1] not in ("不", "半")  # 好不好
-            character.pinyin = "bu5" if asks else "bu2" if falling else "bu4"
+            character.pinyin = (
+                "bu5" if asks or _cannot(characters, at, before) else "bu2" if falling else "bu4"
+            )
         elif _is_brief_action(characters, at):
             character.pinyin = "yi5"
         elif (falling or following[-1] != "5") and _counts(characters, at, before, after):
             character.pinyin = "yi2" if falling else "yi4"
+
+
+def _cannot(characters: list[Character], at: int, before: str) -> bool:
+    """看不见, but not 并不见."""
+    return (
+        not (characters[at].opens or characters[at].settled)
+        and characters[at + 1].letter in "见到起了住着动出来开及完懂清下上过掉"
+        and before[-1] not in "毫并从绝决永也都还就又才再而却可岂莫无何"
+    )
 
 
 def _is_brief_action(characters: list[Character], at: int) -> bool:
@@ -71,6 +84,15 @@ def _counts(characters: list[Character], at: int, before: str, after: str) -> bo
 
 def third_tones(characters: list[Character]) -> list[str]:
     """The syllables with each third tone before another raised: within words first, then between them."""
+    if any(character.pinyin == SUFFIX for character in characters):
+        # The suffix is no syllable, so third tones meet across it: 哪儿有.
+        hosts = [
+            replace(each, joined=after.joined) if after.pinyin == SUFFIX else each
+            for each, after in zip(characters, [*characters[1:], characters[-1]], strict=True)
+            if each.pinyin != SUFFIX
+        ]
+        raised = iter(third_tones(hosts))
+        return [SUFFIX if each.pinyin == SUFFIX else next(raised) for each in characters]
     syllables = [character.pinyin for character in characters]
 
     def meet(at: int) -> None:

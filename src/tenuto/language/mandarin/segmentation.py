@@ -10,10 +10,11 @@ import rjieba
 
 from tenuto.language.mandarin.normalise import Number, find_numbers
 from tenuto.language.mandarin.traditional import simplify
+from tenuto.script import Choice
 
 _HAN = "〇々\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 # The segmenter gets a bounded run, whatever the length of the line.
-_PIECE = re.compile(f"([{_HAN}]{{1,500}})|[^{_HAN}]")
+_PIECE = re.compile(f"([{_HAN}]{{1,500}})|.", re.DOTALL)
 _NUMBER_WORD = re.compile(r".分之|[^ ]+?(?:分之|[百千万亿]+|(?= )|$)")
 
 
@@ -24,13 +25,15 @@ class Character:
     letter: str  # simplified
     start: int  # in the sentence; all the characters of a number share its span
     end: int
-    tag: str  # the part of speech of its dictionary word, in jieba's letters
+    word: str  # its dictionary word; empty in a number, and for what is not Chinese
+    tag: str  # the part of speech of that word, in jieba's letters
     opens: bool  # it is the first of a dictionary word
     joined: bool  # the next character is said in one word with it; names count, though in no dictionary
     number: Number | None = None
     pinyin: str = ""  # empty for what cannot be said
-    settled: bool = False  # a listed word gave the reading
-    guessed: bool = False
+    listed: bool = False  # a listed word gave the reading
+    settled: bool = False  # that word is in our own lists, so the polyphone model is not asked
+    choice: Choice | None = None
     given: bool = False  # the author gave the reading, and no rule may change it
 
 
@@ -42,7 +45,7 @@ def split(text: str) -> list[Character]:
         characters += _prose(simple, position, number.start)
         for word in _NUMBER_WORD.findall(number.spoken):
             characters += (
-                Character(letter, number.start, number.end, "m", at == 0, at < len(word) - 1, number)
+                Character(letter, number.start, number.end, "", "m", at == 0, at < len(word) - 1, number)
                 for at, letter in enumerate(word)
             )
         position = number.end
@@ -67,12 +70,12 @@ def _prose(text: str, start: int, end: int) -> Iterator[Character]:
         if not piece[1]:
             # The space in "3 个" is typography, and must not hide 个 from the number.
             if not (piece[0].isspace() and (at == start > 0 or at + 1 == end < len(text))):
-                yield Character(piece[0], at, at + 1, "x", opens=True, joined=False)
+                yield Character(piece[0], at, at + 1, "", "x", opens=True, joined=False)
             continue
-        # jieba's guesses at unlisted words suit Kokoro, which learnt from them, but would mislead the rules.
+        # jieba's guesses at unlisted words suit Kokoro, which learnt from them, but would mislead the model.
         ends = {at + word_end for _, _, word_end in rjieba.tokenize(piece[0])}
         for word in rjieba.cut(piece[0], hmm=False):
             tag = part_of_speech(word)
             for index, letter in enumerate(word):
-                yield Character(letter, at, at + 1, tag, index == 0, at + 1 not in ends)
+                yield Character(letter, at, at + 1, word, tag, index == 0, at + 1 not in ends)
                 at += 1

@@ -45,13 +45,14 @@ _FINALS = {
 }  # fmt: skip
 
 # Syllables that are not an initial plus a final: the y and w spellings, er, and interjections.
+# r is the suffix 儿. Kokoro runs a toneless ɚ into the syllable before, whereas ɻ is lost or heard as 日.
 _WHOLE = {
     "yi": "i.", "ya": "ja.", "yan": "jɛ.n", "yang": "ja.ŋ", "yao": "jau.", "ye": "je.", "yin": "i.n",
     "ying": "i.ŋ", "yo": "wo.", "yong": "jʊ.ŋ", "you": "jou.",
     "yu": "y.", "yuan": "ɥɛ.n", "yue": "ɥe.", "yun": "y.n",
     "wu": "u.", "wa": "wa.", "wai": "wai.", "wan": "wa.n", "wang": "wa.ŋ", "wei": "wei.",
     "wen": "wə.n", "weng": "wə.ŋ", "wo": "wo.", "wong": "wʊ.ŋ",
-    "er": "ɚ.", "o": "ɔ.", "ê": "ɛ.", "m": "m.", "n": "n.", "ng": "ŋ.", "hm": "hm.", "hng": "hŋ.",
+    "er": "ɚ.", "r": "ɚ", "o": "ɔ.", "ê": "ɛ.", "m": "m.", "n": "n.", "ng": "ŋ.", "hm": "hm.", "hng": "hŋ.",
 }  # fmt: skip
 
 
@@ -86,7 +87,7 @@ def number_tone(syllable: str) -> str:
         bare, tones = bare[:-1], tones + bare[-1].replace("0", "5")
     if bare[:2] in ("jv", "qv", "xv", "yv"):
         bare = bare.replace("v", "u")
-    return {"lue": "lve", "nue": "nve", "r": "er"}.get(bare, bare) + (tones or "5")
+    return {"lue": "lve", "nue": "nve"}.get(bare, bare) + (tones or "5")
 
 
 def from_pinyin(pinyin: str) -> str:

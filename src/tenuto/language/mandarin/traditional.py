@@ -12,6 +12,7 @@ _ZHU = re.compile(
 )
 # Simplified text has these too, with a reading that conversion would lose.
 _KEPT = re.compile(r"么|乾(?=[隆坤陵卦元嘉]|清[宫宮])|(?<=[慰狼蕴蘊])藉|(?<=[宫宮]商角)徵|瞭(?=望)")
+_RUN = re.compile(r"[\w，、]{1,500}")
 _VARIANTS = str.maketrans("妳牠祂○", "你它他〇")
 _LOOK_ALIKES = re.compile("[\u2f00-\u2fd5\uf900-\ufaff]")  # radicals and compatibility forms, common in PDFs
 
@@ -26,7 +27,7 @@ def _converter() -> Any:
 def simplify(text: str) -> str:
     """As long as `text`, character for character."""
     text = _LOOK_ALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = re.sub("[\u3400-\u9fff]{1,500}", lambda match: _convert(match[0]), text)
+    text = _RUN.sub(lambda match: _convert(match[0]), text)
     return re.sub("(?<=[〇○一二三四五六七八九])○|○(?=○{0,3}[一二三四五六七八九])|[妳牠祂]", _variant, text)
 
 
@@ -35,7 +36,10 @@ def _variant(match: re.Match[str]) -> str:
 
 
 def _convert(run: str) -> str:
-    letters = list(_converter().convert(run))
+    converted = run if run.isascii() else _converter().convert(run)
+    if converted == run:
+        return run
+    letters = list(converted)
     if len(letters) != len(run):
         letters = [_converter().convert(letter)[0] for letter in run]
     for pattern in (_ZHU, _KEPT):
