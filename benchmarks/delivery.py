@@ -1,6 +1,6 @@
 """The default delivery against the plain reading, and the whisper mark, all measured from the audio.
 
-The sentences were written for this benchmark after the rules were, and nothing was tuned on them.
+The sentences were written for this benchmark after the rules were. The shape of the rise was tuned on others.
 """
 
 import argparse
@@ -71,17 +71,16 @@ def pauses(speech: tenuto.Speech, script: Script) -> list[bool]:
     ]
 
 
-def judged(panel: Panel, text: str, speeches: list[tenuto.Speech], language: str) -> tuple[float, float]:
+def judged(panel: Panel, text: str, speeches: list[tenuto.Speech], language: str, quick: bool) -> list[str]:
     samples = at_judges_rate(np.concatenate([each.samples for each in speeches]), speeches[0].sample_rate)
-    return panel.error(text, panel.transcript(samples, language), language), float(
-        np.mean(panel.mos(samples))
-    )
+    error = "" if quick else f"{panel.error(text, panel.transcript(samples, language), language):.3f}"
+    return [error, f"{np.mean(panel.mos(samples)):.2f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["delivery", "whisper"])
-    only, panel = parser.parse_args().only, Panel()
+    parser.add_argument("--quick", action="store_true", help="leave out recognition, and so the whisper mark")
+    quick, panel = parser.parse_args().quick, Panel()
     header(
         "Voice",
         "Reading",
@@ -96,19 +95,17 @@ def main() -> None:
         narrator, texts = tenuto.Narrator(voice), SENTENCES[language]
         scripts = {kind: narrator.read(text) for kind, text in texts.items()}
         for reading, change in (("plain", without_delivery), ("default", lambda script: script)):
-            if only == "whisper":
-                break
             said = {kind: narrator.speak(change(script)) for kind, script in scripts.items()}
             found = [rises(said[kind]) for kind in ("yes/no", "other", "statement")]
             found.append(pauses(said["pauses"], scripts["pauses"]))
             # Only these sound different in the two readings.
             changed = [said["yes/no"], said["pauses"]]
-            error, mos = judged(panel, f"{texts['yes/no']} {texts['pauses']}", changed, language)
-            row([voice, reading, *(f"{sum(x)} of {len(x)}" for x in found), f"{error:.3f}", f"{mos:.2f}"])
-        if only != "delivery":
+            scores = judged(panel, f"{texts['yes/no']} {texts['pauses']}", changed, language, quick)
+            row([voice, reading, *(f"{sum(x)} of {len(x)}" for x in found), *scores])
+        if not quick:
             text = texts["statement"] + texts["pauses"] * (language == "zh")
-            error, mos = judged(panel, text, [narrator.speak(f"[{text}]{{whisper}}")], language)
-            row([voice, "whispered", "", "", "", "", f"{error:.3f}", f"{mos:.2f}"])
+            scores = judged(panel, text, [narrator.speak(f"[{text}]{{whisper}}")], language, quick)
+            row([voice, "whispered", "", "", "", "", *scores])
 
 
 if __name__ == "__main__":
