@@ -92,7 +92,7 @@ def test_voices_and_the_cache_reach_the_narrator(command, monkeypatch, tmp_path)
         given.update(options)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("tenuto.cli.speak.Narrator", narrator)
+    monkeypatch.setattr("tenuto.cli.speak_book.Narrator", narrator)
     flags = "--dialogue", "reed", "--cast", "Old Man = tabor", "--cast", "B=pipa"
     command("speak", "--text", "Hi.", "-o", tmp_path / "a.wav", *flags)
     assert (given["dialogue"], given["cast"], given["cache"]) == (
