@@ -56,13 +56,13 @@ def direct_text(options: Namespace) -> str:
     return with_speakers(document, casting, markers=options.markers and _is_directed_in_place(options, given))
 
 
-def cast_from(options: Namespace) -> str | dict[str, str] | None:
+def cast_from(options: Namespace) -> str | dict[str, str]:
     """What `--cast` names, as `Narrator` takes it."""
     files = [each for each in options.cast if "=" not in each or os.path.isfile(each)]  # noqa: PTH113
     if files and len(options.cast) > 1:
         raise InputError(f"--cast {files[0]} gives the whole cast; leave out the other --cast")
     roles = {name.strip(): voice.strip() for name, _, voice in (each.partition("=") for each in options.cast)}
-    return files[0] if files else roles or None
+    return files[0] if files else roles
 
 
 def _casting(options: Namespace, script: Script) -> "Casting":
