@@ -29,7 +29,8 @@ KINDS = {
         求x+1的值 → 求x加一的值|已知x-1=4 → 已知x减一等于四|a-b=3 → a减b等于三|x²+y²=25 → x的平方加y的平方等于二十五
         第n-1项 → 第n减一项|y=2x+3 → y等于二x加三|速度=路程÷时间 → 速度等于路程除以时间|a/b → a除以b|x/2 → x除以二
         10-3-2=5 → 十减三减二等于五|1920x1080 → 一千九百二十乘一千零八十|3 - 5 = -2 → 三 减 五 等于 负二|5-x → 五减x
-        有100+个 → 有一百多个|∠A=90° → 角A等于九十度|A/B测试 → A/B测试|e-mail和C++ → e-mail和C++|a·b → a乘b
+        有100+个 → 有一百多个|∠A=90° → 角A等于九十度|A/B测试 → A/B测试|e-mail和C++ → e-mail和C++
+        求∫x → 求积分x|a·b → a乘b
         马克·吐温 → 马克·吐温|3*4=12 → 三乘四等于十二
         y=-x+1 → y等于负x加一|2+2 → 二加二|50%+20% → 百分之五十加百分之二十""",
     "Greek letters": """
@@ -85,7 +86,7 @@ def test_numbers_and_signs_keep_their_meaning(written, said):
     assert spoken(written) == said
 
 
-@pytest.mark.parametrize("text", ["求∫x的值。", "当x→0时成立。", "希腊语λόγος是道。", "于是3⊕4得七。"])
+@pytest.mark.parametrize("text", ["当x→0时成立。", "希腊语λόγος是道。", "于是3⊕4得七。"])
 def test_a_sign_that_cannot_be_read_is_reported(text):
     assert pronounce(parse(text)).unspoken
 

@@ -17,7 +17,7 @@ _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) !=
 _NARROW |= {
     ord(wide): ord(narrow) for wide, narrow in zip("￥￡−–〜∶µº\u2126\u2011", "¥£--~:μ°Ω-", strict=True)
 }
-_HAS_SIGN = re.compile("[0-9*+/<=>^~±²³·¹¼-¾×÷Α-ω⁰-₉⅐-ⅻ∆-⋅△⩽⩾-]")
+_HAS_SIGN = re.compile("[0-9*+/<=>^~±²³·¹¼-¾×÷Α-ω⁰-₉⅐-ⅻ∂-⋅△⩽⩾-]")
 
 
 def find_numbers(text: str) -> Iterator[Number]:

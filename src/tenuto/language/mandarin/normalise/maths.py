@@ -17,7 +17,8 @@ _OPERATORS = {
 }  # fmt: skip
 _SYMBOLS = {
     "∞": "无穷大", "∠": "角", "⊥": "垂直于", "∥": "平行于", "≌": "全等于", "∽": "相似于", "∵": "因为", "∴": "所以",
-    "∈": "属于", "∉": "不属于", "⊆": "包含于", "∪": "并", "∩": "交", "∝": "正比于", "∑": "西格玛", "∆": "德尔塔",
+    "∈": "属于", "∉": "不属于", "⊆": "包含于", "∪": "并", "∩": "交", "∝": "正比于", "∑": "西格玛",
+    "∫": "积分", "∂": "偏", "∆": "德尔塔",
 }  # fmt: skip
 _GREEK_NAMES = (
     "阿尔法 贝塔 伽马 德尔塔 艾普西龙 泽塔 伊塔 西塔 约塔 卡帕 兰姆达 "
@@ -75,6 +76,7 @@ def _operator(found: Found) -> Said:
     left, right = _LEFT.search(before), _RIGHT.match(after)
     in_equation = re.search(f"{_RELATION}[ -~]*$", before) or re.match(f"[ -~²³×÷]*{_RELATION}", after)
     wordy = (left or before[-1:].isalpha()) and (right or after[:1].isalpha())
+    is_read: object
     if sign in "xX":
         is_read = before[-1:].isdigit() and after[:1].isdigit()
     elif sign == "-" and re.search(f"(?:{_RELATION}|[(+×÷])$", before) and re.match(_VARIABLE, after):
