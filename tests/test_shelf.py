@@ -10,6 +10,7 @@ import pytest
 
 from tenuto.audio import playback
 from tenuto.cli import main
+from tenuto.cli.options import parse
 
 
 @pytest.fixture(autouse=True)
@@ -141,6 +142,7 @@ def test_with_no_device_the_error_says_what_to_do(command, monkeypatch):
 
 
 def test_the_version(capsys):
+    assert "version" not in parse(["cache"])  # some commands pass all of their options on
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])
     assert capsys.readouterr().out == f"tenuto {version('tenuto')}\n"

@@ -54,7 +54,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def _parser() -> argparse.ArgumentParser:
     top = _Parser(prog="tenuto", description="Read long English and Mandarin text aloud in one steady voice.")
-    top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    top.add_argument(
+        "--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="show the version and exit"
+    )
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     speak = commands.add_parser(
