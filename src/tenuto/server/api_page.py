@@ -18,7 +18,22 @@ _PAGE = """<!doctype html>
 <script src="docs/swagger-ui-bundle.js"></script>
 <script src="docs/start.js"></script>
 """
-_START = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#api", validatorUrl: null, tryItOutEnabled: true});'
+# Its player would ask for the audio again, with GET, so it is given what has already come.
+_START = """let sound;
+SwaggerUIBundle({
+  url: "openapi.json",
+  dom_id: "#api",
+  validatorUrl: null,
+  tryItOutEnabled: true,
+  responseInterceptor(response) {
+    if (response.data instanceof Blob) sound = URL.createObjectURL(response.data);
+    return response;
+  },
+});
+new MutationObserver(() => {
+  for (const player of document.querySelectorAll("audio")) if (sound && player.src !== sound) player.src = sound;
+}).observe(document.body, { childList: true, subtree: true });
+"""
 
 
 @router.get("/docs")

@@ -1,6 +1,7 @@
 """Puts the server together."""
 
 import socket
+from contextlib import AbstractAsyncContextManager, nullcontext
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -28,6 +29,12 @@ def create_app(
     """Every route is behind the `Guard`, and finds the narrators and the queue with `service_of(request)`."""
     access, limits = access or Access(), limits or Limits()
     service = Service(narrators or Narrators(), Queue(limits.jobs), limits)
+
+    def lifespan(_: FastAPI) -> AbstractAsyncContextManager[None]:
+        if wyoming_listener is None:
+            return nullcontext()
+        return wyoming.serving(wyoming_listener, service, lists_all_voices=access.key is None)
+
     app = FastAPI(
         title="Tenuto",
         version=version("tenuto"),
@@ -35,8 +42,7 @@ def create_app(
         docs_url=None,
         redoc_url=None,
         telemetry={"logs": False, "auto_configure": False},  # it would quote bad requests
-        lifespan=wyoming_listener
-        and (lambda _: wyoming.serving(wyoming_listener, service, access.key is None)),
+        lifespan=lifespan,
     )
     app.state.service = service
     app.add_middleware(Guard, access=access, limits=limits)
