@@ -49,13 +49,17 @@ class Tab:
     def paste(self, text):
         self.get_by_label("Or paste a text").fill(text)
         self.button("Open text").click()
-        expect(self.locator("#opening")).to_be_hidden()
+        self.opened()
 
     def upload(self, name, text):
         expect(self.locator("#opening")).to_be_visible()
         data = text if isinstance(text, bytes) else text.encode()
         self.locator("#file").set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
+        self.opened()
+
+    def opened(self):
         expect(self.locator("#opening")).to_be_hidden()
+        expect(self.locator("#waiting")).to_be_hidden()
 
     def word(self, text):
         return self.locator("#sheet:not([aria-busy=true]) .word", has_text=re.compile(f"^{text}$")).first

@@ -99,7 +99,7 @@ def test_what_was_left_out_is_listed_and_put_back_in_its_place(fake, visit):
     expect(page.locator("#left-out-line")).to_contain_text("note: 1")
     page.button("Review").click()
     page.locator("#omitted li", has_text="three").get_by_text("Put back").click()
-    paragraphs = page.locator(".block p")
+    paragraphs = page.locator(".block p:not(.note)")
     expect(paragraphs).to_have_text(["It rained.", "For *three* days --> or so.", "We left."])
     page.button("Undo").click()
     expect(paragraphs).to_have_count(2)

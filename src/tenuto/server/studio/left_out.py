@@ -94,7 +94,8 @@ def listing(book: Book, script: Script) -> list[Json]:
 
 def put_back(book: Book, script: Script, chosen: Collection[int]) -> dict[int, str]:
     """The new text of each block that changes. `chosen` counts the items of `listing`."""
-    texts, added = dict(enumerate(book.texts)), defaultdict(list)
+    texts = dict(enumerate(book.texts))
+    added: dict[int, list[str]] = defaultdict(list)
     items = [each for at, each in enumerate(_items(book, script)) if at in chosen and each.markdown]
     for item in reversed(items):  # so that the places of the others still hold
         place, text = item.left_out.place, texts[item.block]
