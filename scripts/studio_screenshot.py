@@ -8,16 +8,14 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-# Lewis Carroll's opening (1865), shortened, and the first line of the Analects.
+# Lewis Carroll's opening (1865), shortened.
 TEXT = """\
 ## Down the Rabbit-Hole
 
-Alice was beginning to get [very]{pitch=+4st length=1.4} tired of sitting by her sister on the bank.
+Alice was beginning to get [very]{pitch=+4st length=1.4} tired of sitting by her sister.
 “And what is the [use]{emphasis} of a book,” said Alice, “without pictures?”
 
 “Oh dear! I shall be late!” said the Rabbit.
-
-[学而时习之，不亦[说]{pinyin=yue4}乎？]{voice=pipa}
 
 ## The Pool of Tears
 
@@ -35,7 +33,7 @@ if __name__ == "__main__":
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en-US")
+        page = browser.new_page(viewport={"width": 1280, "height": 760}, locale="en-US")
         page.set_default_timeout(120_000)
         expect.set_options(timeout=120_000)
         page.goto(url)
