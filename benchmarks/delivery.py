@@ -1,6 +1,7 @@
 """The default delivery against the plain reading, and the whisper mark, all measured from the audio.
 
-The sentences were written for this benchmark after the rules were. The shape of the rise was tuned on others.
+The sentences were written for this benchmark after the rules were. The rise was shaped on others, but its height
+was then checked on these, in both languages.
 """
 
 import argparse

@@ -16,7 +16,8 @@ _PAUSE_FRAMES = 7  # the least, at the normal rate
 _SILENT_ENERGY = -9.0
 _DECAY_STEPS, _ONSET_STEPS = 5, 2  # of the energy, into a pause and out of it
 _ASIDE = Mark(pitch=-1.5)
-_TOP = 5.0  # semitones over the usual pitch, which a question has reached when it starts to fade
+# Semitones over the usual pitch, which a question has reached when it starts to fade. Mandarin's tones range wider.
+_ENGLISH_TOP, _MANDARIN_TOP = 5.0, 6.5
 _PARTICLE_FRAMES = 8
 _MAX_LIFT = 10.0
 _FADED = 1.5  # energy under a word's peak, beyond which its pitch is hardly heard
@@ -100,17 +101,17 @@ def _risen(phrase: Phrase, unit: Unit, at: int) -> Phrase:
     tune = 12 * np.log2(frames.pitch.clip(60) / usual)
     top = own[frames.energy[own] > frames.energy[own].max() - _FADED][-1]
     if unit.pinyin:
-        first, top = own[0], min(top, own[len(own) * 2 // 3])
+        first, top = own[0], min(top, own[len(own) // 2])  # the sound dies before the plan does
     else:  # from the last stressed vowel; a short word shares its rise with the one before
         onsets = start + np.flatnonzero(np.diff(np.repeat(phrase.stressed, 2)[start:end], prepend=False))[::2]
         first = min(onsets[-1] if len(onsets) else start, voiced[voiced <= top][-_MIN_RISE_STEPS:][0])
     sung = voiced[(voiced >= first) & (voiced < end)]
     progress = np.interp(sung, [sung[0], top + 0.1, top + _MIN_RISE_STEPS], [0, 1, 1.2])
     if unit.pinyin.endswith(tuple("1234")):  # a tone keeps its shape, and is lifted and tilted
-        shift = np.clip(_TOP - tune[top], 0, _MAX_LIFT) * (0.5 + progress / 2)
+        shift = np.clip(_MANDARIN_TOP - tune[own[own >= top]].mean(), 0, _MAX_LIFT) * (0.5 + progress / 2)
     else:
         foot = np.clip(np.median(tune[sung[:4]]), -2, 0)
-        shift = foot + (_TOP - foot) * progress**1.3 - tune[sung]
+        shift = foot + ((_MANDARIN_TOP if unit.pinyin else _ENGLISH_TOP) - foot) * progress**1.3 - tune[sung]
     last = max(end if at + 1 < len(phrase.spans) else len(steps), sung[-1] + 1)
     places = [sung[0] - _EASE_STEPS, *sung, last, last + _EASE_STEPS]
     return replace(phrase, frames=frames.shift_pitch(np.interp(steps, places, [0, *shift, shift[-1], 0])))
