@@ -21,7 +21,9 @@ _VERB = (
 _INTRODUCED = re.compile(
     rf"(?:[:：]|{_VERB},?|(?:(?<![小传傳据據学學])[说說]|[问問喊]|[说說问問喊叫笑答]道)[，,]?)$"
 )
-_TAGGED = re.compile(rf"[,!?]? (?:[\w.]+ ){{0,2}}{_VERB}|[,!?]? [a-z]{{3,}}ed [A-Z]|[，,][^，。]{{0,8}}[说說问問喊]道?[。，]")
+_TAGGED = re.compile(
+    rf"[,!?]? (?:[\w.]+ ){{0,2}}{_VERB}|[,!?]? [a-z]{{3,}}ed [A-Z]|[，,][^，。]{{0,8}}[说說问問喊]道?[。，]"
+)
 _PUNCTUATED = re.compile(r"[,.;:!?…—–\-，。；：！？～][\s’”'\"』」)）]*$")
 _EXCLAIMED = re.compile(r"[!?，。！？…][’”'\"』」]*$")
 _SMALL_WORD = re.compile(r"\b[a-z]+")
