@@ -81,6 +81,7 @@ def test_numerals_and_compounds_are_not_stretched_words():
         ("He said 'old' and 'ill'", "hi sɛd “Old” ænd “ɪl”"),
         ("more'n I 'eard in the 'ouse", "mɔɹən I ɜɹd ɪn ði Ws"),
         ("Tom 's gone", "tɑm s ɡɔn"),
+        ("mere gossip' she said", "mɪɹ ɡɑsəp ʃi sɛd"),
         ("rock 'n' roll", "ɹɑk ən ɹOl"),
     ],
 )

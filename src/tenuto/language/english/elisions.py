@@ -85,8 +85,9 @@ def _without_end(start: str, usage: Usage, lexicon: Dictionary) -> str | None:
     if start.endswith("s") and len(start) > 4 and _is_word(start, lexicon):  # "the boys' room"
         return None
     for letter in "dtf" if len(start) > 1 and start[-1] not in "aeiouy" else "":
-        if _is_word(start + letter, lexicon) and (whole := lexicon.look_up(start + letter, usage)):
-            return whole.removesuffix(letter)
+        whole = lexicon.look_up(start + letter, usage) if lexicon.lists(start + letter) else None
+        if whole and whole.endswith(letter):
+            return whole[:-1]
     return None
 
 

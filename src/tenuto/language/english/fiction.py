@@ -125,7 +125,8 @@ def _is_prose(letters: str) -> bool:
 def _stretched(text: str, stutters: dict[int, TextToken], lexicon: Dictionary) -> Iterator[TextToken]:
     for match in _TREBLED.finditer(text):
         written = match[0]
-        if not (_NUMERAL.fullmatch(written) and written.lower().strip("m")) and not lexicon.lists(written):
+        is_numeral = _NUMERAL.fullmatch(written) and written.lower().strip("m")
+        if not is_numeral and not (written.isupper() and lexicon.lists(written)):
             word = _plain(written.lower(), lexicon)
             if word or (not written.isupper() and re.search("[aeiouy]", written)):
                 word = word or _RUN.sub(lambda run: run[0][: 1 + (len(run[0]) == 2)], written.lower())
