@@ -33,7 +33,10 @@ SETTINGS = 2  # copies of each written sentence, set among other words
 TAGS = ("said he", "she said", "cried Tom", "I answered", "he asked", "said the old woman", "she whispered")
 LINKS = (", and ", "; ", ", but ", "—", ", for ", ", though ", ": ")
 # The written sentences have far more of these than books do, so their scores are lowered.
-RARE = {"does/deer": 3.0, "mate/drink": 1.5}
+RARE = {
+    "does/deer": 3.0, "nice/name": 2.5, "mate/drink": 1.5, "upset/noun": 1.5, "wind/verb": 1.0, "close/verb": 0.5,
+    "read/base": 0.5,
+}  # fmt: skip
 READINGS = sorted({f"{word.stem}/{name}" for word in table().values() for name in word.readings})
 ROWS = {reading: row for row, reading in enumerate(READINGS)}
 
@@ -248,11 +251,15 @@ def main() -> None:
     public, ours = ([each for each in source if each.part == "training"] for source in (public, ours))
     network = Network(AutoModel.from_pretrained(ENCODER), list(pieces.values()))
     train(network, [encoded(each, tokeniser) for each in public + ours * 2], development, epochs=5, pace=1.0)
+    first = [weights.detach().clone() for weights in network.parameters()]
     # The second stage leans towards fiction, with enough of the encyclopaedia that it is not forgotten.
     clauses = [each.text for each in ours if each.text[0] != '"' and each.text[-1] == "."]
     fiction = ours + [in_setting(each, clauses) for each in ours * SETTINGS]
     mixed = fiction + random.sample(public, len(public) // 3)
     train(network, [encoded(each, tokeniser) for each in mixed], development, epochs=3, pace=0.6)
+    # The two stages err in different places, and a blend of their weights errs less than either.
+    for weights, earlier in zip(network.parameters(), first, strict=True):
+        weights.data.lerp_(earlier, 0.4)
     export(Shipped(network, temperature_for(*judged(network, development))), list(pieces), options.output)
 
 

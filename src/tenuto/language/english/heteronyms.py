@@ -1,6 +1,5 @@
 """Words spelt alike and said differently: their readings, and the choice between them."""
 
-import re
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -12,8 +11,6 @@ from tenuto.language.english.word_g2p import Sound, with_ending
 from tenuto.script import Choice
 
 _CLITICS = ("", "s", "d", "ll", "ve")
-# The one place where a rule is known to beat the model.
-_PERFECT = re.compile(r"(?:^|[“\"'])(?:Have|Has|Had)(?:n't)? (?:I|you|he|she|we|they) \Z")
 _TAGS = {"verb": "VB", "adj": "JJ"}
 
 
@@ -54,11 +51,9 @@ def choose(word: str, text: str, start: int, lexicon: Dictionary) -> tuple[Sound
         for name, sound in sounds(form, lexicon).items()
         if name != "name" or text[start].isupper()
     }
-    if form == "read" and _PERFECT.search(text, max(0, start - 20), start):
-        del by_reading["read/base"]
     totals = dict.fromkeys(by_reading.values(), 0.0)
     if len(totals) == 1:
-        return Sound(*totals), None
+        return Sound(next(iter(totals))), None
     for sound, share in zip(
         by_reading.values(), model().probabilities(text, start, list(by_reading)), strict=True
     ):

@@ -146,7 +146,7 @@ def _compound(parts: list[str], lexicon: Dictionary) -> Sound:
         for part, is_spelt in zip(parts, spelt, strict=True)
     ]
     phonemes = [sound.phonemes for sound in sounds]
-    if parts[0] == "Mc":
+    if parts[0] == "Mc" or (parts[0] == "Mac" and not lexicon.is_common(parts[1].lower())):  # not MacBook
         phonemes[0] = "mə" if phonemes[1][0] in "kɡ" else "mək"
     elif not parts[-1].isupper():
         phonemes[1:] = [restress(later, -1) for later in phonemes[1:]]
