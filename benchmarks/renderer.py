@@ -2,12 +2,14 @@
 
 import argparse
 import json
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import parselmouth
 from harness import header, row
+from numpy.lib.stride_tricks import sliding_window_view
 from speechmos import dnsmos
 
 from tenuto import Narrator
@@ -16,7 +18,7 @@ from tenuto.engines.kokoro.voices import built_in, read_voice
 from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 
 PASSAGES = {"en": ("05", "06", "10", "11", "13", "16", "18", "19"), "zh": ("04", "06")}  # none was trained on
-CHARACTERS = {"en": 600, "zh": 180}  # about 40 s
+CHARACTERS = {"en": 950, "zh": 280}  # of each passage's end: nearly a minute
 BUILT_IN = "viola", "reed", "celesta", "tabor", "pipa", "sheng"  # those that it was trained on
 BLENDS = (
     {"af_heart": 0.6, "bf_emma": 0.4},
@@ -26,7 +28,7 @@ BLENDS = (
     {"zf_xiaoyi": 0.5, "zf_xiaoxiao": 0.5},
     {"zm_yunxi": 0.6, "zm_yunyang": 0.4},
 )
-_DNSMOS_SAMPLES = round(dnsmos.INPUT_LENGTH * RATE)
+_WINDOW = round(dnsmos.INPUT_LENGTH * RATE)
 
 
 class Figures(NamedTuple):
@@ -40,11 +42,12 @@ class Figures(NamedTuple):
 def judge(panel: Panel, narrator: Narrator, text: str, language: str) -> dict[str, list[float]]:
     speech = narrator.speak(text)
     samples = at_judges_rate(speech.samples, speech.sample_rate)
-    starts = range(0, len(samples) - _DNSMOS_SAMPLES, _DNSMOS_SAMPLES // 2)
-    scores = [dnsmos.run(samples[at : at + _DNSMOS_SAMPLES].clip(-1, 1), RATE) for at in starts]
+    # Windows overlap, because in some voices Distill-MOS moves by 0.3 when the same sound is shifted by 70 ms.
+    windows = sliding_window_view(samples.clip(-1, 1), _WINDOW)[:: _WINDOW // 4]
+    scores = [dnsmos.run(window, RATE) for window in windows[::2]]
     harmonicity = parselmouth.Sound(samples, RATE).to_harmonicity_ac(0.02, 65).values
     figures = Figures(
-        np.mean(panel.mos(samples)),
+        np.mean([panel.quality.score(window) for window in windows]),
         *(np.mean([each[name] for each in scores]) for name in ("ovrl_mos", "p808_mos")),
         panel.error(text, panel.transcript(samples, language), language),
         harmonicity[harmonicity > 0].mean(),
@@ -71,20 +74,11 @@ def main() -> None:
     options, panel, rows = arguments.parse_args(), Panel(), []
     options.work.mkdir(parents=True, exist_ok=True)
     header("Voice", "Published: Distill-MOS", *(f"Δ {name}" for name in Figures._fields), "Speaker cosine")
-    turns = {"en": 0, "zh": 0}
+    turns = {language: cycle(names) for language, names in PASSAGES.items()}
     for name, voice in voices_in(options.data / "voices", options.work).items():
         language = (built_in().get(name) or read_voice(Path(voice))).language
-        part, which = divmod(turns[language], len(PASSAGES[language]))
-        turns[language] += 1
-        whole = (options.data / f"passages/{language}/{PASSAGES[language][which]}.txt").read_text("utf-8")
-        ends = [
-            0,
-            *(
-                whole.find("。" if language == "zh" else ". ", at * CHARACTERS[language]) + 1
-                for at in range(1, 5)
-            ),
-        ]
-        text = whole[ends[part] : ends[part + 1] or None].strip()
+        whole = (options.data / f"passages/{language}/{next(turns[language])}.txt").read_text("utf-8")
+        text = whole[-CHARACTERS[language] :].partition("。" if language == "zh" else ". ")[2].strip()
         if not (kept := options.work / f"{name}.json").exists():
             published = Narrator(voice, renderer="published", cache=False)
             kept.write_text(json.dumps(judge(panel, published, text, language)))
