@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
                 options = with_settings(options)
             if argv is None:  # the process is ours
-                quicken_imports(training=command == "train")
+                quicken_imports()
             importlib.import_module(f"tenuto.cli.{command}").run(options)
             sys.stdout.flush()
     except KeyboardInterrupt:
