@@ -14,12 +14,11 @@ from speechmos import dnsmos
 
 from tenuto import Narrator
 from tenuto.analysis.values import RATE
-from tenuto.engines.kokoro.voices import built_in, read_voice
+from tenuto.engines.kokoro.voices import built_in, one_of_each_kind, read_voice
 from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 
 PASSAGES = {"en": ("05", "06", "10", "11", "13", "16", "18", "19"), "zh": ("04", "06")}  # none was trained on
 CHARACTERS = {"en": 950, "zh": 280}  # of each passage's end: nearly a minute
-BUILT_IN = "viola", "reed", "celesta", "tabor", "pipa", "sheng"  # those that it was trained on
 BLENDS = (
     {"af_heart": 0.6, "bf_emma": 0.4},
     {"af_bella": 0.5, "am_michael": 0.5},
@@ -62,7 +61,7 @@ def voices_in(folder: Path, work: Path) -> dict[str, str]:
         path = work / f"{'+'.join(shares)}.bin"  # the first name gives its language
         sum(share * read_voice(Path(stock[name])).rows for name, share in shares.items()).tofile(path)
         blends[path.stem] = str(path)
-    return {name: name for name in BUILT_IN} | stock | blends
+    return {name: name for name in one_of_each_kind()} | stock | blends | {name: name for name in built_in()}
 
 
 def main() -> None:
@@ -84,7 +83,7 @@ def main() -> None:
             kept.write_text(json.dumps(judge(panel, published, text, language)))
         theirs, ours = (
             json.loads(kept.read_text()),
-            judge(panel, Narrator(voice, cache=False), text, language),
+            judge(panel, Narrator(voice, renderer="distilled", cache=False), text, language),
         )
         rows.append(
             [*np.subtract(ours["figures"], theirs["figures"]), np.dot(ours["speaker"], theirs["speaker"])]

@@ -264,7 +264,9 @@ class About:
     cover: bytes = field(default=b"", repr=False)  # an image file's contents
     voice: str = ""  # that is to narrate it, unless the user names another
     lexicon: str = ""  # its own, as the lines of a lexicon file
-    cast: tuple[tuple[str, str], ...] = ()  # the voice, or the attributes, of each speaker that its marks name
+    cast: tuple[
+        tuple[str, str], ...
+    ] = ()  # the voice, or the attributes, of each speaker that its marks name
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, WEIGHTS, GraphCache
 from tenuto.engines.kokoro.onnx_runtime import Runtime
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.planner import Planner, token_ids
-from tenuto.engines.kokoro.voices import SAMPLES, built_in
+from tenuto.engines.kokoro.voices import SAMPLES, one_of_each_kind
 
 TEXTS = {
     "en": "The quick brown fox jumps over the lazy dog. Who would have thought it? We waited, and nobody came.",
@@ -50,7 +50,7 @@ def test_the_planner_keeps_the_published_plan(int8, whole, narrator):
     with np.load(WEIGHTS / "statistics.npz") as statistics:
         ours = {name: session(graph) for name, graph in graph_conversion.build(whole, statistics, int8)}
     moved, semitones = [], []
-    for voice in built_in().values():
+    for voice in one_of_each_kind().values():
         for sentence in narrator.read(TEXTS[voice.language]).sentences():
             text = spell(sentence.units)[0]
             given = np.array([token_ids(text)]), voice.style(len(text))[None]
@@ -67,10 +67,10 @@ def test_the_planner_keeps_the_published_plan(int8, whole, narrator):
     assert np.median(np.concatenate(semitones)) < (0.06 if int8 else 0.001)
 
 
-@pytest.mark.parametrize("name", built_in())
+@pytest.mark.parametrize("name", one_of_each_kind())
 def test_the_decoders_first_stage_is_the_published_one(name, whole, model):
     """On the sentence that the normalisation was fitted to. The published blocks pad the ends with zeros."""
-    voice = built_in()[name]
+    voice = one_of_each_kind()[name]
     frames = Planner(model).plan(SAMPLES[voice.language], voice.embedding[:256]).frames
     reference = session(
         whole.cut(published_model.DECODER_INPUTS, ["/decoder/decoder/generator/LeakyRelu_output_0"])

@@ -16,7 +16,7 @@ from tenuto.engines.kokoro import renderer
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, STEP
 from tenuto.engines.kokoro.graph_cache import WEIGHTS
 from tenuto.engines.kokoro.phrase import spell
-from tenuto.engines.kokoro.voices import built_in
+from tenuto.engines.kokoro.voices import one_of_each_kind
 
 RECIPE = Path(__file__).parents[2] / "scripts" / "renderer"
 TEXTS = {
@@ -33,7 +33,7 @@ def kokoro(narrator):
 @pytest.fixture(scope="module")
 def plan(kokoro, narrator):
     def planned(name):
-        voice = built_in()[name]
+        voice = one_of_each_kind()[name]
         text = spell(next(narrator.read(TEXTS[voice.language]).sentences()).units)[0]
         return kokoro.planner().plan(text, voice.style(len(text))).frames, voice.embedding
 
@@ -49,7 +49,8 @@ def spectral_distance(one, other):
 
 def test_it_has_the_published_decoders_spectrum_in_every_voice(kokoro, plan):
     theirs, ours = (
-        [kokoro.renderer(kind).render(*plan(name), 0) for name in built_in()] for kind in ("published", None)
+        [kokoro.renderer(kind).render(*plan(name), 0) for name in one_of_each_kind()]
+        for kind in ("published", None)
     )
     distances = list(map(spectral_distance, theirs, ours))
     assert np.mean(distances) < 3 and max(distances) < 3.5
@@ -130,6 +131,6 @@ def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path):
     )
     run("fit_norms.py", "--voices", tmp_path, "--blends", 2, "-o", tmp_path / "norms.npz")
     with np.load(tmp_path / "norms.npz") as made, np.load(WEIGHTS / "statistics.npz") as kept:
-        voice = built_in()["viola"].embedding
+        voice = one_of_each_kind()["viola"].embedding
         means = [(voice @ each["factors"] + each["offsets"]) @ each["3"][0] for each in (made, kept)]
     assert np.corrcoef(*means)[0, 1] > 0.99
