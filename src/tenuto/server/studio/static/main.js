@@ -41,7 +41,7 @@ const studio = { session, takes, player, director };
 
 function drawBar() {
   const { work, view } = session;
-  const saving = work?.saving === "saved" && director.saving ? "saving" : work?.saving;
+  const saving = work?.saving === "saved" && session.pending ? "saving" : work?.saving;
   document.title = work ? `${work.name} · Tenuto` : "Tenuto";
   document.body.classList.toggle("typing", view === "text");
   byId("name").textContent = work?.name ?? say("open");
@@ -70,7 +70,7 @@ for (const view of ["direct", "text"]) {
 }
 byId("keep").addEventListener("click", () => session.work.save());
 addEventListener("beforeunload", (event) => {
-  const isUnsaved = session.work && (session.work.saving !== "saved" || director.saving);
+  const isUnsaved = session.work && (session.work.saving !== "saved" || session.pending);
   if (isUnsaved || unfinished.some((isBusy) => isBusy())) event.preventDefault();
 });
 

@@ -17,6 +17,7 @@ export class Session extends EventTarget {
   jumps = 0; // rises whenever a view should scroll to the place
   selection = null; // a block, and the offsets in it of the `anchor` and `head` words
   failure = null; // why the page cannot be shown
+  pending = 0; // tasks that have been asked for and are not yet done
   #seen = {}; // the blocks and the edition to which the place and the selection refer
   #loading = false;
   #tasks = Promise.resolve();
@@ -116,7 +117,9 @@ export class Session extends EventTarget {
   queue(task) {
     const { work } = this;
     const done = this.#tasks.then(() => (work === this.work ? task(work) : undefined));
-    this.#tasks = done.catch(() => {});
+    this.#tasks = done.catch(() => {}).then(() => ((this.pending -= 1), this.refresh()));
+    this.pending += 1;
+    this.refresh();
     return done;
   }
 
