@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tenuto.documents.ssml import MAX_DEPTH, read
+from tenuto.engines.kokoro.voices import built_in
 from tenuto.errors import InputError
 from tenuto.language import english
 from tenuto.marks.attributes import combine
@@ -180,6 +181,29 @@ def test_say_as_follows_its_sentence_unless_told():
     assert paragraph.spans[0].mark.say == "第七"
 
 
+def test_audio_is_listed_as_left_out_and_its_text_is_spoken():
+    script = speak(
+        'One<audio src="a.wav"><desc>Bell</desc>ding</audio>two<audio src="b.wav" clipEnd="1s"/>three'
+    )
+    assert texts(script) == ["One ding two three"]
+    assert [(each.text, each.place) for each in script.left_out] == [("a.wav", (1, 11)), ("b.wav", (1, 62))]
+
+
+def test_an_unknown_kind_of_say_as_is_read_as_text():
+    body = 'At <say-as interpret-as="address" format="us">5 Elm St</say-as>'
+    assert (texts(speak(body)), spans(body)) == (["At 5 Elm St"], [])
+    assert spans('<say-as interpret-as="Ordinal">2</say-as>') == [("2", Mark(say="second"))]
+
+
+@pytest.mark.parametrize(("gender", "sex"), [("female", "f"), ("Male", "m")])
+def test_a_gender_is_a_built_in_voice_of_the_texts_language(gender, sex):
+    for more, text, accent in (("", "Hello", "a"), ('xml:lang="en-GB"', "Hello", "b"), ("", "你好", "z")):
+        ((_, mark),) = spans(f'<voice gender="{gender}" {more}>{text}</voice>')
+        assert built_in()[mark.voice].kind == accent + sex
+    assert spans(f'<voice gender="{gender}" name="ann">a</voice>') == [("a", Mark(voice="ann"))]
+    assert spans('<voice gender="neutral">a</voice>') == []
+
+
 def test_spelt_letters_are_not_read_as_words():
     ((_, mark),) = spans('<say-as interpret-as="spell-out">aid</say-as>')
     assert [reading.phonemes for reading in english.read(mark.say)] == ["ˈA", "ˈI", "dˈi"]
@@ -203,10 +227,10 @@ def test_spelt_letters_are_not_read_as_words():
         ('<break time="31s"/>', "0ms to 30s"),
         ('<break strength="huge"/>', "x-strong"),
         ('<emphasis level="2">a</emphasis>', "moderate"),
-        ('<audio src="a.wav">a</audio>', "<audio> is not supported"),
         ('<lexicon uri="a.pls"/>', "<phoneme>"),
         ("<amazon:effect>a</amazon:effect>", "<amazon:effect> is not supported"),
-        ('<voice gender="female">a</voice>', "use name"),
+        ('<voice gender="girl">a</voice>', "use female, male"),
+        ('<voice age="6">a</voice>', "use name, gender"),
         ('<voice name="../a.bin">a</voice>', "tenuto voices"),
         ('<phoneme alphabet="x-sampa" ph="a">a</phoneme>', "ipa"),
         ("<sub>a</sub>", "no alias"),

@@ -14,7 +14,7 @@ from tenuto.documents.ssml.say_as import say_as
 from tenuto.errors import InputError
 from tenuto.language.detection import detect, language_of
 from tenuto.marks.attributes import combine, validate
-from tenuto.script import Chapter, Language, Mark, Paragraph, Script, Span
+from tenuto.script import Chapter, Language, LeftOut, Mark, Paragraph, Script, Span
 
 MAX_DEPTH = 64  # elements inside one another
 
@@ -23,19 +23,17 @@ _ATTRIBUTES = {
     "speak": ("version",), "p": (), "s": (), "break": ("time", "strength"),
     "prosody": ("pitch", "rate", "volume", "contour"), "emphasis": ("level",),
     "say-as": ("interpret-as", "format", "detail"), "sub": ("alias",), "phoneme": ("ph", "alphabet", "type"),
-    "voice": ("name",), "lang": (), "w": ("role",), "token": ("role",), "mark": ("name",),
+    "voice": ("name", "gender"), "lang": (), "w": ("role",), "token": ("role",), "mark": ("name",),
     "meta": ("name", "http-equiv", "content"), "metadata": (), "desc": (),
+    "audio": ("src", "fetchtimeout", "fetchhint", "maxage", "maxstale", "clipBegin", "clipEnd", "repeatCount",
+              "repeatDur", "soundLevel", "speed"),
 }  # fmt: skip
 _ANYWHERE = re.compile(r"(?:xml|xmlns|xsi):.+|xmlns|onlangfailure")
-_MENDS = {
-    "audio": "remove it, and mix the sound in afterwards",
-    "lexicon": "use <phoneme> or <sub>",
-    "lookup": "use <phoneme> or <sub>",
-}
+_MENDS = dict.fromkeys(("lexicon", "lookup"), "use <phoneme> or <sub>")
 _EMPTY = ("break", "mark", "meta")
 _PRONOUNCED = ("say-as", "sub", "phoneme")
 _UNSAID = ("metadata", "desc")
-_OWN_WORDS = ("break", "w", "token", *_PRONOUNCED)
+_OWN_WORDS = ("audio", "break", "w", "token", *_PRONOUNCED)
 _NOT_INSIDE = {"p": ("p", "s", "w", "token"), "s": ("s", "w", "token")}
 _LANGUAGES: dict[str, Language] = {"en": "en", "zh": "zh", "cmn": "zh"}
 
@@ -94,6 +92,7 @@ class _Reader:
         self._edge_offset = 0
         self._last_break: _Element | None = None  # if no text has come since
         self._opening: _Element | None = None
+        self._left_out: list[LeftOut] = []
 
     def read(self) -> Script:
         parser, text = self._parser, self._source.text
@@ -150,6 +149,9 @@ class _Reader:
                 element.mark = _mark(element, parent.total)
                 if element.name == "break":
                     self._add_break(element)
+            if element.name == "audio":  # it is never fetched, so by the standard its text is spoken instead
+                sound = attributes.get("src", "").strip() or "<audio>"
+                self._left_out.append(LeftOut(sound, "audio", self._source.place(element.offset)))
         element.total = combine(parent.total, element.mark)
         element.language = attributes.get("xml:lang", parent.language).lower()
         element.is_language_local = bool(self._open) and (
@@ -235,7 +237,8 @@ class _Reader:
                     spans.append(Span(stretch.start, stretch.end, mark, place))
             paragraphs[index] = replace(paragraph, spans=tuple(spans))
         opening = self._opening.mark.pause if self._opening else None
-        return Script((Chapter("", tuple(paragraphs)),), self._name, opening_pause=opening)
+        chapters = (Chapter("", tuple(paragraphs)),)
+        return Script(chapters, self._name, opening_pause=opening, left_out=tuple(self._left_out))
 
     def _locate(self, draft: _Draft) -> Paragraph:
         """Makes the paragraph, and moves the draft's stretches into its text, without their outer spaces."""
@@ -282,7 +285,7 @@ def _mark(element: _Element, outer: Mark) -> Mark:
 
 
 def _is_span(element: _Element) -> bool:
-    return element.name == "say-as" or element.mark != Mark()
+    return element.name == "say-as" or element.mark != Mark() or bool(marks.gender(element.attributes))
 
 
 def _undoes_emphasis(element: _Element) -> bool:
@@ -303,6 +306,9 @@ def _finished(stretch: _Stretch, paragraph: Paragraph, main: Language, *, is_las
         mark = say_as(element.attributes, text, language, british=element.language == "en-gb")
         is_said = paragraph.text.endswith(("第", "第 "), 0, stretch.start)
         return Mark(say=mark.say.removeprefix("第")) if mark.say and is_said else mark
+    if gender := marks.gender(element.attributes):
+        spoken = language_of(paragraph.text[stretch.start : stretch.end], main)
+        return marks.voice_of(gender, spoken, british=element.language == "en-gb")
     if not element.mark.contour:
         return element.mark
     if not marks.contour(element.attributes["contour"], element.total.pitch - element.mark.pitch).is_late:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tenuto.errors import InputError
 from tenuto.marks.attributes import combine, mark_from, validate
-from tenuto.script import Mark
+from tenuto.script import Language, Mark
 
 Attributes = Mapping[str, str]
 
@@ -19,6 +19,12 @@ _VOLUMES = {"x-soft": -12, "soft": -6, "medium": 0, "default": 0, "loud": 4, "x-
 _STRENGTHS = {"none": 0, "x-weak": 0.1, "weak": 0.3, "medium": 0.6, "strong": 1.0, "x-strong": 1.5}
 _LEVELS = ("none", "reduced", "moderate", "strong")
 _ALPHABETS = ("ipa", "pinyin", "x-pinyin", "x-amazon-pinyin")
+
+# Built-in voices: the first woman and man of each accent.
+_BY_GENDER = {
+    "female": {"en": "viola", "en-gb": "celesta", "zh": "pipa"},
+    "male": {"en": "reed", "en-gb": "tabor", "zh": "sheng"},
+}
 
 _AMOUNT = re.compile(r"([+-]?)([0-9]{1,6}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})([a-z%]*)")
 _TARGET = re.compile(r"\( *+([0-9]{1,3}(?:\.[0-9]{1,6})?)% *+,([^(),]*+)\)[ ,]*+")
@@ -134,12 +140,25 @@ def emphasis(attributes: Attributes) -> Mark:
 
 
 def voice(attributes: Attributes) -> Mark:
-    if "name" not in attributes and "xml:lang" in attributes:
+    """A name wins over a gender, whose voice waits for the text's language."""
+    if "name" not in attributes and attributes.keys() & {"xml:lang", "gender"}:
+        if (asked := attributes.get("gender", "").strip().lower()) not in ("", "neutral", *_BY_GENDER):
+            raise refusal("gender", asked, [*_BY_GENDER, "neutral"])
         return Mark()
     name = require("voice", attributes, "name")
     if not re.fullmatch(r"[\w-]+", name):  # never a path: a document must not make us open a file
         raise refusal("name", name, ["one name from `tenuto voices`"])
     return Mark(voice=name)
+
+
+def gender(attributes: Attributes) -> str | None:
+    """Of a voice element, if that is what chooses the voice."""
+    asked = attributes.get("gender", "").strip().lower()
+    return asked if asked in _BY_GENDER and "name" not in attributes else None
+
+
+def voice_of(gender: str, language: Language, *, british: bool) -> Mark:
+    return Mark(voice=_BY_GENDER[gender]["en-gb" if british and language == "en" else language])
 
 
 def sub(attributes: Attributes) -> Mark:

@@ -241,13 +241,16 @@ _OTHER_NAMES = {
     "spell-out": "characters", "verbatim": "characters", "letters": "characters", "number": "cardinal",
     "number_digit": "digits", "phone": "telephone", "measure": "unit",
 }  # fmt: skip
+_CENSORED = ("bleep", "expletive")  # to read these as text would say what was meant to be hidden
 
 
 def say_as(attributes: Attributes, text: str, language: Language, *, british: bool = False) -> Mark:
-    written = require("say-as", attributes, "interpret-as")
+    written = require("say-as", attributes, "interpret-as").lower()
     kind, form = _OTHER_NAMES.get(written, written), attributes.get("format", "").strip()
-    if kind not in _KINDS:
+    if kind in _CENSORED:
         raise refusal("interpret-as", written, [*_KINDS, "spell-out", "number"])
+    if kind not in _KINDS:  # by the standard, it is then read as if it had none
+        return Mark()
     if written == "number" and form in ("cardinal", "ordinal", "digits", "telephone"):  # SSML's early drafts
         kind, form = form, ""
     is_plain = form in ("", "characters") or (kind == "telephone" and form.isdigit())  # a country's code
