@@ -125,6 +125,20 @@ def test_a_bad_event_is_refused_and_the_session_goes_on(serve, humming, tmp_path
     assert humming.said == ["hi"]
 
 
+def test_a_refused_response_leaves_the_items_waiting(serve, humming):
+    with session(serve(limits=Limits(characters=10))) as opened:
+        opened.conversation.item.create(item=message("Kept.", id="a"))
+        for asked in (
+            {"audio": {"output": {"speed": 9}}},
+            {"input": [{"type": "item_reference", "id": "a"}] * 3},
+        ):
+            opened.send({"type": "response.create", "response": asked})
+            until(opened, "error")
+        opened.response.create()
+        until(opened, "response.done")
+    assert humming.said == ["kept"]
+
+
 @pytest.mark.parametrize("leaves", [False, True])
 def test_cancelling_or_leaving_stops_the_work(fake, humming, eventually, leaves, caplog):
     with session(fake) as opened:

@@ -132,15 +132,17 @@ class _Session:
     async def _start(self, asked: Settings) -> None:
         if len(self._responses) >= _MAX_RESPONSES:
             raise ApiError(429, f"{_MAX_RESPONSES} responses wait; try again shortly", code="queue_full")
-        text = self._take_text(asked.input)
+        text, taken = self._text_of(asked.input)
         instructions = self._instructions if asked.instructions is None else asked.instructions
         if text is None:
             if not (dictation := _DICTATION.match(asked.instructions or "")):
                 raise ApiError(400, "there is no text to speak; give a message item", param="input")
             text, instructions = dictation[1], ""
-        self._service.limits.check_characters(len(text))
+            self._service.limits.check_characters(len(text))
         output, name = self._output.updated(asked.audio.output), _new_id("resp")
         order = output.order(text, instructions[:MAX_INSTRUCTIONS])
+        for each in taken:  # only now, so that a refusal loses none
+            del self._items[each]
         response = {
             "id": name,
             "object": "realtime.response",
@@ -157,17 +159,17 @@ class _Session:
         )
         await asyncio.sleep(0)  # a task that is cancelled before it starts could not say so
 
-    def _take_text(self, given: list[Item] | None) -> str | None:
-        """Of the items given, or else of those that wait."""
+    def _text_of(self, given: list[Item] | None) -> tuple[str | None, set[str]]:
+        """Of the items given, or else of those that wait; and the ids of the waiting ones that it holds."""
         if given is None:
-            texts, self._items = list(self._items.values()), {}
+            texts, named = list(self._items.values()), set(self._items)
         else:
-            named = {item.id for item in given if item.type == "item_reference"}
+            named = {item.id or "" for item in given if item.type == "item_reference"}
             if not named <= self._items.keys():
                 raise ApiError(400, "no such item waits to be spoken; send its text again", param="input")
             texts = [self._items[item.id or ""] if item.id in named else item.text() for item in given]
-            self._items = {name: text for name, text in self._items.items() if name not in named}
-        return "\n\n".join(filter(None, texts)) if texts else None
+        self._service.limits.check_characters(sum(map(len, texts)))  # one item may be named many times
+        return "\n\n".join(filter(None, texts)) if texts else None, named
 
     async def _respond(self, response: Json, order: SpeechRequest, in_conversation: bool) -> None:
         item: Json = {
