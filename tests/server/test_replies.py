@@ -39,6 +39,21 @@ def read(text):
         ("Hello\n<think>cut short", "Hello", ["cut short"]),
         ("The <think> tag holds thoughts", "The think tag holds thoughts", []),
         ("It is ~~very bad~~ <b>quite good</b><!-- x -->", "It is quite good", ["very bad", "<!-- x -->"]),
+        ("<think> is a tag.\nIt holds thoughts", "think is a tag | It holds thoughts", []),
+        ("The <think> tag opens, and </think> closes", "The think tag opens and closes", []),
+        ("<think> let me see </think> Hello", "Hello", ["let me see"]),
+        ("Run:\n```py\nx=1```\nDone", "Run | Done", ["x=1"]),
+        ("Run:\n```py\nf('```')\n``` All done", "Run | All done", ["f('```')"]),
+        ("Run:```py\nx\n```\nThen\n```py\ny\n```\nDone", "Run | Then | Done", ["x", "y"]),
+        ("```\nThen\n```py title=a\ny\n```\nDone", "Then | Done", ["y"]),
+        ("``` That is all.\n\nBye", "That is all | Bye", []),
+        ("~~~ Chapter One\n\nIt was dark", "Chapter One | It was dark", []),
+        ("Call on[0](event), or [注](见下)", "Call on 0 event or 注 见 下", []),
+        ("So a*b + c*d", "So a * b + c * d", []),
+        ("So\n**The plan**\nWe go\n**Cost:** none", "So | The plan | We go | Cost none", []),
+        ("##题\n-甲\n-乙\n1.丙\n2、丁", "题 | 甲 | 乙 | 1 丙 | 2 丁", []),
+        ("好呀~~明天见~~走了，价~~高~~低", "好 呀 明 天 见 走 了 价 低", ["高"]),
+        ("At python.org/a/b?c=1...and on", "At python.org and on", ["python.org/a/b?c=1"]),
     ],
 )
 def test_markdown_is_understood_and_what_is_left_out_is_listed(text, said, left_out):
@@ -161,7 +176,8 @@ def test_any_reply_can_be_read_and_is_the_same_however_it_is_cut(text, size):
 
 
 @pytest.mark.parametrize(
-    "scrap", ["[", "[a]{", "[a](", "`a ``b ", "a <think>", "```\n", "http://a.", "[a]{b} "]
+    "scrap",
+    ["[", "[a]{", "[a](", "`a ``b ", "a <think>", "```\n", "http://a.", "[a]{b} ", "<", "- ``` a b\n"],
 )
 def test_the_longest_reply_is_rewritten_quickly(scrap):
     start = time.process_time()

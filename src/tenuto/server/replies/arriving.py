@@ -14,6 +14,7 @@ class Arriving:
     def __init__(self, pieces: Iterable[str]) -> None:
         self._pieces, self._last = iter(pieces), ""
         self.text = ""  # so far, with every line end a newline
+        self._misses: dict[re.Pattern[str], tuple[int, int]] = {}  # where each was last sought in vain
 
     def at(self, offset: int) -> str:
         """Empty past the end."""
@@ -23,11 +24,20 @@ class Arriving:
 
     def find(self, pattern: re.Pattern[str], start: int) -> int:
         """Where a short pattern next matches, or else where the text ends."""
-        while not (match := pattern.search(self.text, start)):
-            start = max(start, len(self.text) - _LONGEST_MATCH)
+        first, last = self._misses.get(pattern, (0, 0))
+        at = last if first <= start <= last else start
+        while not (match := pattern.search(self.text, at)):
+            at = max(at, len(self.text) - _LONGEST_MATCH)
             if not self._take_piece():
-                return len(self.text)
-        return match.start()
+                break
+        found = match.start() if match else len(self.text)
+        self._misses[pattern] = start, found
+        return found
+
+    def ahead(self, pattern: re.Pattern[str], start: int, length: int) -> bool:
+        """Whether the pattern matches within the `length` characters at `start`."""
+        self.at(start + length - 1)
+        return bool(pattern.match(self.text, start, start + length))
 
     def line_end(self, start: int) -> int:
         return self.find(_LINE_END, start)

@@ -16,17 +16,26 @@ _LETTER_OR_LINE_END = re.compile(r"[^\W\d_]|\n")
 _NOT_SPACE = re.compile(r"\S")
 _TAG_END = re.compile(r"[>\s]")
 _TICK_OR_LINE_END = re.compile("[`\n]")
+_LONGEST_TAG = 16
 _NEVER = re.compile("(?!)")
 _QUOTES = re.compile(r"(?:[ \t]*+>(?![=>]?\d|=))*+")
+_HAN = r"(?=(?:\*\*)?[\u4e00-\u9fff])"  # Chinese is often written with no space after a sign
 _OPENING = re.compile(
-    _QUOTES.pattern + r"(?P<indent>[ \t]*+)(?P<bullets>(?:[-*+•][ \t\xa0]++)*+)"
-    r"(?:(?P<heading>#{1,6}[ \t\xa0]++)|(?P<number>\d{1,3}[.)][ \t]++))?"
+    rf"{_QUOTES.pattern}(?P<indent>[ \t]*+)(?P<bullets>(?:[-*+•][ \t\xa0]++|[-•]{_HAN})*+)"
+    rf"(?:(?P<heading>#{{1,6}}[ \t\xa0]++|#{{2,6}}{_HAN})|(?P<number>\d{{1,3}}(?:[.)][ \t]++|[.)、]{_HAN})))?"
 )
+_BOLD_OPENING = re.compile(r"\*\*[^\sa-z*]")
+_BOLD_ENDS = ("**", "**:", "**：")
 _CHECKBOXES = ("[ ] ", "[x] ", "[X] ")
-_FENCE = re.compile(r"(?P<signs>`{3,}+(?=[^`]*\Z)|~{3,}+(?=[^~]*\Z))\s*+(?P<language>.*)")
+_FENCE = re.compile(r"(?P<signs>`{3,}+(?=[^`]*\Z)|~{3,}+(?=[^~]*\Z))\s*+(?P<rest>.*)")
+_LANGUAGE = re.compile(r"(?:\{[^{}]*+\}|[A-Za-z][!-~]*+(?<![.!?,:])(?: ++(?:\w++=|\{).*+)?)\s*+")
+_ROW = re.compile(r"\|.*\|\s*+")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]++")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _THOUGHT = re.compile(r"<(/?)(think|thinking|thought|reasoning)>", re.IGNORECASE)
+_MENTION = re.compile(
+    r" [a-z]| ?(?:标签|标记|和|与|是)|[,.)”，。、）]"
+)  # follows a tag that is only spoken of
 
 _Reading = Generator[Traced, None, int]  # gives what is to be said, and then where it stopped
 
@@ -40,6 +49,7 @@ class Reply:
         self._parts: list[str] = []
         self._offsets: list[int] = []  # in the reply, of each character that was given
         self._in_table = False
+        self._unclosed: dict[str, int] = {}  # for each kind of fence, an offset before which none closes
 
     def __iter__(self) -> Iterator[str]:
         for text, offsets in self._read():
@@ -91,12 +101,17 @@ class Reply:
         may_be_whole = self._in_table or first in "|`~-:*"  # no other line is worth the wait for its end
         if may_be_whole and (end := (yield from self._whole_line(start, opening))) is not None:
             return end
+        opens_bold = first == "*" and self._input.ahead(
+            _BOLD_OPENING, at, 3
+        )  # models set titles and labels so
         if opening["bullets"] or opening["heading"] or opening["number"]:
             yield paragraph_break
             if opening["number"]:
                 yield self._between(*opening.span("number"))
             elif first == "[" and "".join(map(self._input.at, range(at, at + 4))) in _CHECKBOXES:
                 at += 4
+        elif opens_bold:
+            yield paragraph_break
         else:
             yield self._between(*opening.span("indent"))
         if (end := self._thought(at, opens_line=True)) > at:
@@ -104,17 +119,23 @@ class Reply:
         while self._input.at(at) not in ("\n", ""):
             if (end := self._thought(at, opens_line=False)) > at:
                 yield Traced.of(" ", at)
+            elif fence := self._late_fence(at):
+                yield paragraph_break
+                return self._code_block(fence)
             else:
                 end = self._phrase_end(at)
                 yield rewrite(self._between(at, end), self._findings)
             at = end
-        yield Traced.of("\n\n", at) if opening["heading"] else self._between(at, at + 1)
+        is_title = opening["heading"] or (
+            opens_bold and self._input.text[start:at].rstrip().endswith(_BOLD_ENDS)
+        )
+        yield Traced.of("\n\n", at) if is_title else self._between(at, at + 1)
         return at + 1
 
     def _opening(self, start: int) -> re.Match[str]:
         """The signs of quotes, list items and headings that open a line."""
         end = self._input.find(_LETTER_OR_LINE_END, start)
-        opening = _OPENING.match(self._input.text, start, end)
+        opening = _OPENING.match(self._input.text, start, end + 1)
         assert opening is not None
         return opening
 
@@ -128,32 +149,51 @@ class Reply:
         end = self._input.line_end(at)
         line, paragraph_break = self._input.text[at:end], Traced.of("\n\n", start)
         was_in_table, self._in_table = self._in_table, False
-        if fence := _FENCE.fullmatch(line):
+        if fence := _FENCE.fullmatch(self._input.text, at, end):
             yield paragraph_break
-            return self._code_block(end + 1, fence)
+            return self._code_block(fence)
         if _TABLE_RULE.fullmatch(self._input.text, opening.start("indent"), end):
             self._in_table = True
         elif is_rule(self._input.text[opening.end("indent") : end].strip()):
             yield self._between(opening.end("indent"), end + 1)
-        elif line.startswith("|") or (was_in_table and "|" in line):
+        elif _ROW.fullmatch(line) or (was_in_table and "|" in line):
             self._in_table = was_in_table
             yield from (paragraph_break, *self._row(at, end), paragraph_break)
         else:
             return None
         return end + 1
 
-    def _code_block(self, start: int, fence: re.Match[str]) -> int:
-        """Leaves it out, and gives where it ends."""
-        signs, at = fence["signs"], start
-        closing = re.compile(rf"[> \t]*+{signs}{signs[0]}*+\s*+")
+    def _late_fence(self, start: int) -> re.Match[str] | None:
+        """One that opens a block at the end of a line of prose."""
+        if self._input.at(start) != "`" or self._input.run_end(start) - start < 3:
+            return None
+        end = self._input.line_end(start)
+        fence = _FENCE.fullmatch(self._input.text, start, end)
+        return fence if fence and _LANGUAGE.fullmatch(fence["rest"]) else None
+
+    def _code_block(self, opening: re.Match[str]) -> int:
+        """Leaves it out, and gives where to read on.
+
+        A client that sends a sentence at a time may begin with the fence that closes a block. So a fence that
+        names no language opens one only if the next fence can close it.
+        """
+        signs, is_named = opening["signs"], _LANGUAGE.fullmatch(opening["rest"])
+        start, at = opening.end() if is_named else opening.start("rest"), opening.end() + 1
+        if not is_named and at < self._unclosed.get(signs, 0):
+            return start
+        next_fence = re.compile(rf"(?:[> \t]*+|(?P<code>[^{signs[0]}]++)){signs}{signs[0]}*+\s*+(?P<rest>.*)")
         while self._input.at(at):
             end = self._input.line_end(at)
-            if closing.fullmatch(self._input.text, at, end):
-                self._leave(start, at, "code block")
-                return end + 1
+            fence = next_fence.fullmatch(self._input.text, at, end)
+            if fence and _LANGUAGE.fullmatch(fence["rest"]):
+                if not is_named:
+                    break
+            elif fence and not (fence["code"] and fence["rest"]):
+                self._leave(start, max(at, fence.end("code")), "code block")
+                return fence.start("rest")
             at = end + 1
-        # A client that sends a sentence at a time may begin with the fence that closes a block.
-        if not fence["language"]:
+        if not is_named:
+            self._unclosed[signs] = at
             return start
         self._leave(start, at, "code block")
         return at
@@ -178,15 +218,18 @@ class Reply:
         inside = start + len(tag[0])
         if tag[1]:
             return inside
-        end = self._input.find(re.compile(f"</{tag[2]}>", re.IGNORECASE), inside)
-        if not (self._input.at(end) or opens_line):  # the reply only speaks of the tag
+        may_be_mention = self._input.ahead(_MENTION, inside, 3)
+        if may_be_mention and not opens_line:
+            return start
+        end = self._input.find(re.compile(f"</{tag[2].lower()}>", re.IGNORECASE), inside)
+        if not self._input.at(end) and (may_be_mention or not opens_line):
             return start
         self._leave(inside, end, "reasoning")
         return min(end + len(tag[0]) + 1, len(self._input.text))
 
     def _tag(self, start: int) -> str:
         end = self._input.find(_TAG_END, start)
-        return self._input.text[start : end + 1]
+        return self._input.text[start : min(end + 1, start + _LONGEST_TAG)]
 
     def _phrase_end(self, start: int) -> int:
         """The end of the next word, or of any link, span, code or tag that opens in it."""
@@ -195,7 +238,7 @@ class Reply:
             awaited = closers[-1] if closers else ""
             if sign == "\n" and not (closers and self._runs_on(at + 1)):
                 break
-            if sign == "<" and at > start and _THOUGHT.fullmatch(self._tag(at)):
+            if at > start and (self._late_fence(at) or (sign == "<" and _THOUGHT.fullmatch(self._tag(at)))):
                 break
             at += 1
             if sign == "\\":
@@ -217,7 +260,9 @@ class Reply:
             elif sign in "<~":
                 following = self._input.at(at)
                 to_line_end |= following == "~" if sign == "~" else following.isalpha() or following in "/!"
-            if not (closers or to_line_end) and (sign.isspace() or is_wide(sign)):
+            if not (closers or to_line_end) and (
+                sign.isspace() or (is_wide(sign) and self._input.at(at) != "~")
+            ):
                 break
         return at
 

@@ -22,11 +22,17 @@ _KOKORO = re.compile(
     r"|\[(?i:pause): ?(?P<pause>[\d.]{1,9}+ ?(?i:m?s))\]"
     r"|\]\(/(?P<phonemes>[^/()\"\\{}\n]++)/\)"
 )
+_TILDES = re.compile(r"~~[^~\n]++~~")
+# In Chinese chat, tildes draw out the last word of a phrase.
+_DRAWL = re.compile(r"(?:(?<=[啊吧啦呀哦呢嘛哟喔哈嗯噢咯喽呐哇耶滴好谢见安拜])|(?<=好的))~~")
+_STARRED_PRODUCT = re.compile(rf"{spans.ATTRIBUTES.pattern}|(?<=(?<![\w*])[A-Za-z])\*(?=[A-Za-z\d](?![\w*]))")
+_LIKE_ADDRESS = re.compile(r"[/\\#@]|\w[.:]\w", re.ASCII)
 _MARKDOWN = re.compile(r"[`\\]|&#?\w++;|<[/!A-Za-z]|\]\(|~~")
 _ADDRESS = re.compile(
-    rf"{spans.ATTRIBUTES.pattern}|(?<![A-Za-z\d])(?:(?i:https?|ftp)://(?:www\.)?|www\.)(?:[\w.:%-]{{1,99}}@)?"
+    rf"{spans.ATTRIBUTES.pattern}|(?<![A-Za-z\d])(?:(?i:https?|ftp)://(?:www\.)?|www\."
+    r"|(?<![.@/-])(?=[a-z\d.-]{1,60}\.(?:com|org|net|edu|gov|io|cn)/[A-Za-z\d]))(?:[\w.:%-]{1,99}@)?"
     r"(?P<host>[A-Za-z\d-]++(?:\.[A-Za-z\d-]++)*+)"
-    r"(?:[.,;:!?'*_~]*+(?:[A-Za-z\d/#%&=+@$-]|\([\w%.,-]*+\)))*+"
+    r"(?:(?!\.\.\.)[.,;:!?'*_~]*+(?:[A-Za-z\d/#%&=+@$-]|\([\w%.,-]*+\)))*+"
 )
 _BRACE = re.compile(r"[{｛][^{}｛｝\n]{0,80}+[}｝]?")
 _MEANT_AS_MARK = re.compile(r"(?<=[\]］】])[{｛]|\{[a-z]++=|\{emphasis\}")
@@ -65,9 +71,12 @@ class Findings:
 
 def rewrite(phrase: Traced, findings: Findings) -> Traced:
     phrase = phrase.edited(_kokoro_tags(phrase.text))
+    phrase = phrase.edited(_drawls(phrase.text))
     if _MARKDOWN.search(phrase.text):
         phrase = _joined(list(_without_markdown(phrase, findings)))
     phrase = phrase.edited(_addresses(phrase, findings))
+    products = (each for each in _STARRED_PRODUCT.finditer(phrase.text) if each[0] == "*")
+    phrase = phrase.edited(Replacement(*each.span(), " * ") for each in products)  # a*b + c*d has no italics
     return phrase.edited(_stray_braces(phrase.text, findings))
 
 
@@ -93,6 +102,14 @@ def _are_phonemes(text: str) -> bool:
         return False
 
 
+def _drawls(text: str) -> Iterator[Replacement]:
+    """Keeps what is between two of them from being taken for struck-out text."""
+    for pair in _TILDES.finditer(text):
+        edges = (pair.start(), pair.end() - 2)
+        if _DRAWL.match(text, edges[0]) or (edges[0] and _DRAWL.match(text, edges[1])):
+            yield from (Replacement(at, at + 2, "～") for at in edges)
+
+
 def _without_markdown(phrase: Traced, findings: Findings) -> Iterator[Traced]:
     """Stars and underscores stay for the reader, since their partners may be in other phrases."""
     source = Source(phrase.text)
@@ -107,8 +124,10 @@ def _without_markdown(phrase: Traced, findings: Findings) -> Iterator[Traced]:
             yield written
         elif run.text:
             yield Traced.of(run.text.translate(_SIGNS_IN_CODE), phrase.offsets[run.offset])
-        elif written.text.startswith("]("):
+        elif written.text.startswith("](") and _LIKE_ADDRESS.search(written.text):
             findings.leave(written.between(2, -1), "address")
+        elif written.text.startswith("]("):  # as in handlers[0](event)
+            yield written.edited([Replacement(0, 1, " ")])
     for each in source.left_out():
         offset = source.line_starts[each.place.line - 1] + each.place.column - 1
         findings.leave(Traced.of(each.text, phrase.offsets[offset]), each.reason)
