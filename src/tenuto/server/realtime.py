@@ -82,7 +82,7 @@ class _Session:
         try:
             await self._handle(event := ClientEvent.model_validate_json(message))
         except (ApiError, ValidationError) as error:
-            await self._refuse(refusal_of(error), event and event.event_id)
+            await self._refuse(refusal_of(error), event.event_id if event else None)
 
     async def _handle(self, event: ClientEvent) -> None:
         match event.type:
@@ -180,7 +180,8 @@ class _Session:
         }
         output = {"response_id": response["id"], "output_index": 0}
         part = {**output, "item_id": item["id"], "content_index": 0}
-        transcript, status, details = "", "completed", None
+        transcript, status = "", "completed"
+        details: Json | None = None
 
         async def announce(stage: str, **state: object) -> None:
             item.update(state)

@@ -63,10 +63,10 @@ class Settings(Lenient):
     """Of a session, or of one response."""
 
     audio: _Audio = _Audio()
-    instructions: str | None = Field(None, max_length=1 << 16)
+    instructions: str | None = Field(default=None, max_length=1 << 16)
     conversation: str = "auto"
     input: list[Item] | None = None
-    metadata: dict[_Name, _Name] | None = Field(None, max_length=16)
+    metadata: dict[_Name, _Name] | None = Field(default=None, max_length=16)
 
 
 class ClientEvent(Lenient):

@@ -31,12 +31,16 @@ class Lenient(BaseModel):
 
 
 class SpeechOptions(Lenient):
-    model: str = Field("tenuto", description="Any name. Each means the server's one model.")
-    voice: str = Field("alloy", description="A listed voice, or a blend such as `viola(2)+celesta(1)`.")
-    speed: float = Field(1.0, ge=0.25, le=4.0)
+    model: str = Field(default="tenuto", description="Any name. Each means the server's one model.")
+    voice: str = Field(
+        default="alloy", description="A listed voice, or a blend such as `viola(2)+celesta(1)`."
+    )
+    speed: float = Field(default=1.0, ge=0.25, le=4.0)
     response_format: Format = "mp3"
-    sample_rate: int | None = Field(None, description="24000 by default, or 8000 for `mulaw` and `alaw`.")
-    strict: bool = Field(False, description="Reads plain text with marks, and refuses a wrong mark.")
+    sample_rate: int | None = Field(
+        default=None, description="24000 by default, or 8000 for `mulaw` and `alaw`."
+    )
+    strict: bool = Field(default=False, description="Reads plain text with marks, and refuses a wrong mark.")
 
     @field_validator("voice", mode="before")
     @classmethod
@@ -75,10 +79,10 @@ class SpeechOptions(Lenient):
 
 class SpeechRequest(SpeechOptions):
     input: str = Field(description="A language model's reply, plain text with marks, or SSML.")
-    instructions: str = Field("", max_length=MAX_INSTRUCTIONS, description="Such as `speak slower`.")
+    instructions: str = Field(default="", max_length=MAX_INSTRUCTIONS, description="Such as `speak slower`.")
     stream_format: Literal["audio", "sse"] | None = None
-    stream: bool = Field(True, description="If false, a whole file, whose header states its length.")
-    language: Language | None = Field(None, description="Insists that the input is in this language.")
+    stream: bool = Field(default=True, description="If false, a whole file, whose header states its length.")
+    language: Language | None = Field(default=None, description="Insists that the input is in this language.")
 
     @field_validator("language", mode="before")
     @classmethod

@@ -25,7 +25,9 @@ _HEADER_BYTES = 3000  # clients and proxies refuse a long head
 # The routes read the body themselves, since curl and others do not always say that it is JSON.
 _JSON = {"schema": SpeechRequest.model_json_schema(), "example": {"input": "Good morning.", "voice": "reed"}}
 _BODY = {"requestBody": {"required": True, "content": {"application/json": _JSON}}}
-_AUDIO = {"content": {kind: {} for kind in (*audio_formats.MEDIA_TYPES.values(), "text/event-stream")}}
+_AUDIO: dict[str, object] = {
+    "content": {kind: {} for kind in (*audio_formats.MEDIA_TYPES.values(), "text/event-stream")}
+}
 
 Deliver = Callable[[SpeechRequest, Utterance, Job, Write], None]
 

@@ -233,7 +233,8 @@ class Reply:
 
     def _phrase_end(self, start: int) -> int:
         """The end of the next word, or of any link, span, code or tag that opens in it."""
-        at, closers, to_line_end = start, [], False
+        at, to_line_end = start, False
+        closers: list[str] = []
         while sign := self._input.at(at):
             awaited = closers[-1] if closers else ""
             if sign == "\n" and not (closers and self._runs_on(at + 1)):
