@@ -43,7 +43,7 @@ class Narrators:
         device: str = "cpu",
         cache: bool = True,
     ) -> None:
-        self.engine, self._voice, self._cache = engine, voice, cache
+        self.engine, self.model, self._voice, self._cache = engine, model, voice, cache
         settings: dict[str, Any] = {"engine": engine, "model": model, "lexicon": lexicon, "device": device}
         settings["renderer"] = renderer
         self._holder = Narrator(voice, cache=False, progress=True, **settings)  # keeps the model loaded
