@@ -4,10 +4,12 @@ import json
 import unicodedata
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tenuto.cli.input_text import cast_from, numbered_script_from, report_unspoken
 from tenuto.cli.read_summary import seconds
 from tenuto.language.doubts import Doubt, Occurrence, find_doubts
+from tenuto.language.pronunciation import no_collection
 from tenuto.narrator import Narrator
 from tenuto.script import KEPT_AS_NOTES, Chapter, LeftOut, Script, Sentence
 
@@ -17,7 +19,11 @@ _TOP_DOUBTS = 20  # shown without --doubts
 
 
 def run(options: Namespace) -> None:
-    chosen, numbers = numbered_script_from(options)
+    _read(*numbered_script_from(options), options)
+
+
+@no_collection()
+def _read(chosen: Script, numbers: list[int], options: Namespace) -> None:
     given = {name: getattr(options, name) for name in ("lexicon", "language", "dialogue")}
     script = Narrator(options.voice, cast=cast_from(options), **given).read(chosen)
     report_unspoken(script)
@@ -182,6 +188,7 @@ def _spoken(sentence: Sentence) -> str:
     return "".join(parts) + _punctuation(sentence.text[done:])
 
 
+@lru_cache(maxsize=1024)
 def _punctuation(gap: str) -> str:
     return "".join(c for c in gap if unicodedata.category(c)[0] in "PZ" and c not in "[]")
 

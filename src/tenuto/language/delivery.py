@@ -24,10 +24,11 @@ def follow_text(sentences: Sequence[Sentence]) -> tuple[Sentence, ...]:
 
 def _delivered(sentence: Sentence) -> Sentence:
     units = list(sentence.units)
-    rises = {at for at, unit in enumerate(units) if "?" in unit.after and is_yes_no(_question(units, at))}
-    stops = {at for at, unit in enumerate(units) if _MANDARIN_PAUSE.search(unit.after)}
+    closed = [(at, unit.after) for at, unit in enumerate(units) if unit.after not in ("", " ")]
+    rises = {at for at, after in closed if "?" in after and is_yes_no(_question(units, at))}
+    stops = {at for at, after in closed if _MANDARIN_PAUSE.search(after)}
     stops, aside = stops if sentence.language == "zh" else set(), set[int]()
-    dashes = [at for at in range(len(units) - 1) if _is_dash(sentence, at)]
+    dashes = [at for at, _ in closed if at + 1 < len(units) and _is_dash(sentence, at)]
     asides = [*_bracketed(sentence), *zip(dashes, dashes[1:] if len(dashes) == 2 else (), strict=False)]
     for before, last in asides:
         stops |= {before, last}
@@ -55,7 +56,7 @@ def _question(units: Sequence[Unit], last: int) -> list[Unit]:
 def _bracketed(sentence: Sentence) -> Iterator[tuple[int, int]]:
     """The unit before each outermost aside, and its last."""
     depth, before = 0, None
-    for at, unit in enumerate(sentence.units):
+    for at, unit in enumerate(sentence.units if _OPENS_ASIDE.search(sentence.text) else ()):
         if not depth and "(" in unit.before:
             opens = _OPENS_ASIDE.search(sentence.text, *_gap(sentence, at - 1))
             before = at - 1 if opens else None

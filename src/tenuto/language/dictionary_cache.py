@@ -11,7 +11,7 @@ from typing import Any
 
 from tenuto.runtime.cache import cache_folder, cached_bytes, digest
 
-_VERSION = 1
+_VERSION = 2
 _BUCKETS = 4096
 
 
@@ -37,7 +37,7 @@ class CachedDictionary:
         return self.get(key) is not None
 
     def openings(self) -> set[str]:
-        """The first two characters of the keys."""
+        """The first three characters of the keys."""
         return set(self._openings.split("\n"))
 
 
@@ -60,5 +60,5 @@ def _packed(source: Path, part: str | None) -> bytes:
     buckets: list[dict[str, Any]] = [{} for _ in range(_BUCKETS)]
     for key, value in entries.items():
         buckets[_bucket(key)][key] = value
-    openings = "\n".join({key[:2] for key in entries})
+    openings = "\n".join({key[:3] for key in entries})
     return marshal.dumps(([marshal.dumps(bucket) for bucket in buckets], openings, rest))

@@ -32,7 +32,7 @@ def pronounce(
     reader = _Reader(
         script.source, main or detect(script), _accents(script, british, marking), lexicon, marking
     )
-    with _no_collection():
+    with no_collection():
         drafts = [reader.draft(paragraph) for paragraph in script.paragraphs()]
     marking.check_all_used()
     opening_pause = _add_pauses(drafts, script.opening_pause, marking)
@@ -62,7 +62,7 @@ def _unused(script: Script, lexicon: Lexicon | None, used: set[str]) -> tuple[Un
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
+def no_collection() -> Iterator[None]:
     """A book is a million small objects without cycles, which the collector would walk again and again."""
     if not gc.isenabled():
         yield
@@ -199,23 +199,15 @@ def _units(
     paragraph: Paragraph, readings: list[Reading], marks: list[Mark], gaps: list[str], respelt: set[int]
 ) -> Iterator[Unit]:
     before = punctuation.leading(gaps[0])
+    text, place, last = paragraph.text, paragraph.origin.place, readings[-1]
     for reading, mark, gap in zip(readings, marks, gaps[1:], strict=True):
-        if reading is readings[-1]:
+        start, end, spoken, phonemes, pinyin, joined, guessed, choice = reading
+        if reading is last:
             after, next_before = punctuation.trailing(gap), ""
         else:
-            after, next_before = punctuation.between(gap, joined=reading.joined)
+            after, next_before = punctuation.between(gap, joined=joined)
+        given = bool(respelt) and not respelt.isdisjoint(range(start, end))
         yield Unit(
-            text=paragraph.text[reading.start : reading.end],
-            offset=reading.start,
-            place=paragraph.origin.place(reading.start),
-            spoken=reading.spoken,
-            phonemes=reading.phonemes,
-            pinyin=reading.pinyin,
-            before=before,
-            after=after,
-            guessed=reading.guessed,
-            mark=mark,
-            choice=reading.choice,
-            given=bool(respelt) and not respelt.isdisjoint(range(reading.start, reading.end)),
-        )
+            text[start:end], start, place(start), spoken, phonemes, pinyin, before, after, guessed, mark, choice, given
+        )  # fmt: skip
         before = next_before

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from tenuto.language.dictionary_cache import CachedDictionary, package_folder
@@ -88,36 +89,33 @@ def look_up(characters: list[Character]) -> None:
     """Gives each character its dictionary reading."""
     text = "".join([character.letter for character in characters])
     edges = [at for at, character in enumerate(characters) if character.opens] + [len(text)]
-    at = word = 0
-    while at < len(text):
-        while edges[word + 1] <= at:
-            word += 1
-        if syllables := _across(text, edges, word) if at == edges[word] else []:
-            found = _listed(text[at : at + len(syllables)], syllables)
-        else:
-            found = _inside(text[at : edges[word + 1]])
-        for pinyin, listed, settled in found:
-            character = characters[at]
-            character.pinyin = characters[at - 1].pinyin if text[at] == "々" and at else pinyin
-            character.listed, character.settled = listed, settled
-            at += 1
+    own, openings = _own(), _openings()
+    found: list[_Syllable] = []
+    for word, (at, end) in enumerate(pairwise(edges)):
+        if at < len(found):
+            continue
+        may_go_on = text[at : at + 3] in openings or text[at : at + 2] in own
+        found += (may_go_on and _across(text, edges, word)) or _inside(text[at:end])
+    for character, syllable in zip(characters, found, strict=True):
+        character.pinyin, character.listed, character.settled = syllable
+    for before, character in pairwise(characters) if "々" in text else ():
+        if character.letter == "々":
+            character.pinyin = before.pinyin
 
 
 @cache
-def _openings() -> frozenset[str]:
-    """The first two characters of every listed word."""
-    return frozenset(word[:2] for word in (*_own(), *_neutral())) | _pypinyin("phrases_dict").openings()
+def _openings() -> set[str]:
+    """The first three characters of every listed word."""
+    return _pypinyin("phrases_dict").openings() | {word[:3] for word in (*_own(), *_neutral())}
 
 
-def _across(text: str, edges: list[int], word: int) -> list[str]:
+def _across(text: str, edges: list[int], word: int) -> list[_Syllable]:
     """The longest listed word that is several whole words of the segmenter's."""
     at = edges[word]
-    if text[at : at + 2] not in _openings():
-        return []
     for end in reversed(edges[word + 2 : word + 1 + _MAX_WORD]):
         # Two characters that the segmenter kept apart are seldom pypinyin's rare word of that spelling.
         if end - at <= _MAX_WORD and (syllables := _word(text[at:end], own_only=end - at == 2)):
-            return syllables
+            return _listed(text[at:end], syllables)
     return []
 
 

@@ -54,7 +54,7 @@ def features(characters: list[Character]) -> list[int]:
     found: list[int] = []
     closes = [character.opens for character in characters[1:]] + [True]
     for character, last in zip(characters, closes, strict=True):
-        found += (ord(character.letter), 2 * character.opens + last, *_coded(character.word, character.tag))
+        found += _coded(character.letter, 2 * character.opens + last, character.word, character.tag)
     return found
 
 
@@ -64,8 +64,8 @@ def tag_code(tag: str) -> int:
 
 
 @lru_cache(maxsize=65536)
-def _coded(word: str, tag: str) -> tuple[int, int]:
-    return tag_code(tag), zlib.crc32(word.encode())
+def _coded(letter: str, place: int, word: str, tag: str) -> tuple[int, int, int, int]:
+    return ord(letter), place, tag_code(tag), zlib.crc32(word.encode())
 
 
 @cache

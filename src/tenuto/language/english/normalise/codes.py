@@ -125,6 +125,23 @@ def _clause(spot: Spot) -> str | None:
     return " ".join([numbers.in_pairs(int(spot[1])), *parts])
 
 
+@RULES.on(r"(?<=[a-z)])[-–](?=[0-9])")
+def _clause_dash(spot: Spot) -> str | None:
+    """It is a range in "§§ 78a-78qq" and "pages 12a-14b", and part of the name in "Rule 10b-5"."""
+    clause = r"[0-9]+(?:[a-z]{1,3}|[a-z]{0,3}(?:\(\w{1,3}\)){1,4})"
+    if spot.follows(
+        rf"(?:§§|¶¶|(?i:\b(?:sections|paragraphs|articles|rules|pages|figures|pp\.|ss\.))) ?{clause}"
+    ):
+        return "to"
+    return "dash" if spot.follows(rf"(?:§|{LABEL}) ?{clause}") and not spot.is_in_sum() else None
+
+
+@RULES.on(rf"(?<=[0-9])([a-z])\1{{1,2}}{END}")
+def _clause_letters(spot: Spot) -> str | None:
+    """A law that has run out of letters doubles them: § 78aa."""
+    return " ".join(spot[0].upper()) if spot.follows(r"§ ?[0-9]+(?:[a-z]*[-–][0-9]+)?") else None
+
+
 @RULES.on(rf"0x[0-9A-Fa-f]{{1,16}}{END}|#(?=[0-9]*[A-Fa-f])(?=[A-Fa-f]*[0-9])[0-9A-Fa-f]{{6}}{END}")
 def _hexadecimal(spot: Spot) -> str:
     return " ".join(numbers.digits(sign) or sign.upper() for sign in spot[0]).replace("#", "hash")

@@ -176,6 +176,11 @@ def _per_name(unit: str, power: str) -> str:
     return _POWERS.get(power, "") + _PER[unit]
 
 
+@RULES.on(r"([0-9]{1,2}) ?st\b\.?(?= ?[0-9]{1,2} ?lbs?\b)")
+def _stone(spot: Spot) -> str:
+    return f"{numbers.cardinal(int(spot[1]))} stone"
+
+
 @RULES.on(r"(sq|cu|fl)\b\.?")
 def _kind_of_unit(spot: Spot) -> str | None:
     return _KINDS[spot[1]] if spot.precedes(rf" ?{UNIT}\b") else None

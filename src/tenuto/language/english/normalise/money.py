@@ -20,7 +20,7 @@ _CODES = table(
     "AUD Australian dollar~, NZD New Zealand dollar~, HKD Hong Kong dollar~, SGD Singapore dollar~, INR rupee~,"
     "KRW won, MXN Mexican peso~, BRL Brazilian real|Brazilian reais, ZAR rand, SEK Swedish krona|Swedish kronor,"
     "NOK Norwegian krone|Norwegian kroner, DKK Danish krone|Danish kroner, PLN zloty~, AED dirham~, BTC bitcoin,"
-    "Rs rupee~, Rs. rupee~"
+    "Rs rupee~, Rs. rupee~, zł zloty~"
 )
 _CURRENCIES = _SIGNS | _CODES
 _CHANGE = {"dollar~": "cent~", "euro~": "cent~", "pound~": "penny|pence"}
@@ -34,6 +34,45 @@ AFTER_AMOUNT = rf"{any_of(*_CURRENCIES.keys() - {'Rs.'})}(?![A-Za-z]| ?[0-9])"
 _AMOUNT = rf"(?:{NUMBER}|\.[0-9]{{1,4}})"
 _SHORT_SCALE = rf"(?:(?i:{any_of(*_SCALES)})| (?:mi?l?n|bl?n|tr?n|mil|cr|[MBK]|m(?![-.]\w))){END}"
 _NAMED = r" (?:dollar|pound|euro|rupee)s?\b"
+_NEEDS_AMOUNT = r"\b(?:is|was|were|of|to|from|at|against|versus|vs\.?|with|totall?ed|totall?ing) "
+_IN_BRACKETS = rf"{CURRENCY}?\({CURRENCY}?{NUMBER}%?\)"
+
+
+@RULES.on(
+    rf"(?:(?P<outer>{CURRENCY}) ?)?\((?P<inner>{CURRENCY})?(?P<amount>{_AMOUNT})"
+    rf"(?:(?P<tail>%|{_SHORT_SCALE}| {SCALE})\)|\)(?P<beyond>%|{_SHORT_SCALE}| {SCALE})?)"
+)
+def _bracketed_loss(spot: Spot) -> str | None:
+    """Accounts put a negative amount in brackets. So does prose an aside, but its sentence is whole without it."""
+    currency, tail = spot["outer"] or spot["inner"], (spot["tail"] or spot["beyond"]).strip().lower()
+    is_amount = currency or tail or "," in spot["amount"]  # and not a year, an item or an equation
+    in_row = spot.follows(f"{_IN_BRACKETS} +|{_NEEDS_AMOUNT}{_IN_BRACKETS},? (?:and|or) ") or spot.precedes(
+        f" +{_IN_BRACKETS}"
+    )
+    if not (
+        spot["outer"] in _SIGNS
+        or spot["beyond"] == "%"
+        or (is_amount and (in_row or spot.follows(_NEEDS_AMOUNT)))
+    ):
+        return None
+    if currency and not tail:
+        return "minus " + _price(spot["amount"], _CURRENCIES[currency], spot, adjective=False)
+    scale = "percent" if tail == "%" else _SCALES.get(tail, tail)
+    name = inflect(_CURRENCIES.get(currency, ""), singular=False)
+    return f"minus {numbers.decimal(spot['amount'], spot.british)} {scale} {name}".strip()
+
+
+@RULES.on(rf"([0-9]{{1,6}})([€$£])([0-9]{{2}}){END}(?![.,][0-9])")
+def _sign_as_point(spot: Spot) -> str:
+    """As in "3€50"."""
+    return _price(f"{spot[1]}.{spot[3]}", _SIGNS[spot[2]], spot, adjective=False)
+
+
+@RULES.on(rf"(?<![0-9])¢({_AMOUNT})")
+def _cents_first(spot: Spot) -> str:
+    return (
+        f"{numbers.decimal(spot[1], spot.british)} {inflect('cent~', spot[1] == '1' or is_adjective(spot))}"
+    )
 
 
 @RULES.on(

@@ -52,6 +52,8 @@ def _letter_range(spot: Spot) -> str:
 
 @RULES.on(r"--|[-–−—]|(?<=[0-9])\.\.(?=[0-9])")
 def _dash(spot: Spot) -> str | None:
+    if spot[0] == "--" and spot.follows(rf"(?<![\w-])[-−]{_VALUE}(?:°[CF]?|%)?") and spot.precedes("[0-9]"):
+        return "to minus"
     if _is_range(spot):
         if spot.follows(r"\b(?i:fig(?:ure)?\.?|table|exhibit|listing|pub\. l\.) [0-9]+"):
             return "dash"

@@ -16,6 +16,7 @@ _DATE_BEFORE = re.compile(r"(?:日期|生日|截[止至]|有效期|定[在于]|[
 _DATE_AFTER = re.compile(
     r"\(?(?:周|星期)[一二三四五六日天]|[上下中]午|晚上|当[天晚]|那天|举[行办]|开[幕学]|截止|[入毕][学业职]|出生|发布|上[线映市]|起"
 )
+_TIME_BEFORE = re.compile(r"(?:时间|[上中下]午|[早晚]上|[今明昨][天早晚]|凌晨)[为是:]?$")
 _AMOUNT_BEFORE = re.compile(r"(?:[价额分值数计点重=+×÷*<>]|等于|[收报]于?|[涨跌升降][至到])[为是达:]?$")
 
 
@@ -93,7 +94,7 @@ def _clock(found: Found) -> Said:
                 said += " " + ("零" if 0 < int(value) < 10 else "") + cardinal(value) + name
         return said
 
-    if is_score(found):
+    if is_score(found) and not _TIME_BEFORE.search(found.before):
         return None
     said = " 到 ".join(say(*time) for time in re.findall(_TIME, found.match[0]))
     return (said.removesuffix("分") if found.after.startswith("分") else said), False

@@ -145,6 +145,7 @@ RULES: tuple[Rule, ...] = (
         rf"(?P<sign>{SIGN})?(?P<value>\d++(?:\.\d++)?)[eE](?P<power>[-+]?\d{{1,3}}+)(?!\.?\d)(?![a-f]){UNIT}",
         _scientific,
     ),
+    (rf"(\d{{1,3}}) (1/[2-8]|2/3|3/[48]|[57]/8)(?![\d/]|\.\d){UNIT}", _set_fraction),
     (rf"({SIGN})?(?<!/)(\d++)/(\d++)(?![./]\d)", _fraction),
     (rf"(?:(\d++) ?)?({any_of(_FRACTIONS)}|\d++⁄\d++|{powers.BUILT_FRACTION}){UNIT}", _set_fraction),
     (rf"(?P<base>{VALUE})?(?P<power>{powers.EXPONENT}|(?<=[\w)Α-ω]){_RAISED}){UNIT}", _power),

@@ -10,9 +10,10 @@ from tenuto.language.mandarin.numerals import cardinal, code, digits
 
 _NAMES = UNITS | MONEY
 _SCALES = {"k": 3, "K": 3, "w": 4, "W": 4, "m": 6, "M": 6, "B": 9, "bn": 9}  # zeros
-_SHARES = {"%": "百分之", "‰": "千分之"}
+_SHARES = {"%": "百分之", "‰": "千分之", "‱": "万分之"}
 _NOT_MEASURE = re.compile(r"年级|年[0-9]+班|次方|次元|分之|层楼?的")
 _PAY = re.compile(r"[薪奖资价费款钱赚花挣卖付存欠]|收入|预算|元|粉丝|播放|销量|年入|月入|点赞")
+_NEEDS_AMOUNT = ("为", "是", "达", "至", "同比", "环比")
 _POWER = re.compile(r"功[率耗]|[充灯电]|瓦")
 
 
@@ -69,6 +70,8 @@ def _range(found: Found) -> Said:
             is_backwards = float(low) >= float(high)
             if is_score(found) or (len(high) <= 3 and is_result(found, is_backwards)):
                 return f"{cardinal(low)} 比 {cardinal(high)}", False
+            if is_backwards and found.before.endswith("满"):  # a discount
+                return f"{cardinal(low)} 减 {cardinal(high)}", False
             if CODE_BEFORE.search(found.before) or len(high) > 6:
                 return f"{code(low)} {code(high)}", False
             if is_backwards or found.before.endswith(("图", "表")):
@@ -85,9 +88,11 @@ def _range(found: Found) -> Said:
 
 def _dash(found: Found) -> Said:
     """The dash of 3月-5月 or 8点～9点."""
-    left = r"\d[年月日号点时分秒岁元万亿天米章节页课度个人]$|(?:周|星期)[一二三四五六日]$"
+    left = r"\d[年月日号点时分秒岁元百千万亿天米章节页课度个人]$|(?:周|星期)[一二三四五六日]$"
     linked = re.search(left, found.before) and re.match(r"第?\d(?![ -~]*=)|周|星期|今", found.after)
-    return ("到", False) if linked else None
+    unit = re.search(r"\d([一-鿿]{1,3})$", found.before)  # as in 3公斤-5公斤
+    repeated = unit and re.match(rf"[\d.,]+[十百千万亿]?{unit[1]}", found.after)
+    return ("到", False) if linked or repeated else None
 
 
 def _per(found: Found) -> Said:
@@ -135,12 +140,33 @@ def _continental(found: Found) -> Said:
     ), False
 
 
+def _sign_as_point(found: Found) -> Said:
+    """3€50."""
+    whole, sign, cents = found.match.groups()
+    return cardinal(f"{whole}.{cents}".rstrip("0").rstrip(".")) + MONEY[sign], False
+
+
+def _bracketed_loss(found: Found) -> Said:
+    """Accounts put a negative amount in brackets, where the sentence would not be whole without it."""
+    part = found.match.groupdict(default="")
+    money, share = part["money"] or part["inner"], part["share"] or part["beyond"]
+    is_amount = money or share or "," in part["value"] or found.after.startswith(("万", "亿", "元"))
+    if not (part["money"] or part["beyond"] or (is_amount and found.before.endswith(_NEEDS_AMOUNT))):
+        return None
+    return f"负{_SHARES.get(share, '')}{cardinal(part['value'])}{part['scale']}{MONEY.get(money, '')}", False
+
+
+def _height(found: Found) -> Said:
+    feet, inches = found.match.groups()
+    return None if found.before.endswith("°") else (f"{cardinal(feet)}英尺 {cardinal(inches)}英寸", False)
+
+
 def _roughly(found: Found) -> Said:
     return ("约", False) if found.after[:1].isdigit() and not found.before.endswith(("约", "~")) else None
 
 
 _CURRENCY = rf"(?:(?P<money>{any_of(MONEY)}) ?)?"
-_SUFFIX = rf"(?:(?:{any_of(UNITS)})(?![A-Za-z])|(?:{any_of(MONEY)})(?![A-Za-z\d])|[%‰°′])"
+_SUFFIX = rf"(?:(?:{any_of(UNITS)})(?![A-Za-z])|(?:{any_of(MONEY)})(?![A-Za-z\d])|[%‰‱°′])"
 _SCALE = rf"(?:{any_of(_SCALES)})(?![A-Za-z])|[十百千]?[万亿]{{0,2}}"
 _AMOUNT = rf"(?P<value>{VALUE})(?P<scale>(?(money)(?:{_SCALE})))(?: ?(?P<suffix>{_SUFFIX}))?"
 _SHORT = r"\d{1,4}(?:\.\d{1,2})?"
@@ -152,6 +178,12 @@ FIRST_RULES: tuple[Rule, ...] = (
         rf"(?: ?({any_of(MONEY)}))?",
         _continental,
     ),
+    (r"(\d{1,6})([€$£])(\d\d)(?![.,]?\d)", _sign_as_point),
+    (
+        rf"{_CURRENCY}\((?P<inner>{any_of(MONEY)})?(?P<value>{VALUE})(?P<share>%)?\)(?P<beyond>%)?(?P<scale>[万亿]?)",
+        _bracketed_loss,
+    ),
+    (r"""([3-7])['’] ?(1[01]|\d)(?:["”]|'')""", _height),
     (TO, _dash),
     (rf"/(?:({any_of(UNITS)})(?![A-Za-z]))?", _per),
 )
