@@ -351,3 +351,39 @@ def test_an_acx_export_keeps_its_rules(fake, tmp_path):
         files.extractall(tmp_path / "acx")
     assert (tmp_path / "acx/a b.vtt").exists()
     assert [acx.measure(each).broken_rules() for each in (tmp_path / "acx").glob("*.mp3")] == [[], []]
+
+
+@pytest.mark.parametrize(
+    ("format", "sign"), [("epub", b"epub+zip"), ("opus", b"OpusHead"), ("m4a", b"M4A "), ("flac", b"fLaC")]
+)
+def test_an_export_has_the_format_that_was_chosen(fake, format, sign):
+    file = frames(fake.http.post("/studio/export", json={"text": "Go.", "name": "a", "format": format}))[-1]
+    assert file["suffix"] == f".{format}"
+    assert sign in file["data"][:64]
+
+
+def test_notes_that_say_the_same_are_put_back_one_by_one(fake):
+    text = "Ibid.\n\nA.[^1]\n\nB.[^2]\n\n[^1]: Ibid.\n[^2]: Ibid.\n"
+    for left in (["[^1]: Ibid.", "[^2]: Ibid."], ["[^1]: Ibid."], []):
+        listed, _ = survey(fake, "left-out", text)
+        assert [each["text"] for each in listed if each["sayable"]] == left
+        _, text = survey(fake, "put-back", text, items=[len(listed) - 1])
+    said = [each.text for each in tenuto.parse(text, markdown=True).paragraphs()]
+    assert said == ["Ibid.", "A.", "Ibid.", "B.", "Ibid."]
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\ncast:\n  - Ann Lee\n---",
+        "---\ncast: Ann, Bob\n---",
+        "---\ncast:\n  Ann: reed\n  Bob:\n    age: 9\n---",
+        '+++\ncast = ["Ann Lee"]\n+++',
+        "+++\n[cast.Bob]\nage = 9\n+++",
+    ],
+)
+def test_a_cast_field_that_holds_something_else_is_never_written_over(fake, front):
+    body = {"text": f"{front}\n\nHi.\n", "voice": "reed"}
+    refusal = fake.http.post("/studio/voice", json=body | {"speaker": "Cy"})
+    assert "rename that field" in refusal.json()["error"]["message"]
+    assert fake.http.post("/studio/voice", json=body).json()["settings"]["voice"] == "reed"

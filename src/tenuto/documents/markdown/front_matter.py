@@ -43,6 +43,7 @@ class FrontMatter(NamedTuple):
     fields: dict[str, str]  # whichever of "title", "author" and "voice" it has, each as one line
     lexicon: str  # the lines of a lexicon file
     cast: dict[str, str]  # for each speaker, a voice or a mark's attributes
+    has_other_cast: bool  # whether the field holds anything else, such as a film's actors
 
 
 def find(text: str, source: str = "the text") -> FrontMatter | None:
@@ -68,8 +69,10 @@ def find(text: str, source: str = "the text") -> FrontMatter | None:
     fields = {_NAMES[key.lower()]: _line(value) for key, value in reversed(values.items())}
     lines = (_line(line) for item in lexicon for line in str(item).split("\n"))
     # A list of names under `cast` is a film's, and no direction to Tenuto.
-    roles = {_line(name): _line(value) for name, value in cast.items()} if isinstance(cast, dict) else {}
-    return FrontMatter(fence, body, block.end(), fields, "\n".join(lines).strip(), roles)
+    named = {name: x for name, x in cast.items() if isinstance(x, str)} if isinstance(cast, dict) else {}
+    roles = {_line(name): _line(value) for name, value in named.items()}
+    has_other_cast = bool(cast) and cast != named
+    return FrontMatter(fence, body, block.end(), fields, "\n".join(lines).strip(), roles, has_other_cast)
 
 
 def _is_known(key: str) -> bool:
@@ -116,7 +119,7 @@ def _yaml(body: str) -> dict[str, object]:
     nodes = {key.lower(): node for key, node in named if _is_known(key)}
     values = {key: value(node) for key, node in nodes.items()}
     if isinstance(cast := nodes.get("cast"), yaml.MappingNode):
-        pairs = (pair for pair in cast.value if all(isinstance(each, yaml.ScalarNode) for each in pair))
+        pairs = (pair for pair in cast.value if isinstance(pair[0], yaml.ScalarNode))
         values["cast"] = {name.value: role.value for name, role in pairs}
     return values
 
@@ -155,6 +158,9 @@ def write(fields: Mapping[str, Value]) -> str:
 def with_fields(text: str, fields: Mapping[str, Value]) -> str:
     """Sets some fields, and removes those that are empty. Every other line stays as it was typed."""
     front = find(text)
+    if front and front.has_other_cast and "cast" in fields:
+        fix = "rename that field, or write each of its lines as `Name: voice`"
+        raise InputError(f"the front matter's `cast` holds something other than voices; {fix}")
     fence, body = (front.fence, front.body) if front else ("---", "")
     for name, value in fields.items():
         key = f"[\"']?{name if name in _SETTINGS else f'(?i:{name})'}[\"']?"

@@ -5,19 +5,20 @@ So it survives any edit, is in the download, and can be put back long after the 
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tenuto import documents
-from tenuto.documents.cleanup.footnotes import NOTE
+from tenuto.documents.cleanup.footnotes import NOTE, REFERENCE
 from tenuto.documents.export import as_paragraph
 from tenuto.errors import InputError
 from tenuto.language.detection import HAN
 from tenuto.script import BAD_END, LeftOut, Place, Script
 from tenuto.server.studio.book import Book
 from tenuto.server.studio.comments import comment_for, unwrapped
+from tenuto.server.studio.passage import line_of
 from tenuto.server.studio.views import Json
 
 _NOTE = re.compile(r"(?P<label>\[\^[^\s\]]+\]): ?(?P<body>.*)|\^\[(?P<inline>.*)\]")
@@ -74,6 +75,7 @@ def _part(place: Place) -> str:
 class _Item(NamedTuple):
     left_out: LeftOut
     block: int
+    anchor: int  # the line that refers to it, or else its own; counted from 0
     reason: str
     text: str
     markdown: str  # what would speak it; empty if it is only markup
@@ -107,31 +109,39 @@ def put_back(book: Book, script: Script, chosen: Collection[int]) -> dict[int, s
         elif text.endswith("~~", 0, start):
             texts[item.block] = text[: start - 2] + text[start:].replace("~~", "", 1)
         else:
-            added[_referring_block(book, item)].insert(0, item.markdown)
+            added[book.block_at(item.anchor)].insert(0, item.markdown)
     for block, paragraphs in added.items():
         texts[block] = "\n\n".join([texts[block].rstrip("\n"), *paragraphs, ""])
     return {block: text for block, text in texts.items() if text != book.texts[block]}
 
 
-def _referring_block(book: Book, item: _Item) -> int:
-    label = (note := _NOTE.fullmatch(item.left_out.text)) and note["label"]
-    if not label:
-        return item.block
-    reference = re.search(f"{re.escape(label)}(?!:)", book.text)
-    return book.block_at(book.text.count("\n", 0, reference.start())) if reference else item.block
-
-
-def _items(book: Book, script: Script) -> Iterator[_Item]:
-    spoken = {paragraph.text for paragraph in script.paragraphs()}
-    for each in script.left_out:
+def _items(book: Book, script: Script) -> list[_Item]:
+    references = {x.text: x.place.line - 1 for x in reversed(script.left_out) if x.reason == REFERENCE}
+    items = []
+    for each in (x for x in script.left_out if x.reason != "front matter"):
         reason, text = unwrapped(each)
+        line = anchor = each.place.line - 1
         markdown = as_paragraph(text) if each.reason in ("comment", "deleted text") else ""
         if each.reason == NOTE and (note := _NOTE.fullmatch(text)):
-            markdown = note["body"] or note["inline"] or ""
-        # A note that is put back keeps its definition, so it is known by the paragraph that speaks it.
-        is_back = each.reason != "comment" and markdown and _first_paragraph(markdown) in spoken
-        if each.reason != "front matter" and not is_back:
-            yield _Item(each, book.block_at(each.place.line - 1), reason, text, markdown)
+            markdown, anchor = note["body"] or note["inline"] or "", references.get(note["label"], line)
+        items.append(_Item(each, book.block_at(line), anchor, reason, text, markdown))
+    back = set(_already_back(items, script))
+    return [each for at, each in enumerate(items) if at not in back]
+
+
+def _already_back(items: Sequence[_Item], script: Script) -> Iterator[int]:
+    """A note that is put back keeps its definition, so it is known by the paragraph that speaks it.
+
+    Many notes say "Ibid.", so a paragraph stands for only one: the last that was referred to before it.
+    """
+    waiting = defaultdict(list)
+    for at, item in sorted(enumerate(items), key=lambda each: (each[1].anchor, -each[0])):
+        if item.markdown and item.left_out.reason != "comment":
+            waiting[_first_paragraph(item.markdown)].append(at)
+    for paragraph in script.paragraphs():
+        alike = waiting.get(paragraph.text, [])
+        if before := bisect_left(alike, line_of(paragraph), key=lambda at: items[at].anchor):
+            yield alike.pop(before - 1)
 
 
 def _first_paragraph(markdown: str) -> str:
