@@ -128,6 +128,33 @@ def test_a_tab_that_looks_on_does_not_disturb_one_that_types(fake, visit):
     expect(one.locator("#name")).to_have_text("Red sky")
 
 
+def test_a_choice_for_words_that_another_tab_has_moved_marks_no_others(fake, visit):
+    one = visit(fake)
+    one.paste("Red sky.")
+    one.word("Red").click()
+    one.locator("#try-voice").click()
+    one.locator("#voice-rows [value=reed]").check()
+    two = visit(fake)
+    two.button("Text").click()
+    two.locator("#markdown").fill(text := "Big red sky.")
+    expect(one.word("Big")).to_be_attached()
+    one.evaluate("document.getElementById('voice-form').requestSubmit()")
+    expect(one.locator("#notice")).to_contain_text("changed in the meantime")
+    assert one.stored() == text
+
+
+def test_a_chapter_that_ends_without_a_blank_line_keeps_its_caret_and_shows_its_fault(fake, visit):
+    page = visit(fake)
+    page.get_by_label("Or paste a text").fill("Not yet opened.")
+    page.upload("a.md", "## A\nSo [bad]{pitch=99}.\n## B\nFine.\n")
+    page.button("Text").click()
+    expect(page.locator("#source-fault")).to_contain_text("out of range")
+    page.evaluate("markdown.setSelectionRange(7, 7)")
+    page.press("ControlOrMeta+z")  # which only draws again
+    assert page.evaluate("markdown.selectionStart") == 7
+    expect(page.locator("#pasted")).to_have_value("Not yet opened.")
+
+
 class Model:
     """A text and its history, and the user who changes them. Every word of the text is different."""
 

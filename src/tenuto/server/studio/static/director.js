@@ -86,7 +86,9 @@ export class Director {
 
   /** Has the server rewrite any blocks of the whole work. Its answer says whether that `moves` any words. */
   rewrite(path, fields) {
+    const { edition } = this.#session.work;
     return this.#session.queue(async (work) => {
+      if (work.edition !== edition) throw new Error(say("overtaken")); // `fields` may count things that have moved
       await cutUp(work);
       const { blocks, whole } = work;
       const { texts, settings, moves } = await ask(path, { texts: blocks.map((block) => block.text), whole, ...fields });
@@ -160,7 +162,8 @@ export class Director {
   #edit(fields, change) {
     const session = this.#session;
     const edit = Object.assign(fields, { selection: session.selection, ...fields });
-    const edition = session.work?.edition;
+    const isStale = () => edit.selection && session.isStale(edit.selection);
+    if (isStale()) return report(new Error(say("overtaken"))), Promise.resolve(false);
     if (!session.work || !(edit.isWide || session.wordsOf(edit.selection).length)) return Promise.resolve(false);
     const isHurried = performance.now() - this.#lastEdit < HURRY_MS;
     this.#lastEdit = performance.now();
@@ -169,7 +172,7 @@ export class Director {
     dismiss();
     this.#waiting.push(edit);
     const applied = session.queue(async (work) => {
-      if (edit.selection && work.edition !== edition) throw new Error(say("overtaken"));
+      if (isStale()) throw new Error(say("overtaken"));
       if (edit.selection) await read(work, edit.selection.block);
       else await cutUp(work);
       const { blocks } = work;

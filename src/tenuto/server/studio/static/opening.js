@@ -25,9 +25,9 @@ export function opening({ session }) {
       if (["unsaved", "deleted"].includes(session.work?.saving) && !confirm(say("confirmLeave", session.work.name))) return;
       const work = await find(signal);
       if (work !== session.work) session.open(work);
-      pasted.value = "";
       dialog.close();
       byId(session.view === "text" ? "markdown" : "sheet").focus();
+      return true;
     } catch (error) {
       if (!signal.aborted) fail(error), list();
     } finally {
@@ -62,7 +62,7 @@ export function opening({ session }) {
   });
   byId("open").addEventListener("click", show);
   byId("sample").addEventListener("click", () => upload(new Blob([say("sampleText")])));
-  onSubmit(byId("paste"), () => upload(new Blob([pasted.value])));
+  onSubmit(byId("paste"), async () => (await upload(new Blob([pasted.value]))) && (pasted.value = ""));
   file.addEventListener("change", async () => {
     const [chosen] = file.files;
     if (chosen) await upload(chosen, chosen.name);

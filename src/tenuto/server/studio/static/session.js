@@ -19,6 +19,7 @@ export class Session extends EventTarget {
   failure = null; // why the page cannot be shown
   pending = 0; // tasks that have been asked for and are not yet done
   #seen = {}; // the blocks and the edition to which the place and the selection refer
+  #origins = new WeakMap(); // the work and the edition in which each selection was made
   #loading = false;
   #tasks = Promise.resolve();
   #urgent = Promise.resolve();
@@ -71,6 +72,12 @@ export class Session extends EventTarget {
     if (!selection) return [];
     const [start, last] = [Math.min(selection.anchor, selection.head), Math.max(selection.anchor, selection.head)];
     return readingOf(this.work, selection.block)?.words.filter((word) => word.end > start && word.at <= last) ?? [];
+  }
+
+  /** Whether its words may have moved since it was made, as when another tab changes the text. */
+  isStale(selection) {
+    const { work, edition } = this.#origins.get(selection) ?? {};
+    return work !== this.work || edition !== work?.edition;
   }
 
   shows(block) {
@@ -146,6 +153,7 @@ export class Session extends EventTarget {
   #act() {
     dismiss();
     this.failure = null;
+    if (this.selection) this.#origins.set(this.selection, { work: this.work, edition: this.work.edition });
     this.#keepPlace();
     this.refresh();
   }

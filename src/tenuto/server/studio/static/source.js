@@ -22,6 +22,8 @@ export function source({ session, director }) {
     return value + (value.endsWith("\n") ? "\n" : "\n\n");
   }
 
+  /** A page that has not been typed in may lack that blank line. */
+  const shows = (text) => text === area.value || text === typed();
   const pageOffset = () => offsetOf(session.work.blocks, { block: session.page.start });
 
   function moveCaret(offset) {
@@ -41,7 +43,7 @@ export function source({ session, director }) {
     fault.hidden = true;
     checking = setTimeout(async () => {
       const [{ error } = {}] = await ask("read", { texts: [text], whole }).catch(() => []);
-      if (!error || session.view !== "text" || text !== typed()) return;
+      if (!error || session.view !== "text" || !shows(text)) return;
       const { message, place } = refusalOf({ message: error });
       [fault.hidden, fault.firstElementChild.textContent, fault.lastElementChild.hidden] = [false, sentence(message), !place];
       fault.lastElementChild.onclick = () => session.goToLine(place, session.page.start);
@@ -53,7 +55,7 @@ export function source({ session, director }) {
     byId("source").hidden = !work || view !== "text";
     if (!work || view !== "text") return;
     const text = textOf(work.blocks.slice(page.start, page.stop));
-    if (text !== typed()) {
+    if (!shows(text)) {
       const [, tail] = shared(typed(), text);
       [area.value, run] = [text, {}];
       moveCaret(text.length - tail);

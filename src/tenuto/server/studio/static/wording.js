@@ -93,7 +93,7 @@ const WORDING = {
   newer: ["This work was saved by a newer Tenuto. Open it with that one.", "这份工作由更新版本的 Tenuto 保存。请用该版本打开。"],
   copy: ["$1 (copy)", "$1（副本）"],
   forked: ["Another tab changed this text at the same moment. Yours goes on as “$1”.", "另一个标签页同时修改了这份文本。你的修改已另存为“$1”。"],
-  overtaken: ["This paragraph changed in the meantime. Try again.", "这一段刚刚有改动。请重试。"],
+  overtaken: ["The text changed in the meantime. Try again.", "文本刚刚有改动。请重试。"],
   remove: ["Delete “$1”", "删除“$1”"],
   rename: ["Rename “$1”", "重命名“$1”"],
   newName: ["A name for this text", "这份文本的名称"],
