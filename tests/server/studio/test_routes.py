@@ -334,6 +334,15 @@ def test_casting_keeps_what_the_user_has_settled_and_silences_a_scripts_labels(f
     assert len({role for _, role in answer["settings"]["cast"]}) == 2
 
 
+def test_casting_proposes_the_voices_of_the_servers_own_model(fake, monkeypatch):
+    asked, describe = [], tenuto.engines.describe
+    survey(fake, "cast", text := '"Yes," said Mary.\n')
+    fake.app.state.service.narrators.model = "mine"
+    monkeypatch.setattr("tenuto.engines.describe", lambda name, model: asked.append(model) or describe(name))
+    survey(fake, "cast", text)
+    assert asked == ["mine"]
+
+
 def test_a_wrong_entry_is_refused_and_never_reaches_the_lexicon(fake):
     for word, notation, sound in [
         ("Ann", "say", "Ελλάδα ☃"),

@@ -49,7 +49,12 @@ def mark_speakers(
         tuple(casting.Role(name, role_mark(role, name).voice) for name, role in cast.items())
     )
     found = casting.cast(
-        script, given, extend=True, voice=reader.whole.voice or None, engine=narrators.engine
+        script,
+        given,
+        extend=True,
+        voice=reader.whole.voice or None,
+        engine=narrators.engine,
+        model=narrators.model,
     )
     roles = {
         x.name: Mark(voice=x.voice or found.cast.dialogue, pitch=x.pitch, rate=x.rate)

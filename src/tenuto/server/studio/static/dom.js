@@ -20,7 +20,7 @@ export function label(target, text) {
   if (target.matches("button")) target.title = text;
 }
 
-export function icon(name) {
+function icon(name) {
   const made = drawing("svg");
   made.append(drawing("use", { href: `#i-${name}` }));
   return made;
