@@ -194,6 +194,6 @@ def test_pickles_and_a_models_own_code_are_not_loaded(tmp_path, config):
 
 
 def test_a_real_small_model():
-    marked = direct("The baby is asleep.", "whisper it", llm="HuggingFaceTB/SmolLM2-135M-Instruct")
+    marked = direct("The baby is asleep.", "keep it hushed", llm="HuggingFaceTB/SmolLM2-135M-Instruct")
     assert re.search(r"\]\{volume=-\d+dB\}", marked)
     assert re.sub(r"\[|\]\{.*?\}", "", marked) == "The baby is asleep."

@@ -53,6 +53,10 @@ make never 6 dB louder => never volume=+6dB
 say Tom a little more quietly => Tom volume=-3dB
 turn Tom down by 4 decibels => Tom volume=-4dB
 make it less loud => all volume=-5dB
+whisper Tom => Tom whisper
+say never in a whisper => never whisper
+whisper it slightly => all whisper=0.5
+悄声说 => all whisper
 lower your voice => all volume=-5dB
 raise never by 3 semitones => never pitch=+3st
 raise never by 3 dB => never volume=+3dB
@@ -219,7 +223,7 @@ def test_each_clause_has_its_own_outcome():
 
 @pytest.mark.parametrize(
     "instruction",
-    ["don't stress Tom and slow down", "whisper the name and make it slower", "raise and hiss Tom"],
+    ["don't stress Tom and slow down", "hiss the name and make it slower", "raise and hiss Tom"],
 )
 def test_a_clause_that_leans_on_an_unknown_one_is_not_applied(instruction):
     assert [clause.edits for clause in understand(instruction, text_of(ENGLISH))] == [(), ()]

@@ -15,6 +15,7 @@ _STEPS = {
     "rate": ((1.1, 1.2, 1.45), (0.9, 0.8, 0.65)),
     "emphasis": ((0.5, 1, 1.5), (-0.5, -1, -1.5)),
     "contour": ((3, 6, 9), (-3, -6, -9)),
+    "whisper": ((0.5, 1, 1), (0.75, 0.5, 0.25)),
     "pause": ((0.8, 1, 2), (0.3, 0.25, 0.15)),  # long and short ones
 }
 _PAUSES = (0.25, 0.5, 1)
@@ -32,6 +33,7 @@ _EXAMPLES = {
     "length": "twice as long",
     "rate": "20% faster",
     "pause": "pause for 500 ms after the first word",
+    "whisper": "whisper the first word slightly",
     "emphasis": "stress the first word strongly",
 }
 _ACTIONS = ("noun", "verb", "adjective", "direction")

@@ -41,6 +41,8 @@ _TABLE = {
     "|声音放低|声音降低|减弱",
     Word("adjective", _VOLUME, 1): "loud|louder|loudly|大声|大点声|大|响|响亮|高声",
     Word("adjective", _VOLUME, -1): "soft|softer|softly|quiet|quieter|quietly|小声|小点声|小|轻|轻声|低声",
+    Word("verb", ("whisper",), 1): "whisper|whispering|耳语",
+    Word("adjective", ("whisper",), 1): "whispered|whispery|悄声|悄悄|气声",
     Word("noun", ("pitch", "contour")): "pitch|pitched|音调|音高|声调|调门",
     Word("noun", ("pitch", "contour", "volume", "rate")): "tone|note|intonation|inflection|语调",
     Word("verb", _HEIGHT, 1): "raise|lift|提高|升高|抬高|提升|上调",
