@@ -6,8 +6,10 @@ from xml.etree import ElementTree
 import pytest
 
 import tenuto
-from tenuto.publishing import publish
+from tenuto.publishing import Output, publish
 from tenuto.script import About, Chapter, Paragraph
+
+TAGS = {"narrator": "Zoë <Z>\n& Co", "series": 'Tales "&" Yarns', "series_part": 2.5}
 
 
 @pytest.fixture
@@ -72,9 +74,26 @@ def test_the_same_book_gives_the_same_bytes(hummed, tmp_path):
         assert {entry.date_time[0] for entry in book.infolist()} == {1980}
 
 
+def test_the_narrator_and_series_are_in_the_package(hummed, tmp_path):
+    for _ in range(2):  # a named narrator does not hide that the first file is ours
+        publish(hummed("Good evening."), Output(tmp_path / "a.epub", **TAGS))
+    with zipfile.ZipFile(tmp_path / "a.epub") as book:
+        package = ElementTree.fromstring(book.read("EPUB/package.opf"))
+
+    def refined(element):
+        metas = package.iterfind(f".//*[@refines='#{element.get('id')}']")
+        return element.text, {each.get("property"): each.text for each in metas}
+
+    assert refined(package.find(".//{*}contributor")) == ("Zoë <Z> & Co", {"role": "nrt"})
+    assert refined(package.find(".//*[@property='belongs-to-collection']")) == (
+        'Tales "&" Yarns',
+        {"collection-type": "series", "group-position": "2.5"},
+    )
+
+
 def test_epubcheck_finds_nothing(hummed, script, tmp_path, program):
     epubcheck = program("epubcheck")
-    publish(hummed(script), tmp_path / "a.epub")
+    publish(hummed(script), Output(tmp_path / "a.epub", **TAGS))
     # Debian's is a link to the jar, which only some kernels can run by itself.
     start = ["java", "-XX:TieredStopAtLevel=1", "-jar"] if zipfile.is_zipfile(epubcheck) else []
     done = subprocess.run(
