@@ -27,6 +27,8 @@ def speakers(text, **named):
         ("“No,” said Ben.|Ann began, “It was May.|“Then it was June.”|“Oh.”", "Ben Ann Ann Ben"),
         ("“Stop!” cried Ann, and Ben shouted, “Never!”", "Ann Ben"),
         ("“Go,” said the unhappy Ann.|“No,” said poor Ben.", "Ann Ben"),
+        ("“Go,” burst in Ann.|“No,” remarked sceptical Ben.", "Ann Ben"),
+        ("“Go,” said Ann.|“No,” said Ben.|“Not yet,” he added.", "Ann Ben Ben"),
         ("“Who is there?”|The wind blew.", "None"),
         ("“Go,” said Ann.|“Mind out!” called a porter.", "Ann None"),
         ("“Go,” said Ann. She had read “Emma” twice.", "Ann None"),
@@ -64,6 +66,21 @@ def test_one_persons_names_are_joined_and_a_familys_are_not():
         ["Mr. Lennox"],
         ["Mrs. Lennox"],
     ]
+
+
+def test_a_parent_is_not_taken_for_their_child():
+    text = (
+        "Martha Sowerby came in.|“Hello,” said Martha.|Martha sat. Martha sang.|Susan Sowerby rose."
+        "|“Sit,” said Mrs. Sowerby.|Fred Vincy came.|“Go,” said Fred.|It was late.|“Fred is idle,” said Mr. Vincy."
+    )
+    found = names(text)
+    assert ["Mrs. Sowerby", "Susan Sowerby"] in found and ["Martha", "Martha Sowerby"] in found
+    assert not any({"Fred", "Mr. Vincy"} <= set(each) for each in found)
+
+
+def test_one_who_only_hears_a_speech_is_not_sure_to_be_its_speaker():
+    text = "“Go,” said Ann.|Ann heard Ben behind the door, “Ann, I will not.”"
+    assert speakers(text)[1] != "Ann"
 
 
 def test_two_who_talk_to_each_other_are_not_joined():

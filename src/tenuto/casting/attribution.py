@@ -17,7 +17,7 @@ from tenuto.language import detect
 from tenuto.marks.quotations import quotations
 from tenuto.script import NO_MARK, Paragraph, Script
 
-SURE = 0.6  # a speaker who is less likely than this is in doubt
+SURE = 0.75  # a speaker who is less likely than this is in doubt
 _OPENERS, _CLOSERS = "“\"＂「『«‘'", "”\"＂」』»’'"
 
 

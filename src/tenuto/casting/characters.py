@@ -122,11 +122,14 @@ def _pronouns(notes: Sequence[Noted]) -> dict[str, Counter[Sex]]:
 
 
 def _apart(notes: Sequence[Noted]) -> Iterator[_Pair]:
-    """Names that seem to be two people's: one speaks to the other, answers them, or shares a sentence with them."""
+    """Names that seem to be two people's: one speaks to or of the other, answers, or shares a sentence."""
     last = ""
     for note in notes:
         speaker = next((x.tag.who.name for x in note.speeches if x.tag and x.tag.who), "")
         heard = [last, *(name for speech in note.speeches for name in speech.addressed)]
+        # People give their own names, but seldom by a part other than the one that the story uses.
+        named = (name for speech in note.speeches for name in speech.named)
+        heard += (name for name in named if name not in speaker and speaker.rpartition(" ")[2] not in name)
         yield from (_Pair((speaker, name)) for name in heard)
         last = speaker
         for gap in note.narration:

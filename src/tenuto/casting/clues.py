@@ -36,6 +36,9 @@ class Tag(NamedTuple):
 
     who: Mention | None
     words: str
+    to: Mention | None = None  # the listener, as in "said Ann to Ben"
+    is_guess: bool = False  # `who` is only the subject of the sentence, and no verb says that they speak
+    goes_on: bool = False  # as "she added" does
 
 
 class Reader(Protocol):
@@ -53,6 +56,9 @@ class Reader(Protocol):
 
     def is_address(self, text: str, mention: Mention) -> bool:
         """Whether a name in a speech is that of the person spoken to."""
+
+    def listeners_sex(self, speech: str) -> Sex:
+        """As a word such as "sir" shows it."""
 
     def sex(self, name: str) -> tuple[Sex, bool]:
         """What the name itself suggests, and whether that is certain, as it is from a title."""

@@ -19,6 +19,7 @@ _Array = NDArray[np.float64]
 
 _MAX_TURNS, _MAX_PEOPLE = 200, 24  # that are weighed together
 _WRONG_SEX = -7.0
+_WRONG_LISTENER = -3.5  # a woman, for a speech that says "sir"
 _SILENT = -2.0
 _FADE = 0.85  # of a sign that someone is in the scene, with each turn
 _STYLE = 0.25  # the weight of a turn's choice of words
@@ -42,7 +43,7 @@ class _Moves(NamedTuple):
     fresh: float  # any two people
 
 
-_AT_ONCE = np.array(_Moves(0.89, 0.01, 0.03, 0.05, 0.01, 0.005, 0.005))
+_AT_ONCE = np.array(_Moves(0.83, 0.01, 0.045, 0.08, 0.02, 0.0075, 0.0075))
 _AFTER_A_LINE = np.array(_Moves(0.48, 0.28, 0.04, 0.07, 0.03, 0.05, 0.05))
 _AFTER_A_PAGE = np.array(_Moves(0.15, 0.15, 0.05, 0.05, 0.05, 0.05, 0.5))
 
@@ -107,7 +108,7 @@ def _infer(turns: Sequence[Turn], style: _Style | None) -> Iterator[list[Guess]]
     people = [*sorted(signs, key=lambda each: -signs[each])[:_MAX_PEOPLE], STRANGER, STRANGER]
     entering = _presence(turns, people, style)
     evidence = [_evidence(turn, people, style) for turn in turns]
-    moves = [_moves(turn.gap) for turn in turns]
+    moves = [_moves(turn) for turn in turns]
     forward, state = [], np.outer(entering[0], entering[0])
     for at in range(len(turns)):
         state = (_step(state, moves[at], entering[at]) if at else state) * evidence[at]
@@ -148,14 +149,19 @@ def _evidence(turn: Turn, people: Sequence[Character], style: _Style | None) -> 
         return score + (style.score(turn, person) if style else 0.0)
 
     speakers = np.exp(np.clip([as_speaker(each) for each in people], -30, 30))
-    table = np.outer(speakers, np.exp([turn.listener.get(each, 0.0) for each in people]))
+    listeners = [
+        turn.listener.get(each, 0.0) + _WRONG_LISTENER * ({turn.listeners_sex, each.sex} == {"f", "m"})
+        for each in people
+    ]
+    table = np.outer(speakers, np.exp(listeners))
     np.fill_diagonal(table, 0)
     return table
 
 
-def _moves(gap: int) -> _Moves:
-    share = 1 - exp(-gap / 1500)
-    return _Moves(*(_AFTER_A_LINE * (1 - share) + _AFTER_A_PAGE * share if gap else _AT_ONCE))
+def _moves(turn: Turn) -> _Moves:
+    share = 1 - exp(-turn.gap / 1500)
+    is_apart = turn.gap or turn.may_go_on
+    return _Moves(*(_AFTER_A_LINE * (1 - share) + _AFTER_A_PAGE * share if is_apart else _AT_ONCE))
 
 
 def _step(state: _Array, moves: _Moves, entering: _Array) -> _Array:

@@ -24,7 +24,7 @@ _REGULAR = """add admit agree announce answer argue ask assent assure bark bawl 
     whisper wonder yell"""
 _VERB = (
     r"(?:sa(?:id|ys)|cri(?:ed|es)|repli(?:ed|es)|beg[ai]ns?|t(?:old|ells)|thought|quoth|went on|goes on|put in"
-    rf"|broke (?:in|out)|burst out|cut in|chimed in|{_any(_REGULAR)}(?:[pgbt]?ed|d|e?s))\b"
+    rf"|(?:broke|burst) (?:in|out|forth)|(?:cut|chimed|struck|threw) in|{_any(_REGULAR)}(?:[pgbt]?ed|d|e?s))\b"
 )
 _PAST = r"(?:[a-z]{2,}ed\b|spoke\b|sang\b|read\b)"
 _AUXILIARY = r"(?:(?:had|has|would|then|now|at last|at length|again|only|soon|also|almost|[a-z]+ly),? ){0,3}"
@@ -63,6 +63,7 @@ _WHO = (
 _OPENING = r"[\s,—–-]{0,4}+"
 _TAGS = [
     re.compile(rf"{_OPENING}(?:{_AUXILIARY}(?:{_VERB}|{_PAST})|was|came) (?:[a-z]+ly |out |back )?{_WHO}"),
+    re.compile(rf"{_OPENING}{_VERB} {_DESCRIBING} (?P<who>{_NAME})"),  # said sceptical Ann
     re.compile(rf"{_OPENING}{_WHO}(?:,[^,.]{{1,40}},)? {_AUXILIARY}{_VERB}"),
 ]
 _RUNNING_ON = re.compile(rf"{_OPENING}{_WHO} [a-z]")
@@ -79,7 +80,22 @@ _ACTS = re.compile(
 )
 _BEFORE_ADDRESS = re.compile(r"(?:[,;.!?—–“\"‘']|--|\b(?i:oh|dear|dearest|you|well|now))\s*$")
 _AFTER_ADDRESS = re.compile(r"(?: dear)?(?:[,;.!?—–]|--|[”\"]|['’](?!\w))")
+_TO = re.compile(r"\b(?:to|towards?|at|upon|asked|told|answered|assured|addressing) $")
+_ANOTHER = re.compile(rf"\b(?:heard?|{_COMMON_NOUN})\b")
+_GOES_ON = re.compile(r"\b(?:added|continued|went on|pursued|resumed|proceeded|repeated|again|after an? )")
+_CALLED: dict[Sex, re.Pattern[str]] = {
+    sex: re.compile(rf"(?:[,“\"‘]|\b[Dd]ear|\b[Oo]h) ?(?i:{words})[,;.!?—-]")
+    for sex, words in zip(
+        ("f", "m"),
+        (
+            "ma['’]am|madam|miss|mother|mamm?a|aunt|my lady|(?:my )?girl",
+            "sir|father|papa|uncle|my lord|(?:my |old )?(?:boy|lad|man|fellow)",
+        ),
+        strict=True,
+    )
+}
 _MANY_TAGS = 20  # with fewer, a text has no room to show twice that a name is a person's
+_FEW_TAGS = 6
 _REACH = 160  # characters of narration that a tag may take
 
 
@@ -122,10 +138,16 @@ class English:
                 tag = after or (self.tag_before(text, start, end) if end < len(text) else None)
                 if tag and tag.who:
                     written = text[tag.who.start : tag.who.end]
-                    if re.match("(?i:the|my) ", written) and _REPORTS.search(tag.words):
+                    if re.match("(?i:the|my) (?!own)", written) and _REPORTS.search(tag.words):
                         described[written[0].lower() + written[1:]].append(len(tagged))
                     tagged.append(tag.who)
         speakers = {who.name for who in tagged} - {"", SOMEONE}
+        if len(tagged) > _MANY_TAGS:  # a word whose only capital opens a sentence is no name
+            speakers = {
+                name
+                for name in speakers
+                if name == "I" or self._capital[name.split()[-1]] or counts[name] > 2
+            }
         people = {
             name
             for name, count in counts.items()
@@ -139,7 +161,10 @@ class English:
             people | {name for name in counts if words & set(name.split()) and self._is_full(name)}
         )
         for phrase, places in described.items():
-            if self._is_character(phrase, [tagged[max(0, at - 6) : at + 7] for at in places]):
+            # In a novel, "the banker" of a few lines is more often someone with a name than someone new.
+            is_passing = len(tagged) > 10 * _MANY_TAGS and len(places) < _FEW_TAGS
+            surroundings = [tagged[max(0, at - 6) : at + 7] for at in places]
+            if not is_passing and self._is_character(phrase, surroundings):
                 yield phrase
 
     def _is_full(self, name: str) -> bool:
@@ -213,13 +238,21 @@ class English:
     def tag_after(self, text: str, start: int, end: int) -> Tag | None:
         last = text[max(0, start - 2) : start - 1]
         end = min(end, start + _REACH)
-        match = _TAGS[0].match(text, start, end) or (last != "." and _TAGS[1].match(text, start, end))
+        match = _TAGS[0].match(text, start, end) or _TAGS[1].match(text, start, end)
+        match = match or (last != "." and _TAGS[2].match(text, start, end)) or None
         if not match and (last == "," or text[start:end].lstrip()[:1].islower()):
             match = _RUNNING_ON.match(text, start, end)
         if not match:
             return None
         stop = _SENTENCE_END.search(text, match.end(), end)
-        return Tag(self._who(text, match), text[start : stop.start() if stop else end])
+        return self._tag(text, match, start, stop.start() if stop else end)
+
+    def _tag(self, text: str, match: re.Match[str], start: int, end: int) -> Tag:
+        others = self.mentions(text, match.end(), end)[:1]
+        to = next((each for each in others if _TO.search(text, max(0, each.start - 12), each.start)), None)
+        return Tag(
+            self._who(text, match), text[start:end], to, goes_on=bool(_GOES_ON.search(text, start, end))
+        )
 
     def tag_before(self, text: str, start: int, end: int) -> Tag | None:
         start = max(start, end - 3 * _REACH)
@@ -229,14 +262,25 @@ class English:
         if not words.endswith((",", ":", "—", "-")) and not (words[-1:].isalpha() and _REPORTS.search(words)):
             return None
         if match := _LEADING.search(text, max(start, end - _REACH), end - 1 + words[-1].isalpha()):
-            return Tag(self._who(text, match), text[match.start() : end])
+            return self._tag(text, match, match.start(), end)
         subjects = [each for each in self.mentions(text, start, end) if each.is_subject]
         clauses = [each for each in subjects if each.start > text.rfind(";", start, end)]
-        return Tag((clauses or subjects)[0], words[-_REACH // 2 :]) if subjects else None
+        if not subjects:
+            return None
+        who = (clauses or subjects)[0]
+        later = self.mentions(text, who.end, end)
+        has_rival = any(each.name not in ("", who.name) or each.is_subject for each in later)
+        return Tag(
+            who, words[-_REACH // 2 :], is_guess=has_rival or bool(_ANOTHER.search(text, who.end, end))
+        )
 
     def is_address(self, text: str, mention: Mention) -> bool:
         before = text[max(0, mention.start - 10) : mention.start]
         return bool(_AFTER_ADDRESS.match(text, mention.end) and _BEFORE_ADDRESS.search(before))
+
+    def listeners_sex(self, speech: str) -> Sex:
+        found = [sex for sex, pattern in _CALLED.items() if pattern.search(speech)]
+        return found[0] if len(found) == 1 else ""
 
     def sex(self, name: str) -> tuple[Sex, bool]:
         noun = name.split()[-1].lower()

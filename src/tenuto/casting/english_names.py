@@ -10,7 +10,7 @@ from tenuto.casting.clues import Sex
 
 _TITLES: dict[Sex, str] = {
     "m": "Mr Mister Master Sir Lord Monsieur Signor Señor Herr Don Uncle Father Brother King Prince Count Duke Baron "
-    "Squire Grandpa Grandfather Dad Daddy Papa",
+    "Squire Farmer Grandpa Grandfather Dad Daddy Papa",
     "f": "Mrs Miss Ms Mistress Lady Dame Madame Madam Mme Mademoiselle Mlle Signora Señora Frau Aunt Auntie Mother "
     "Sister Queen Princess Countess Duchess Baroness Widow Granny Grandma Grandmother Mum Mom Mummy Mommy Mamma Mama",
     "": "Dr Doctor Professor Prof Captain Capt Colonel Col Major General Lieutenant Sergeant Inspector Detective "
@@ -70,8 +70,10 @@ def links(counts: Mapping[str, int], sexes: Mapping[str, Sex]) -> Iterator[tuple
     ):
         own = names[name]
         others = dict.fromkeys((*sharing[_long(own.words[0])], *sharing[own.words[-1]]))
+        # Of a family, "Mrs. Brown" is the one whose given name is heard least, and "Miss Brown" most.
+        is_elder = own.title in ("Mr", "Mrs") and len(own.words) == 1
         ranked = [
-            (rank, -weights[other], other)
+            (rank, weights[other] * (1 if is_elder else -1), other)
             for other in others
             if other != name
             and {sexes[name], sexes[other]} != {"f", "m"}
@@ -93,7 +95,7 @@ def _rank(own: Name, other: Name, others_sex: Sex, counts: Mapping[str, int]) ->
         return int(same_start and len(other.words) > 1 and own.words[-1] == other.words[-1])
     if len(other.words) > 1:
         if same_start:
-            return 1 if own.words[0] == other.words[0] and f"Mr. {own.words[0]}" not in counts else 4
+            return 6 if own.words[0] != other.words[0] else 4 if f"Mr. {own.words[0]}" in counts else 1
         if own.words[0] != other.words[-1]:
             return 0
         if own.title in ("Mr", "") and others_sex == "m" and f"Mrs. {' '.join(other.words)}" in counts:

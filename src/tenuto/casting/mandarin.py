@@ -125,6 +125,9 @@ class Mandarin:
         before, after = text[mention.start - 1 : mention.start], text[mention.end : mention.end + 2]
         return not before.isalnum() and bool(re.match("[啊呀哪]?[，,！!？?。…—]", after))
 
+    def listeners_sex(self, speech: str) -> Sex:
+        return ""  # its words for that, such as 妈妈, are found as names
+
     def sex(self, name: str) -> tuple[Sex, bool]:
         simple = simplify(name)
         if title := _ENDS_IN_TITLE.search(simple):

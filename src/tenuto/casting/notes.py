@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tenuto.casting.clues import FIRST_PERSON, Mention, Passage, Reader, Tag
+from tenuto.casting.clues import FIRST_PERSON, Mention, Passage, Reader, Sex, Tag
 
 _CLOSE = 20  # characters from a name to the speech that it introduces
 
@@ -13,6 +13,7 @@ class Speech(NamedTuple):
     tag: Tag | None
     addressed: list[str]  # the names of those spoken to
     named: list[str]  # and of those spoken of
+    listeners_sex: Sex
 
 
 class Noted(NamedTuple):
@@ -36,8 +37,7 @@ def note(passage: Passage, reader: Reader) -> Noted:
         names = [each for each in reader.mentions(text, start, end) if each.name not in ("", *FIRST_PERSON)]
         addressed = [each.name for each in names if reader.is_address(text, each)]
         named = [each.name for each in names if each.name not in addressed]
-        speeches.append(
-            Speech(start, end, after if after and after.who else before or after, addressed, named)
-        )
+        tag = after if after and after.who else before or after
+        speeches.append(Speech(start, end, tag, addressed, named, reader.listeners_sex(text[start:end])))
     lead = reader.tag_before(text, *gaps[-1]) if text.endswith((":", "：", ",", "，", "—", "-")) else None
     return Noted(text, speeches, [reader.mentions(text, *gap) for gap in gaps], lead)

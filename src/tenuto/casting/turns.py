@@ -13,7 +13,11 @@ STRANGER = Character((), "")  # anyone who is not a known character
 
 # Each weight is the natural logarithm of how much likelier a clue makes a character.
 _NAMED = 14.0  # said Ann
+_INTRODUCES = 3.5  # Ann looked at Ben, and then came the words, "Go."
 _ANTECEDENT = 3.5  # Ann rose. "Go," she said.
+_ANTECEDENT_ABOVE = 3.0  # likewise, in the paragraph above
+_RIVAL = 0.4  # the share of that for another whom the pronoun may mean
+_TOLD = 2.0  # said Ann to Ben: he is the listener
 _ACTS_BEFORE = 4.0  # Ann rose. "Go."
 _ACTS_ABOVE = 1.5  # likewise, at the end of the paragraph above
 _ADDRESSED = 3.0  # "Go, Ann": she is the listener
@@ -37,6 +41,8 @@ class Turn:
     words: str = ""
     tagged: Character | None = None
     sex: Sex = ""
+    listeners_sex: Sex = ""
+    may_go_on: bool = False  # the last speaker may not have finished
     leaning: dict[Sex, float] = field(default_factory=dict)  # where the sex is only likely
     speaker: dict[Character, float] = field(default_factory=_scores)
     listener: dict[Character, float] = field(default_factory=_scores)
@@ -67,11 +73,12 @@ class Turns:
         for at, speech in enumerate(note.speeches):
             earlier += note.narration[at]
             tag = speech.tag or (above.lead if above and not at and not speech.start else None)
-            who = self._given.get((index, speech.start)) or self._tagged(tag)
+            guess = self._tagged(tag) if tag and tag.is_guess else None
+            who = self._given.get((index, speech.start)) or (None if guess else self._tagged(tag))
             sex = tag.who.sex if tag and tag.who else ""
             refers_back = sex and tag and tag.who and tag.who.refers_back
             if not self._goes_on(note, at, above, who, sex):
-                self.turns.append(Turn(self._gap, nearby=self._nearby))
+                self.turns.append(Turn(self._gap, nearby=self._nearby, may_go_on=bool(tag and tag.goes_on)))
                 self._nearby, self._gap = _scores(), 0
                 if not tag:
                     self._weigh_actions(note, at, earlier, own)
@@ -81,8 +88,17 @@ class Turns:
                 turn.tagged = who
                 turn.speaker[who] += _NAMED
                 turn.nearby[who] += 2
-            elif refers_back and not turn.sex and (antecedent := self._subject(earlier, sex)):
-                turn.speaker[antecedent] += _ANTECEDENT if note.narration[at] else _ANTECEDENT / 2
+            elif guess:
+                turn.speaker[guess] += _INTRODUCES
+            elif refers_back and not turn.sex:
+                self._weigh_pronoun(
+                    turn, earlier, sex, _ANTECEDENT if note.narration[at] else _ANTECEDENT_ABOVE
+                )
+            if tag and tag.to and (listener := self._named(tag.to.name)):
+                turn.listener[listener] = max(turn.listener[listener], _TOLD)
+            turn.listeners_sex = (
+                turn.listeners_sex or speech.listeners_sex or (tag.to.sex if tag and tag.to else "")
+            )
             turn.sex = turn.sex or sex
             self._weigh_words(turn, speech, note.text)
 
@@ -113,6 +129,12 @@ class Turns:
         ]
         subjects = [pair for pair in people if pair[0].is_subject]
         return (subjects or people)[-1][1] if people else None
+
+    def _weigh_pronoun(self, turn: Turn, earlier: Sequence[Mention], sex: Sex, weight: float) -> None:
+        antecedent = self._subject(earlier, sex)
+        for character in set(self._all([each.name for each in earlier[-_RECENT:]])):
+            if character.sex in (sex, ""):
+                turn.speaker[character] += weight * (1 if character is antecedent else _RIVAL)
 
     def _weigh_actions(self, note: Noted, at: int, earlier: list[Mention], own: int) -> None:
         """With no tag, the speaker is often whoever has just done something, or is about to."""
