@@ -11,6 +11,7 @@ import pytest
 from tenuto.audio import playback
 from tenuto.cli import main
 from tenuto.cli.options import parse
+from tenuto.engines.kokoro.voices import built_in
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +42,70 @@ def test_a_bad_book_stops_no_other_and_a_rerun_makes_only_what_changed(command, 
     assert "made: 1, done already: 1" in run()
     (tmp_path / "out/c.wav").unlink()
     assert "made: 1, done already: 1" in run()
+
+
+def test_a_rerun_notices_each_kind_of_change(command, books, tmp_path):
+    def is_made():
+        status, _, err = command("speak", "books/c.md", "books/a.txt", "-o", "out", "--format", "wav")
+        assert status == 0
+        return "c.md: wrote" in err
+
+    def write_voice(name):
+        built_in()[name].at_lengths(range(1, 511)).tofile(books / "own.bin")
+
+    write_voice("reed")
+    (books / "cast.toml").write_text('[speakers.Ann]\nvoice = "own.bin"\n')
+    (books / "c.tenuto.toml").write_text('cast = "cast.toml"\n')
+    assert is_made() and not is_made()
+    write_voice("tabor")
+    assert is_made()
+    for name, more in (("cast.toml", "pitch = 2"), ("c.tenuto.toml", "rate = 1.1"), ("c.md", " So.")):
+        (books / name).write_bytes((books / name).read_bytes() + more.encode())
+        assert is_made()
+    assert not is_made()
+
+
+def test_a_shelf_replaces_no_other_books_audio(command, books, tmp_path):
+    def run(folder):
+        return command("speak", folder, "-o", "out", "--format", "wav")
+
+    for name in ("one", "two"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "book.txt").write_text(f"Book {name}.")
+    assert run("one")[0] == 0
+    first = (audio := tmp_path / "out/book.wav").read_bytes()
+    status, _, err = run("two")
+    assert (
+        status == 2 and "is not this shelf's reading of two/book.txt" in err and audio.read_bytes() == first
+    )
+    (tmp_path / "one").rename(tmp_path / "moved")
+    assert "done already: 1" in run("moved")[2]
+    audio.write_bytes(edited := first[:-2] + b"\1\2")
+    assert run("moved")[0] == 2 and audio.read_bytes() == edited
+
+
+@pytest.mark.parametrize("name", ["../own.bin", "{}/own.bin", "link.bin", "..\\own.bin"])
+def test_a_file_that_comes_with_a_book_reaches_nothing_outside_its_folder(command, books, tmp_path, name):
+    (tmp_path / "own.bin").write_text("private")
+    (books / "link.bin").symlink_to(tmp_path / "own.bin")
+    name = name.format(tmp_path)
+    for field in ("cover", "lexicon", "cast", "voice"):
+        (books / "a.tenuto.toml").write_text(f"\n{field} = '{name}'")
+        status, _, err = command("speak", "books/a.txt", "-o", "out.mp3")
+        assert status == 2 and f"line 2: {name!r} is outside" in err
+    (books / "cast.toml").write_text(f"[speakers.Ann]\nvoice = '{name}'")
+    assert f"line 2: {name!r} is outside" in command("read", "books/c.md", "--cast", "books/cast.toml")[2]
+    for field in (f"voice: '{name}'", f"cast:\n  Ann: '{name}'"):
+        (books / "c.md").write_text(f"---\n{field}\n---\nGo.")
+        assert "cannot name a file as a voice" in command("read", "books/c.md")[2]
+
+
+def test_a_cast_file_names_a_voice_file_from_its_own_folder(command, books):
+    built_in()["reed"].at_lengths(range(1, 511)).tofile(books / "own.bin")
+    for _ in range(2):
+        assert command("cast", "books/c.md", "--voice", "books/own.bin", "-o", "books/cast.toml")[0] == 0
+        assert 'narrator = "own.bin"' in (books / "cast.toml").read_text()
+    assert command("read", "books/c.md", "--cast", "books/cast.toml")[0] == 0
 
 
 def test_books_of_one_name_each_get_a_folder(command, books, tmp_path):

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from tenuto.casting.values import Cast, Casting, Role, Saying, key
 from tenuto.errors import InputError
 from tenuto.marks.attributes import mark_from
+from tenuto.runtime.named_files import is_path, voice_in
 from tenuto.runtime.text_files import read_text
 from tenuto.runtime.toml_files import Table, quoted, repaired
 
@@ -15,7 +18,7 @@ FindVoice = Callable[[str], object]  # raises InputError for a voice that there 
 
 
 def load(path: str | os.PathLike[str], find_voice: FindVoice = str) -> Cast:
-    """A voice file is looked for beside the cast file first."""
+    """A voice file must be in the cast file's folder, or under it."""
     return _cast(Table.parse(read_text(path), os.fspath(path), VERSION, is_file=True), find_voice)
 
 
@@ -25,7 +28,7 @@ def parse(text: str, source: str = "the cast", find_voice: FindVoice = str) -> C
 
 def _cast(top: Table, find_voice: FindVoice) -> Cast:
     def voice(table: Table, field: str) -> str | None:
-        name = table.path(field)
+        name = table.voice(field)
         with table.blaming(field):
             if name:
                 find_voice(name)
@@ -64,6 +67,19 @@ def _sayings(table: Table) -> Iterator[Saying]:
                 raise table.error("says", 'give each line as "its words", or {text = "…", after = "…"}')
 
 
+def seen_from(folder: Path, cast: Cast) -> Cast:
+    """With its voice files named as a cast file in `folder` must name them."""
+
+    def named(voice: str | None) -> str | None:
+        if voice and is_path(voice):
+            voice = Path(os.path.relpath(voice, folder)).as_posix()
+            voice_in(folder, voice)
+        return voice
+
+    roles = tuple(replace(role, voice=named(role.voice)) for role in cast.roles)
+    return replace(cast, roles=roles, narrator=named(cast.narrator), dialogue=named(cast.dialogue))
+
+
 def write(casting: Cast | Casting) -> str:
     cast = casting if isinstance(casting, Cast) else casting.cast
     lines = ['# A cast for `tenuto speak --cast`. A character may also have pitch = "+2st" or rate = 0.9.']
@@ -81,7 +97,7 @@ def update(text: str, casting: Casting, path: str | os.PathLike[str]) -> str:
     """The text of the file at `path`, with the characters and lines that it lacks. Its comments and order stay."""
     import tomlkit
 
-    old, document = load(path), tomlkit.parse(repaired(text, os.fspath(path)))
+    old, document = parse(text, os.fspath(path)), tomlkit.parse(repaired(text, os.fspath(path)))
     roles, cast = {role.name: role for role in old.roles}, casting.cast
     for field in ("narrator", "dialogue"):
         if getattr(cast, field) != getattr(old, field):

@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             resumes = command in ("annotate", "train", "eval") or (
                 command == "speak" and not options.no_cache
             )
-            if command in ("speak", "serve"):  # NumPy's spare threads would only spin, on the model's cores
+            if command in ("speak", "serve", "read", "cast"):  # NumPy's spare threads would only spin
                 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             if command in ("read", "cast"):
                 from tenuto.cli.settings import with_settings

@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import Namespace
+from dataclasses import replace
 
 from tenuto import engines
 from tenuto.casting import Cast, cast, cast_file
@@ -35,7 +36,8 @@ def run(options: Namespace) -> None:
             llm=options.llm,
             llm_model=options.llm_model,
         )
-        written = cast_file.update(old, casting, path) if old.strip() else cast_file.write(casting)
+        saved = replace(casting, cast=cast_file.seen_from(path.parent, casting.cast)) if path else casting
+        written = cast_file.update(old, saved, path) if old.strip() else cast_file.write(saved)
         for draft in drafts:
             draft.write_text(written, "utf-8", newline="")
     if options.json:

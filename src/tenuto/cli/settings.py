@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from tenuto.errors import InputError
+from tenuto.runtime.named_files import file_in
 
 VERSION = 1
 
@@ -37,7 +38,7 @@ def with_settings(options: Namespace) -> Namespace:
         is_wanted = (
             name in merged and merged[name] in (None, []) and (name, options.command) != ("cast", "cast")
         )
-        if not is_wanted or not (text := table.path(name) if name in _VOICES else table.text(name)):
+        if not is_wanted or not (text := table.voice(name) if name in _VOICES else table.text(name)):
             continue
         with table.blaming(name):
             if name in _VOICES:
@@ -52,9 +53,7 @@ def with_settings(options: Namespace) -> Namespace:
 
 def _value(name: str, text: str, folder: Path) -> object:
     if name in _FILES and (name, text) != ("cast", "auto"):
-        text = os.path.join(folder, os.path.expanduser(text))  # noqa: PTH111, PTH118
-        if not os.path.isfile(text):  # noqa: PTH113
-            raise InputError(f"there is no file {text}; name it from the book's folder")
+        text = file_in(folder, text, f"give it with --{name}")
     if name == "language" and text not in ("en", "zh"):
         raise InputError(f"Tenuto does not speak {text!r}; use en or zh")
     if name == "rate":

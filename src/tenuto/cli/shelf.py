@@ -4,12 +4,13 @@ import io
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import as_completed
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tenuto import engines
 from tenuto.cli.settings import with_settings
 from tenuto.cli.shelf_books import Book, find_books
 from tenuto.cli.shelf_record import Record, recipe
@@ -30,6 +31,7 @@ class _Job(NamedTuple):
 
 class _Outcome(NamedTuple):
     files: Sequence[Path] = ()
+    voices: Collection[str] = ()
     messages: str = ""
     results: str = ""
     error: TenutoError | None = None
@@ -37,6 +39,7 @@ class _Outcome(NamedTuple):
 
 def run(options: Namespace) -> None:
     folder = _folder(options)
+    engines.describe(options.engine, options.model)  # a slip here is one error, and not one for each book
     record = Record(folder)
     books = find_books(options, folder, record.files())
     jobs, errors, done = [], [], 0
@@ -49,14 +52,14 @@ def run(options: Namespace) -> None:
     for book in books:
         try:
             own = with_settings(Namespace(**vars(options) | {"input": str(book.path), "output": book.output}))
+            job = _Job(book, own, recipe(own))
+            if record.has(own, job.recipe):
+                done += 1
+            else:
+                record.spare(own)
+                jobs.append(job)
         except TenutoError as error:
             fail(book, error)
-            continue
-        job = _Job(book, own, recipe(own))
-        if record.has(book.output, job.recipe):
-            done += 1
-        else:
-            jobs.append(job)
     made = 0
     for job, outcome in _on_cluster(jobs, options.scheduler) if options.scheduler and jobs else _here(jobs):
         print(outcome.messages, end="", file=sys.stderr)
@@ -64,7 +67,9 @@ def run(options: Namespace) -> None:
         if outcome.error:
             fail(job.book, outcome.error)
             continue
-        record.add(job.book.output, job.recipe, outcome.files)
+        # A book that was edited while it waited may be of either text, so it is not done.
+        made_from = job.recipe if recipe(job.options) == job.recipe else ""
+        record.add(job.options, made_from, outcome.voices, outcome.files)
         made += 1
         print(f"tenuto: {job.book.path}: wrote {job.book.output}", file=sys.stderr)
     summary = f"books made: {made}, done already: {done}, failed: {len(errors)}"
@@ -121,13 +126,13 @@ def _make(options: Namespace) -> _Outcome:
     try:
         with blaming(target):
             target.parent.mkdir(parents=True, exist_ok=True)
-        published = narrate(options, messages, results, Path(options.input).name)
+        script, published = narrate(options, messages, results, Path(options.input).name)
     except TenutoError as error:
         return _Outcome(error=error)
     except Exception as error:  # even a fault of ours in one book must not cost the night's other books
         return _Outcome(
             error=TenutoError(f"it failed unexpectedly ({error!r}); narrate it alone to see more")
         )
-    return _Outcome(
-        [file.path for file in published.files] or [target], messages.getvalue(), results.getvalue()
-    )
+    files = [file.path for file in published.files] or [target]
+    voices = {span.mark.voice for each in script.paragraphs() for span in each.spans if span.mark.voice}
+    return _Outcome(files, voices, messages.getvalue(), results.getvalue())

@@ -1,6 +1,7 @@
 """Which books are on a shelf, and where each one's audio goes."""
 
 import os
+import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -47,7 +48,13 @@ def find_books(options: Namespace, folder: Path, made: Collection[Path]) -> list
 
 
 def _inside(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
+    def report(error: OSError) -> None:
+        print(
+            f"tenuto: {error.filename}: cannot be read ({error.strerror}), and is passed over",
+            file=sys.stderr,
+        )
+
+    for parent, folders, files in os.walk(folder, onerror=report):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
             if not name.startswith((".", "~$")) and name.lower().endswith(_SUFFIXES):

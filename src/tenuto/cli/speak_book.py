@@ -25,7 +25,9 @@ OUTPUT_OPTIONS = (
 )
 
 
-def narrate(options: Namespace, messages: TextIO, results: TextIO, label: str = "Speaking") -> Published:
+def narrate(
+    options: Namespace, messages: TextIO, results: TextIO, label: str = "Speaking"
+) -> tuple[Script, Published]:
     """Plays it if there is no output. `messages` is for warnings, and `results` for what `--check` finds."""
     output = None if options.output is None else _output(options)
     narrator = _narrator(options)
@@ -58,7 +60,7 @@ def narrate(options: Namespace, messages: TextIO, results: TextIO, label: str = 
         print(f"tenuto: {path} is from an earlier run, and was left as it is", file=messages)
     if check:
         check.report(published, results)
-    return published
+    return script, published
 
 
 def _narrator(options: Namespace) -> Narrator:

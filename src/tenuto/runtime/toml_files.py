@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tenuto.errors import InputError
+from tenuto.runtime.named_files import voice_in
 
 MAX_CHARACTERS = 1_000_000
 
@@ -76,13 +77,11 @@ class Table:
             raise self.error(field, f'{field} must be text, as in {field} = "…"')
         return str(value).strip() or None
 
-    def path(self, field: str) -> str | None:
-        """The text, or the path of the file that it names, if that is beside this one."""
-        if (name := self.text(field)) and self._folder and "." in name:
-            with suppress(OSError, ValueError):
-                if (self._folder / name).is_file():
-                    return str(self._folder / name)
-        return name
+    def voice(self, field: str) -> str | None:
+        """A voice file is named from this file's folder."""
+        name = self.text(field)
+        with self.blaming(field):
+            return voice_in(self._folder, name) if name and self._folder else name
 
     def flag(self, field: str) -> bool | None:
         if not isinstance(value := self.values.get(field), bool | None):

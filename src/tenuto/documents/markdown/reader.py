@@ -16,6 +16,8 @@ from tenuto.documents.markdown import front_matter
 from tenuto.documents.markdown.inline import Inline, opens_broken_comment
 from tenuto.documents.source import Cut, Outline, Source
 from tenuto.documents.text_runs import TextRun
+from tenuto.errors import InputError
+from tenuto.runtime.named_files import is_path
 from tenuto.script import About, Script
 
 _Rule = Callable[[StateBlock, int, int, bool], bool]
@@ -94,6 +96,11 @@ def _pass_over_front_matter(source: Source) -> About:
         return About()
     source.pass_over([Cut(0, front.end, "front matter")])
     title, author, voice = (front.fields.get(name, "") for name in ("title", "author", "voice"))
+    if file := next(filter(is_path, (voice, *front.cast.values())), None):
+        raise InputError(
+            f"{source.name}: its front matter cannot name a file as a voice ({file!r}); "
+            "give that with --voice, or a name with `tenuto voices --save`"
+        )
     return About(title, author, voice=voice, lexicon=front.lexicon, cast=tuple(front.cast.items()))
 
 
