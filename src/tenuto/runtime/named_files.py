@@ -31,9 +31,6 @@ def voice_in(folder: Path, voice: str) -> str:
     """A name or a blend as it is, or the path of one voice file, with any `:NAME` in a pack."""
     if not is_path(voice):
         return voice
-    member = re.search(r"(?::\w+)?$", voice[-100:])
-    assert member
-    name, instead = voice.removesuffix(member[0]), "give it a name with `tenuto voices --save`"
-    if re.search(r"\.[A-Za-z]\w*+\s*+[-+,(]", name):
-        raise InputError(f"{voice!r} blends a file; {instead}")
-    return file_in(folder, name, instead) + member[0]
+    pack, _, member = voice.rpartition(":")
+    name = pack if pack and member.isidentifier() else voice
+    return file_in(folder, name, "give it a name with `tenuto voices --save`") + voice[len(name) :]
