@@ -154,6 +154,14 @@ def test_an_ending_is_said_once(text, expected):
     assert plain(text) == expected
 
 
+def test_a_diphthong_may_be_written_with_a_glide():
+    assert said('[tomato]{ipa="təmei\u0325ɾou\u032f"}') == said('[tomato]{ipa="təmeɪɾoʊ"}')
+
+
+def test_names_from_myth_the_bible_and_literature():
+    assert plain("Laertes Gethsemane Proust Heathcliff's") == "lAɜɹtiz ɡɛθsɛməni pɹust hiθklɪfs"
+
+
 @pytest.mark.parametrize("text", ['[行]{pinyin="yin2 hang2"}', "[A股票]{pinyin=gu3}"])
 def test_the_wrong_number_of_syllables_is_refused(text):
     with pytest.raises(InputError, match="a syllable for each"):

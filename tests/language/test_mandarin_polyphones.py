@@ -38,6 +38,23 @@ def test_encyclopaedia_sentences_that_it_never_learnt_from(benchmark, shared):
     assert sum(results) >= 0.965 * len(results)
 
 
+@pytest.mark.parametrize(
+    ("text", "syllables"),
+    [
+        ("薄薄的一层雪", "de5"),
+        ("邻居们都来了", "men5"),
+        ("图们江很长", "men2"),
+        ("连饭都没吃", "dou1"),
+        ("连首都也没去过", "du1"),
+        ("带来了无数麻烦", "le5"),
+        ("他歪着头看", "tou2"),
+        ("她来自埃塞俄比亚", "sai4"),
+    ],
+)
+def test_common_characters_keep_their_common_reading(text, syllables):
+    assert syllables in pinyin(text)
+
+
 def test_a_choice_names_the_other_readings():
     me, must, _ = read("我得走")
     assert me.choice is None

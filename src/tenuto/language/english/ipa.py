@@ -9,7 +9,10 @@ from tenuto.errors import InputError
 _VOWELS = "AIOQWYaeiouyæøœɑɐɒɔəɚɛɜɨɪɯɤʊʌᵻᵊ"
 _CONSONANTS = "bcdfhjklmnpqstvwxzTðŋçɕɖɟɡɣɥɰɲɳɴɸɹɻɽʁʂʃʈʋʎʒʝʣʤʥʦʧʨβθχ"
 _MARKS = "ˈˌːʰʲ\u0303"
-_IGNORED = "/[]()\u0361\u035c\u032f\u031a\u032a‿ˑ"  # brackets, tie bars and detail that Kokoro does not hear
+_IGNORED = (
+    "/[]()\u0361\u035c\u032f\u031a\u032a\u0325\u030a‿ˑ"  # brackets, ties and detail that Kokoro does not hear
+)
+_GLIDE = re.compile("(?<=[aeoɑɔəʌ])([iu])[\u032f\u0325]")  # a diphthong's second half, as in ei̯
 
 _SPELLINGS = {
     "'": "ˈ", "’": "ˈ", ",": "ˌ", ":": "ː", "g": "ɡ", "r": "ɹ", "ɫ": "l", "ʍ": "w", "ɦ": "h", "ɱ": "m",
@@ -30,9 +33,8 @@ def from_ipa(ipa: str, *, british: bool = False) -> str:
     """Raises InputError for a symbol that Kokoro has no sound for."""
     spellings = _SPELLINGS | (_BRITISH if british else _AMERICAN)
     known = re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
-    text = (
-        unicodedata.normalize("NFD", ipa).replace("c\u0327", "ç").translate(dict.fromkeys(map(ord, _IGNORED)))
-    )
+    text = _GLIDE.sub(lambda glide: "ɪ" if glide[1] == "i" else "ʊ", unicodedata.normalize("NFD", ipa))
+    text = text.replace("c\u0327", "ç").translate(dict.fromkeys(map(ord, _IGNORED)))
     text = re.sub("(.)[\u0329\u030d]", r"ᵊ\1", text)  # a syllabic consonant
     # Syllable dots go last, since they keep "t.ʃ" from becoming one sound.
     words = known.sub(lambda match: spellings[match[0]], text).replace(".", "").split()
