@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from tenuto.errors import InputError, TenutoError
-from tenuto.instructions import direct
+from tenuto.instructions import direct, vocabulary
 from tenuto.instructions.llm import endpoint
 
 TEXT = "I never said that."
@@ -193,7 +193,9 @@ def test_pickles_and_a_models_own_code_are_not_loaded(tmp_path, config):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_real_small_model():
-    marked = direct("The baby is asleep.", "keep it hushed", llm="HuggingFaceTB/SmolLM2-135M-Instruct")
+def test_a_real_small_model(monkeypatch):
+    # The rules know the word, and would leave the model nothing to do.
+    monkeypatch.setattr(vocabulary, "_WORD", re.compile(f"(?!whisper){vocabulary._WORD.pattern}"))
+    marked = direct("The baby is asleep.", "whisper it", llm="HuggingFaceTB/SmolLM2-135M-Instruct")
     assert re.search(r"\]\{volume=-\d+dB\}", marked)
     assert re.sub(r"\[|\]\{.*?\}", "", marked) == "The baby is asleep."
