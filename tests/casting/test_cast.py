@@ -230,3 +230,14 @@ def test_pauses_can_be_set_for_a_whole_text(narrator):
     assert gaps == pytest.approx([2, 1, 0.2, 0.6], abs=0.03)
     with pytest.raises(tenuto.InputError, match="after a sentence, pause=99s is out of range"):
         tenuto.Narrator(pauses={"sentence": 99})
+
+
+@pytest.mark.parametrize("written", ['speakers = {Ann = {voice = "Reed"}}', 'speakers.Ann.voice = "Reed"'])
+def test_a_cast_file_in_any_style_can_be_added_to(command, tmp_path, written):
+    (path := tmp_path / "cast.toml").write_text(written + "\ntags = false\n")
+    text = "“Go,” said Ann.\n\n“No,” said Ben."
+    assert command("cast", "--text", text, "--dialogue", "viola", "-o", str(path))[0] == 0
+    saved = cast_file.load(path)
+    ann, ben = saved.roles
+    assert (ann.voice, ben.name, saved.dialogue, saved.tags) == ("Reed", "Ben", "viola", False)
+    assert ben.voice != "reed"

@@ -95,13 +95,18 @@ def write(casting: Cast | Casting) -> str:
 
 def update(text: str, casting: Casting, path: str | os.PathLike[str]) -> str:
     """The text of the file at `path`, with the characters and lines that it lacks. Its comments and order stay."""
-    import tomlkit
+    import tomlkit.items
 
     old, document = parse(text, os.fspath(path)), tomlkit.parse(repaired(text, os.fspath(path)))
     roles, cast = {role.name: role for role in old.roles}, casting.cast
     for field in ("narrator", "dialogue"):
         if getattr(cast, field) != getattr(old, field):
             document[field] = getattr(cast, field)
+    if isinstance(
+        speakers := document.get("speakers"), tomlkit.items.InlineTable
+    ):  # which nothing can extend
+        del document["speakers"]
+        document["speakers"] = speakers.unwrap()
     for role in cast.roles:
         if role.name in roles and role.says != roles[role.name].says:
             says = tomlkit.array(f"[{', '.join(map(_written, role.says))}]").multiline(True)

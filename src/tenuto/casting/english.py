@@ -83,16 +83,13 @@ _AFTER_ADDRESS = re.compile(r"(?: dear)?(?:[,;.!?—–]|--|[”\"]|['’](?!\w)
 _TO = re.compile(r"\b(?:to|towards?|at|upon|asked|told|answered|assured|addressing) $")
 _ANOTHER = re.compile(rf"\b(?:heard?|{_COMMON_NOUN})\b")
 _GOES_ON = re.compile(r"\b(?:added|continued|went on|pursued|resumed|proceeded|repeated|again|after an? )")
-_CALLED: dict[Sex, re.Pattern[str]] = {
+_FORMS_OF_ADDRESS: dict[Sex, str] = {
+    "f": "ma['’]am|madam|miss|mother|mamm?a|aunt|my lady|(?:my )?girl",
+    "m": "sir|father|papa|uncle|my lord|(?:my |old )?(?:boy|lad|man|fellow)",
+}
+_CALLED = {
     sex: re.compile(rf"(?:[,“\"‘]|\b[Dd]ear|\b[Oo]h) ?(?i:{words})[,;.!?—-]")
-    for sex, words in zip(
-        ("f", "m"),
-        (
-            "ma['’]am|madam|miss|mother|mamm?a|aunt|my lady|(?:my )?girl",
-            "sir|father|papa|uncle|my lord|(?:my |old )?(?:boy|lad|man|fellow)",
-        ),
-        strict=True,
-    )
+    for sex, words in _FORMS_OF_ADDRESS.items()
 }
 _MANY_TAGS = 20  # with fewer, a text has no room to show twice that a name is a person's
 _FEW_TAGS = 6

@@ -41,7 +41,10 @@ def propose(
     everything = list(product(own, _PITCHES if info.exact_marks else (0.0,)))
     options = [each for each in everything if each not in ((narrator, 0), (dialogue, 0))] or everything
     lines, meetings = Counter(quote.speaker for quote in quotes if quote.speaker), _meetings(quotes)
-    chosen: dict[str, _Sound] = {role.name: (role.voice or "", role.pitch) for role in given.roles}
+    chosen: dict[str, _Sound] = {
+        role.name: (info.find_voice(role.voice).name if role.voice else "", role.pitch)
+        for role in given.roles
+    }
     load: Counter[_Sound] = Counter(dict.fromkeys([(narrator, 0.0), (dialogue or "", 0.0)], lines.total()))
     for name, sound in chosen.items():
         load[sound] += lines[name]
