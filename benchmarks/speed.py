@@ -17,7 +17,6 @@ JOBS = (
     ("en/17", "af_heart"),
     ("zh/04", "zm_yunyang"),
     ("en/18", "am_fenrir"),
-    ("en/19", "bf_emma"),
     ("zh/06", "zf_xiaoyi"),
 )
 LINES = {"en": "The quick brown fox jumps over the lazy dog.", "zh": "今天早上下了一场大雨，火车晚点了。"}

@@ -38,7 +38,7 @@ def test_a_clip_gets_times_markers_a_textgrid_and_a_plot(command, speech, tmp_pa
     assert (entry.text, entry.language) == (text, "en")
     assert "‥" in entry.marked.split()[4]
     assert "fresh→" not in entry.marked  # the transcript's own arrow is no marker
-    assert all(entry.marked[each.start] != "→" for each in markers.find(entry.marked))
+    assert entry.marked.rindex("→") not in [each.start for each in markers.find(entry.marked)]
     assert [unit.text for unit in entry.units] == [word.text for word in speech.timings.words]
     errors = [
         abs(unit.start - word.start) for unit, word in zip(entry.units, speech.timings.words, strict=True)

@@ -61,6 +61,10 @@ def cast_from(options: Namespace) -> str | dict[str, str]:
     files = [each for each in options.cast if "=" not in each or os.path.isfile(each)]  # noqa: PTH113
     if files and len(options.cast) > 1:
         raise InputError(f"--cast {files[0]} gives the whole cast; leave out the other --cast")
+    if files and files[0] != "auto" and not (Path(files[0]).suffix or Path(files[0]).exists()):
+        raise InputError(
+            f"--cast {files[0]} names no file; give a cast file, auto, or a role such as ANNA=viola"
+        )
     roles = {name.strip(): voice.strip() for name, _, voice in (each.partition("=") for each in options.cast)}
     return files[0] if files else roles
 
