@@ -65,12 +65,12 @@ def _with_silences(phrase: Phrase, stops: Sequence[int], least: int) -> Phrase:
         held.append(frame)
     phrase = replace(phrase, spans=spans).retime(lengths)
     edges, steps = 2 * np.append(0, np.cumsum(lengths)), np.arange(len(phrase.frames.energy))
-    hush = np.zeros(len(steps))
+    dips = np.zeros(len(steps))
     for start, end in (edges[frame : frame + 2] for frame in held):
-        hush += np.interp(
+        dips += np.interp(
             steps, [start - _DECAY_STEPS, start + 1, end - 2, end + _ONSET_STEPS - 1], [0, 1, 1, 0]
         )
-    hush, frames = hush.clip(max=1).astype(np.float32), phrase.frames
+    hush, frames = dips.clip(max=1).astype(np.float32), phrase.frames
     energy = frames.energy + hush**2 * (np.minimum(frames.energy, _SILENT_ENERGY) - frames.energy)
     return replace(phrase, frames=Frames(frames.content, frames.pitch * (hush < 1), energy))
 
