@@ -1,4 +1,5 @@
 import time
+from timeit import timeit
 
 import pytest
 from hypothesis import given
@@ -179,9 +180,7 @@ def test_time_grows_no_faster_than_the_text(line):
     def seconds(count):
         words = ("".join(chr(97 + int(digit)) for digit in str(at)) for at in range(count))
         script = tenuto.parse("".join(map(line.format, words)))
-        began = time.process_time()
-        cast(script)
-        return time.process_time() - began
+        return timeit(lambda: cast(script), timer=time.process_time, number=1)  # with no collection
 
     seconds(10)
     assert seconds(1600) < 8 * seconds(400) + 0.1

@@ -6,6 +6,7 @@ import re
 import time
 import unicodedata
 from pathlib import Path
+from timeit import timeit
 
 import pytest
 
@@ -112,9 +113,7 @@ def test_no_digit_or_symbol_vanishes_from_any_jumble():
 @pytest.mark.parametrize("piece", ["1-", "(1+", "111 ", '1" '])
 def test_a_long_row_of_figures_takes_linear_time(piece):
     def cost(count):
-        start = time.process_time()
-        read(piece * count)
-        return time.process_time() - start
+        return timeit(lambda: read(piece * count), timer=time.process_time, number=1)  # with no collection
 
     cost(20)
     assert cost(600) < 10 * cost(100) + 0.05

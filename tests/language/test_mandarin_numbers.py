@@ -1,6 +1,7 @@
 """Numbers and signs in Mandarin, kind by kind. The readings are model-labelled."""
 
 import time
+from timeit import timeit
 
 import pytest
 from hypothesis import given
@@ -112,8 +113,6 @@ def test_every_digit_is_said_in_chinese(text):
 @pytest.mark.parametrize("piece", ["1 ", "1-", "1.", "a", "x+", "000 ", "1,", "π", "1/"])
 def test_time_grows_with_the_text_and_no_faster(piece):
     def cost(count):
-        start = time.process_time()
-        list(find_numbers(piece * count + "1"))
-        return time.process_time() - start
+        return timeit(lambda: list(find_numbers(piece * count + "1")), timer=time.process_time, number=1)
 
     assert cost(4000) < 10 * cost(1000) + 0.05
