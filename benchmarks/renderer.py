@@ -10,7 +10,6 @@ import numpy as np
 import parselmouth
 from harness import header, row
 from numpy.lib.stride_tricks import sliding_window_view
-from speechmos import dnsmos
 
 from tenuto import Narrator
 from tenuto.analysis.values import RATE
@@ -27,7 +26,7 @@ BLENDS = (
     {"zf_xiaoyi": 0.5, "zf_xiaoxiao": 0.5},
     {"zm_yunxi": 0.6, "zm_yunyang": 0.4},
 )
-_WINDOW = round(dnsmos.INPUT_LENGTH * RATE)
+_WINDOW = round(9.01 * RATE)  # what DNSMOS hears at once
 
 
 class Figures(NamedTuple):
@@ -39,6 +38,8 @@ class Figures(NamedTuple):
 
 
 def judge(panel: Panel, narrator: Narrator, text: str, language: str) -> dict[str, list[float]]:
+    from speechmos import dnsmos  # which no extra installs
+
     speech = narrator.speak(text)
     samples = at_judges_rate(speech.samples, speech.sample_rate)
     # Windows overlap, because in some voices Distill-MOS moves by 0.3 when the same sound is shifted by 70 ms.
