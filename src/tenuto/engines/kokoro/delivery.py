@@ -72,7 +72,9 @@ def _with_silences(phrase: Phrase, stops: Sequence[int], least: int) -> Phrase:
         )
     hush, frames = dips.clip(max=1).astype(np.float32), phrase.frames
     energy = frames.energy + hush**2 * (np.minimum(frames.energy, _SILENT_ENERGY) - frames.energy)
-    return replace(phrase, frames=Frames(frames.content, frames.pitch * (hush < 1), energy))
+    return replace(
+        phrase, frames=Frames(frames.content, frames.pitch * (hush < 1), energy.astype(np.float32))
+    )
 
 
 def _with_full_particle(phrase: Phrase, units: Sequence[Unit], at: int) -> Phrase:
