@@ -17,7 +17,7 @@ from tenuto.engines.kokoro.voices import built_in, one_of_each_kind, read_voice
 from tenuto.evaluation.metrics.panel import Panel, at_judges_rate
 
 PASSAGES = {"en": ("05", "06", "10", "11", "13", "16", "18", "19"), "zh": ("04", "06")}  # none was trained on
-CHARACTERS = {"en": 950, "zh": 280}  # of each passage's end: nearly a minute
+CHARACTERS = {"en": 950, "zh": 280}  # of each passage's start: nearly a minute
 BLENDS = (
     {"af_heart": 0.6, "bf_emma": 0.4},
     {"af_bella": 0.5, "am_michael": 0.5},
@@ -71,14 +71,18 @@ def main() -> None:
         "data", type=Path, help="a folder with passages/{en,zh}/NN.txt and voices/NAME.bin"
     )
     arguments.add_argument("--work", required=True, type=Path, help="keeps the published decoder's results")
+    arguments.add_argument("--part", default="1/1", help="such as 2/3: every third voice, from the second")
     options, panel, rows = arguments.parse_args(), Panel(), []
     options.work.mkdir(parents=True, exist_ok=True)
     header("Voice", "Published: Distill-MOS", *(f"Δ {name}" for name in Figures._fields), "Speaker cosine")
     turns = {language: cycle(names) for language, names in PASSAGES.items()}
-    for name, voice in voices_in(options.data / "voices", options.work).items():
+    part, parts = map(int, options.part.split("/"))
+    for at, (name, voice) in enumerate(voices_in(options.data / "voices", options.work).items(), 1):
         language = (built_in().get(name) or read_voice(Path(voice))).language
         whole = (options.data / f"passages/{language}/{next(turns[language])}.txt").read_text("utf-8")
-        text = whole[-CHARACTERS[language] :].partition("。" if language == "zh" else ". ")[2].strip()
+        text = "".join(whole[: CHARACTERS[language]].rpartition("。" if language == "zh" else ". ")[:2])
+        if at % parts != part % parts:
+            continue
         if not (kept := options.work / f"{name}.json").exists():
             published = Narrator(voice, renderer="published", cache=False)
             kept.write_text(json.dumps(judge(panel, published, text, language)))

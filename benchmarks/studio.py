@@ -1,8 +1,9 @@
 """Times an edit in the studio, in Chromium, from the key press to the start of its sound. Run it idle.
 
 Each edit raises the pitch of a word in another sentence, so its take is never in the store. The first comes as soon as
-the word is selected, while other sentences may be under way; the second, once the sentence has been heard. Beside them
-is the wait for the first sound of the same sentence from kokoro-onnx, streamed, warm and in process.
+the page has jumped to the word and selected it, or `--after` so many seconds, as a person's would. The second comes
+once the sentence has been heard. Beside them is the wait for the first sound of the same sentence from kokoro-onnx,
+streamed, warm and in process.
 """
 
 import argparse
@@ -50,7 +51,7 @@ def edit(page: Page) -> float:
     return seconds
 
 
-def trials(page: Page, book: Path, count: int) -> Iterator[Trial]:
+def trials(page: Page, book: Path, count: int, after: float) -> Iterator[Trial]:
     """In the book's middle chapter."""
     expect(page.locator("#opening")).to_be_visible()
     page.locator("#file").set_input_files(book)
@@ -69,6 +70,7 @@ def trials(page: Page, book: Path, count: int) -> Iterator[Trial]:
             # On the page, a sentence's last punctuation belongs to the next.
             text = re.sub(r"^\W+", "", sentences.nth(at).text_content()) + {"en": ".", "zh": "。"}[language]
             sentences.nth(at).locator(".word").nth(sizes[at] // 2).click()
+            time.sleep(after)
             yield Trial(book.name, length, language, text, edit(page), edit(page))
 
 
@@ -80,6 +82,7 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("books", nargs="+", type=Path, help="in any format")
     arguments.add_argument("--sentences", type=int, default=4, help="of each length, in each book")
+    arguments.add_argument("--after", type=float, default=0, help="seconds from selecting to the first edit")
     options = parsed_with_peer(arguments)
     expect.set_options(timeout=120_000)
     done: list[Trial] = []
@@ -94,7 +97,7 @@ def main() -> None:
             with browser.new_page(locale="en-US") as page:
                 page.add_init_script(CLOCK)
                 page.goto(server.url)
-                done += trials(page, book, options.sentences)
+                done += trials(page, book, options.sentences, options.after)
 
     rows = defaultdict(list)
     peer = peer_arrivals([(each.language, each.text) for each in done], options)

@@ -22,12 +22,15 @@ _PHASE_BINS = 64  # of 1024: up to 1.5 kHz
 class Scores(NamedTuple):
     magnitude: float
     mel: float
+    peaks: (
+        float  # mel bands as amplitudes. Logarithms neglect the loudest, which make much of a voice's timbre
+    )
     phase: float
     harmonics: float  # the contrast along frequency
     pulses: float  # the contrast along time
 
 
-WEIGHTS = Scores(magnitude=8, mel=1, phase=0.2, harmonics=1, pulses=0.7)
+WEIGHTS = Scores(magnitude=8, mel=1, peaks=1.5, phase=0.2, harmonics=1, pulses=0.7)
 _SPREAD = 0.8  # 1 makes the scores proper, and less prefers a cleaner sound
 
 
@@ -60,9 +63,10 @@ class Distance(nn.Module):
         magnitude = sum(
             _score(*(self.get_buffer(f"weights{n}") * r[n] for r in (y_roots, x_roots))) for n in _SIZES
         )
-        mel = sum(
-            _score(*((p[n] @ self.get_buffer(f"mel{n}") + 1e-9).log() for p in (y, x))) for n in (256, 1024)
-        )
+        bands = {n: [p[n] @ self.get_buffer(f"mel{n}") + 1e-9 for p in (y, x)] for n in (256, 1024)}
+        mel = sum(_score(*(each.log() for each in pair)) for pair in bands.values())
+        usual = bands[1024][0].sqrt().mean((-2, -1), keepdim=True) + 1e-3
+        peaks = _score(*(each.sqrt() / usual for each in bands[1024]))
 
         # A cosine, which noise cannot improve where the phase is in doubt.
         y_low, x_low = (p[1024][..., :_PHASE_BINS] for p in (y, x))
@@ -75,7 +79,7 @@ class Distance(nn.Module):
             (p[64] @ self.short)[..., : p[64].shape[-2] // 16 * 16, :].unflatten(-2, (-1, 16)) for p in (y, x)
         )
         pulses = _score(*(each.mean(-2).log() - each.log().mean(-2) for each in levels))
-        return torch.stack([magnitude / 4, mel / 4, phase, harmonics, pulses])
+        return torch.stack([magnitude / 4, mel / 4, peaks, phase, harmonics, pulses])
 
 
 def _score(teacher: Tensor, draws: Tensor) -> Tensor:

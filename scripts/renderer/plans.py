@@ -13,10 +13,7 @@ from tenuto.engines.kokoro.frames import Frames
 from tenuto.engines.kokoro.phrase import Phrase, spell
 from tenuto.engines.kokoro.voices import Voice, built_in, read_voice
 
-_CLIP_FRAMES = (
-    400,
-    640,
-)  # the published decoder normalises by its whole input, which is steadier if that is long
+_CLIP_FRAMES = 400, 640
 _LENGTHS = (1, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 510)
 
 
@@ -52,21 +49,17 @@ def read_sentences(paths: Sequence[Path]) -> dict[str, list[str]]:
 
 
 def clips(
-    kokoro: Kokoro, voices: Sequence[Voice], sentences: dict[str, list[str]], rng: np.random.Generator
-) -> Iterator[tuple[Voice, Frames]]:
-    """Only in the languages of `sentences`."""
-    speakers = [each for each in voices if each.kind[0] in sentences]
-    own = [each for each in speakers if each.name in built_in()]
+    kokoro: Kokoro, voice: Voice, sentences: dict[str, list[str]], rng: np.random.Generator
+) -> Iterator[Frames]:
+    """One in twenty is in any language."""
     while True:
-        group = own if rng.random() < 0.3 else speakers
-        voice = blend(speakers, rng) if rng.random() < 0.2 else group[rng.integers(len(group))]
         texts = sentences[voice.kind[0] if rng.random() < 0.95 else rng.choice(list(sentences))]
         phrases: list[Phrase] = []
         while sum(len(each.frames) for each in phrases) < _CLIP_FRAMES[0]:
             phrases.append(_plan(kokoro, voice, texts[rng.integers(len(texts))], rng))
         phrase = Phrase.join(phrases)
         frames = (_edit(phrase, rng) if rng.random() < 0.3 else phrase).frames
-        yield voice, frames.cut(0, min(len(frames), _CLIP_FRAMES[1]))
+        yield frames.cut(0, min(len(frames), _CLIP_FRAMES[1]))
 
 
 def _plan(kokoro: Kokoro, voice: Voice, text: str, rng: np.random.Generator) -> Phrase:

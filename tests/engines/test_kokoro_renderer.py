@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import tenuto
 from tenuto import engines
 from tenuto.audio.bands import band_powers, decibels
 from tenuto.engines.kokoro import renderer
+from tenuto.engines.kokoro.engine import KokoroEngine
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, STEP
 from tenuto.engines.kokoro.graph_cache import WEIGHTS
 from tenuto.engines.kokoro.phrase import spell
@@ -98,6 +100,54 @@ def test_a_waiting_listener_gets_the_samples_of_a_file(narrator):
     assert np.array_equal(streamed, narrator.speak(f"{text}we left. It was late.").samples)
 
 
+LONG_STARTS = [
+    "Long after midnight, when the wind had dropped and the dogs were quiet, a lamp still burned in the mill.",
+    "Strictly speaking (and the clerk always spoke strictly), the parcel should never have left the office at all.",
+    "Would you really have walked all that way through the snow, only to bring an old man his spectacles?",
+    "She counted the silver spoons, and afterwards the forks, and found [one]{pitch=+4st pause=400ms} too many.",
+    "天还没有亮，村口的老槐树下已经站满了人，大家都在等那辆开往县城的汽车。",
+]
+
+
+@pytest.mark.parametrize("text", LONG_STARTS)
+@pytest.mark.parametrize("settings", [{}, {"rate": 1.3}, {"continuity": False}])
+def test_a_long_first_sentence_opens_before_the_rest_is_rendered(text, settings, narrator, monkeypatch):
+    whole = tenuto.Narrator(cache=False, **settings).speak(text)
+    allowed, synthesize = threading.Event(), KokoroEngine.synthesize
+    monkeypatch.setattr(KokoroEngine, "synthesize", lambda *given: allowed.wait(10) and synthesize(*given))
+    stream = tenuto.Narrator(**settings).stream(text, eager=True)
+    first = next(stream)
+    assert first.words and 1 < len(first.samples) / first.sample_rate < 2.3 and stream.progress == 0
+    allowed.set()
+    pieces = [first, *stream]
+    assert np.array_equal(np.concatenate([piece.samples for piece in pieces]), whole.samples)
+    times = [(word.start, word.end) for piece in pieces for word in piece.words]
+    assert times == [(word.start, word.end) for word in whole.timings.words]
+    assert len(list(tenuto.Narrator(**settings).stream(text, eager=True))) == 1  # it is stored now
+
+
+@pytest.mark.parametrize(
+    "mark", ["volume=+6dB", "length=2", "pause=500ms", "whisper", "pitch=-5st", "emphasis"]
+)
+def test_a_mark_in_the_opening_makes_the_listener_wait_for_the_whole(mark, narrator):
+    text = LONG_STARTS[0].replace("midnight", f"[midnight]{{{mark}}}")
+    (piece,) = narrator.stream(text, eager=True)
+    assert np.array_equal(piece.samples, narrator.speak(text).samples)
+
+
+def test_the_number_of_threads_changes_no_sample(narrator, monkeypatch):
+    sounds = []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("TENUTO_THREADS", threads)
+        monkeypatch.setattr("tenuto.engines._LOADED", {})
+        sounds.append(tenuto.Narrator(cache=False).speak(LONG_STARTS[0]).samples)
+    assert np.array_equal(*sounds)
+    monkeypatch.setenv("TENUTO_THREADS", "all")
+    monkeypatch.setattr("tenuto.engines._LOADED", {})
+    with pytest.raises(tenuto.InputError, match="TENUTO_THREADS=all"):
+        tenuto.Narrator().speak("Yes.")
+
+
 def test_the_published_decoder_is_an_option_with_takes_of_its_own(narrator, command, tmp_path):
 
     sounds = []
@@ -117,7 +167,18 @@ def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path):
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     (tmp_path / "a.txt").write_text(TEXTS["en"])
-    run("teach.py", tmp_path / "a.txt", "--voices", tmp_path, "--minutes", 0.01, "-o", tmp_path / "clips")
+    run(
+        "teach.py",
+        tmp_path / "a.txt",
+        "--voices",
+        tmp_path,
+        "--only",
+        "viola",
+        "--share",
+        0.01,
+        "-o",
+        tmp_path / "clips",
+    )
     settings = tmp_path / "clips", "--steps", 2, "--batch", 4, "--no-compile"
     shipped, fresh = (
         float(

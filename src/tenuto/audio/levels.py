@@ -20,6 +20,11 @@ def silent_hops(samples: Floats, sample_rate: int) -> NDArray[np.bool_]:
     return levels <= levels.max() - 40
 
 
+def loudest_so_far(levels: Floats, first: int) -> Floats:
+    """For each level, the greatest up to it, or among the `first`. What comes later then changes nothing before it."""
+    return np.maximum(np.maximum.accumulate(levels), levels[:first].max())
+
+
 def true_runs(flags: NDArray[np.bool_]) -> NDArray[np.int64]:
     """[runs, 2]: where each run of true flags starts, and the place after its last."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

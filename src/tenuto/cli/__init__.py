@@ -39,6 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
                 options = with_settings(options)
             if argv is None:  # the process is ours
                 quicken_imports()
+                if command == "speak" and options.output is not None:  # nobody waits for one sentence
+                    os.environ.setdefault("TENUTO_THREADS", "1")
             importlib.import_module(f"tenuto.cli.{command}").run(options)
             sys.stdout.flush()
     except KeyboardInterrupt:

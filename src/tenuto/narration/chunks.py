@@ -43,6 +43,8 @@ _PAUSES = {
 }
 
 
+_LONG_START = 64  # phonemes, or about 4 s
+
 # A voice and who speaks in it. Two characters do not hear each other, so recasting one leaves the other's takes.
 Part = tuple[str | None, str | None]
 
@@ -64,6 +66,11 @@ class Step:
     @property
     def opens_paragraph(self) -> bool:
         return self.follows not in (Break.PHRASE, Break.CLAUSE, Break.SENTENCE)
+
+    @property
+    def is_long_start(self) -> bool:
+        """It starts the narration, and a listener should not have to wait for all of it."""
+        return self.follows is Break.START and sum(len(unit.phonemes) for unit in self.units) >= _LONG_START
 
 
 def pause_after(what: str, length: float | str) -> tuple[Break, float]:

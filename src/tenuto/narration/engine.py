@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from threading import Event
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from tenuto.audio.samples import Floats
 from tenuto.errors import InputError
@@ -13,6 +13,9 @@ from tenuto.script import Unit
 
 State = TypeVar("State")
 Planned = TypeVar("Planned")
+_Plan = TypeVar("_Plan", contravariant=True)
+
+OPENING_SECONDS = 2
 
 # On a thread that calls `synthesize`: an event that is set once nobody wants the takes. The engine may then raise.
 CANCELLED: ContextVar[Event] = ContextVar("cancelled")
@@ -87,6 +90,19 @@ class Take:
     samples: Floats
     spans: tuple[tuple[int, int], ...]  # each unit's first sample, and the one after its last
     fault: str | None = None  # what is wrong with it, if every try went wrong
+
+
+@dataclass(frozen=True)
+class Opening(Take):
+    """The first OPENING_SECONDS of a take, or a little more, with the spans of the units that end well inside them."""
+
+
+@runtime_checkable
+class Opens(Protocol[_Plan]):
+    """An engine that can make the start of a take ahead of the rest, for a listener who is waiting."""
+
+    def opening(self, plan: _Plan) -> Opening | None:
+        """Its samples and spans are those that the take will have once it is stored. None if it cannot tell them."""
 
 
 class Engine(Protocol[State, Planned]):

@@ -25,11 +25,13 @@ class Excerpt(Stream):
         # A take is levelled against the last in its voice, which may lie further back than the one before it.
         chains = [item[1] for item in link_context(steps[: own[-1] + 1], 1, False) if item][own[0] :]
         sounded = {id(link.chunk.units) for chain in chains for link in chain}
-        self._chosen = [
+        self._chosen: list[Step | None] = [
             replace(step, is_context=at != own[0] - 1 and id(step.units) not in sounded)
             for at, step in enumerate(steps[: own[-1] + 2])
         ]
-        self._work = sum(work(step) for step in self._chosen if not step.is_context)
+        self._work = sum(work(step) for step in self._chosen if step and not step.is_context)
+        # Someone is waiting for the sentence's first part, so its other parts do not share the cores with that.
+        self._chosen.insert(own[0] + 1, None)
 
     def _steps(self) -> Iterator[Step | None]:
         return iter(self._chosen)

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tenuto.narration.chunks import Break, Step
-from tenuto.narration.engine import Take
+from tenuto.narration.engine import Opening, Take
 from tenuto.narration.postprocess import postprocess
 from tenuto.narration.scheduler import Scheduler
 from tenuto.narration.timeline import Piece, Timeline
@@ -91,26 +91,42 @@ class Stream:
 
     def _takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
         """Finished, and counted in `progress`."""
-        with closing(self._scheduler.takes(steps)) as takes:
+        with closing(self._scheduler.takes(steps, self._eager)) as takes:
             for step, take in postprocess(takes, self.sample_rate, self._scheduler.continuity.level):
-                self._done += work(step)
+                self._done += 0 if isinstance(take, Opening) else work(step)
                 yield step, take
 
     def _run(self) -> Generator[Piece, None, None]:
         before: Mark | None = None
+        sent: Piece | None = None  # of the take to come
         with closing(self._takes(self._hurried() if self._eager else self._steps())) as takes:
             for step, take in takes:
                 before = before or Mark(pause=self.script.opening_pause)
                 usual = self._pause(step.follows, self._scheduler.rate * before.rate)
                 pause = usual if before.pause is None else before.pause
+                if isinstance(take, Opening):
+                    sent = self._opening(step, take, pause)
+                    yield self._heard(sent)
+                    continue
                 before = step.units[-1].mark
                 piece = self._timeline.add(step, take, pause, _closing(before) if self._is_over() else 0.0)
                 if take.fault:
                     self.faults.append(Fault(step.sentence, piece.words[0].start, take.fault))
-                self._due = max(self._due, time.monotonic()) + len(piece.samples) / self.sample_rate
-                yield piece
+                if sent:
+                    samples, words = piece.samples[len(sent.samples) :], piece.words[len(sent.words) :]
+                    piece, sent = Piece(samples, self.sample_rate, words), None
+                yield self._heard(piece)
         if before and len((rest := self._timeline.silence(_closing(before))).samples):
             yield rest
+
+    def _opening(self, step: Step, opening: Opening, pause: float) -> Piece:
+        """Up to the end of its last word. It is left off the timeline, which will get the whole take."""
+        cut = replace(opening, samples=opening.samples[: opening.spans[-1][1]])
+        return Timeline(self.sample_rate).add(replace(step, units=step.units[: len(cut.spans)]), cut, pause)
+
+    def _heard(self, piece: Piece) -> Piece:
+        self._due = max(self._due, time.monotonic()) + len(piece.samples) / self.sample_rate
+        return piece
 
     def _pause(self, follows: Break, rate: float) -> float:
         """One that was set is exact, as a mark's is. No usual pause is shorter than that of a weaker break."""

@@ -1,7 +1,7 @@
 """Post-processing, for any engine: one level, marked whispers, volumes and pauses, and no clipping.
 
 Each take is eased from the level at which the last one ended. Volume and pauses act on the sound itself, and so
-are exact.
+are exact. A long first take gets its opening's level from the opening alone, so that this can be sent ahead.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,19 +11,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tenuto.audio.levels import fade, limit, with_gain
+from tenuto.audio.levels import fade, limit, loudest_so_far, with_gain
 from tenuto.audio.samples import Floats
 from tenuto.narration.chunks import Part, Step
 from tenuto.narration.context import carry_into
-from tenuto.narration.engine import Take
+from tenuto.narration.engine import OPENING_SECONDS, Opening, Take
 from tenuto.narration.whisper import with_whisper
 from tenuto.script import Unit
 
 TARGET_DB = -24.0  # of voiced sound; leaves room for a word marked louder
 _HOPS_A_SECOND = 100
+_OPENING_HOPS = OPENING_SECONDS * _HOPS_A_SECOND - 2  # less what a hop's window sees ahead
 _EASING = 0.7  # the share of the jump that is removed
 _MAX_DB = 3.5
 _FADE_SECONDS = 3.0  # of voiced sound, over which the easing dies away
+_OPENING_DB = 1.0  # by which a sentence's first voiced second is usually louder than the whole
 _EASE_SECONDS = 0.03  # into and out of a marked volume
 _PAUSE_FADE_SECONDS = 0.015  # on each side of a pause
 
@@ -38,8 +40,13 @@ def postprocess(
         take = made
         if levelled:
             carried = carry_into(step, left_db, last_part)
-            samples, left_db[step.part] = level(take.samples, sample_rate, carried, _stretches(step, take))
+            samples, left_db[step.part] = level(
+                take.samples, sample_rate, carried, _stretches(step, take), step.is_long_start
+            )
             take, last_part = replace(take, samples=samples), step.part
+        if isinstance(take, Opening):  # it has no marks
+            yield step, replace(take, samples=limit(take.samples, sample_rate))
+            continue
         take = with_volume(with_whisper(take, step.units, sample_rate), step.units, sample_rate)
         take = with_pauses(replace(take, samples=limit(take.samples, sample_rate)), step.units, sample_rate)
         yield step, replace(take, fault=made.fault)
@@ -47,11 +54,15 @@ def postprocess(
 
 def _stretches(step: Step, take: Take) -> list[tuple[int, int, float]]:
     factors = (unit.mark.length / unit.mark.rate for unit in step.units)
-    return [(*span, factor) for span, factor in zip(take.spans, factors, strict=True) if factor != 1]
+    return [(*span, factor) for span, factor in zip(take.spans, factors, strict=False) if factor != 1]
 
 
 def level(
-    samples: Floats, sample_rate: int, left_db: float | None, stretches: Sequence[tuple[int, int, float]] = ()
+    samples: Floats,
+    sample_rate: int,
+    left_db: float | None,
+    stretches: Sequence[tuple[int, int, float]] = (),
+    opens: bool = False,
 ) -> tuple[Floats, float]:
     """Also gives the level at which this take ends, before easing, so that it depends on no earlier take.
 
@@ -71,8 +82,12 @@ def level(
         jump = np.clip(_EASING * (left_db - _loudness(heard[:_HOPS_A_SECOND])), -_MAX_DB, _MAX_DB)
         reach = min(len(voiced), _FADE_SECONDS * _HOPS_A_SECOND)
         easing = jump * np.cos(np.minimum(np.arange(len(voiced)) / reach, 1) * np.pi / 2) ** 2
-    gains = 10 ** ((TARGET_DB - _loudness(levels + easing) + easing) / 20)
-    levelled = samples * np.interp(np.arange(len(samples)), voiced * hop, gains)
+    gains_db = TARGET_DB - _loudness(levels + easing) + easing
+    if opens and len(first := levels[voiced < _OPENING_HOPS][:_HOPS_A_SECOND]):
+        late = np.searchsorted(voiced, _OPENING_HOPS)
+        share = np.sin(((np.arange(len(voiced)) - late) / _HOPS_A_SECOND / 2).clip(0, 1) * np.pi / 2) ** 2
+        gains_db = (1 - share) * (TARGET_DB + _OPENING_DB - _loudness(first)) + share * gains_db
+    levelled = samples * np.interp(np.arange(len(samples)), voiced * hop, 10 ** (gains_db / 20))
     return levelled.astype(np.float32), _loudness(heard[-_HOPS_A_SECOND:])
 
 
@@ -91,7 +106,7 @@ def _voiced_levels(samples: Floats, hop: int) -> tuple[NDArray[np.int64], Floats
     echoes = np.fft.irfft(np.abs(np.fft.rfft(coarse, 2 * hop)) ** 2)[:, : hop * 3 // 8]
     echoes /= echoes[:, :1] + 1e-12
     periodic = (echoes[:-1] / echoes[-1])[:, hop // 20 :].max(axis=1) > 0.5
-    audible = power > power.max() / 1000
+    audible = power > loudest_so_far(power, _OPENING_HOPS) / 1000
     (voiced,) = np.nonzero(audible & periodic if (audible & periodic).any() else audible)
     return voiced, 10 * np.log10(power[voiced])
 

@@ -10,12 +10,13 @@ from typing import Any
 from tenuto.narration import chunk_markers, chunks
 from tenuto.narration.chunks import Break, Part, Step
 from tenuto.narration.context import ContextChunk, link_context
-from tenuto.narration.engine import CANCELLED, Chunk, Continuity, Engine, Take
+from tenuto.narration.engine import CANCELLED, Chunk, Continuity, Engine, Opening, Opens, Take
 from tenuto.narration.store import Store, pack, unpack
 from tenuto.runtime.cache import digest
-from tenuto.script import Script
+from tenuto.script import NO_MARK, Mark, Script
 
 _WARPED_RATE = 0.5  # below this, a whole chunk would last so long that it took too much memory
+_ON_THE_SOUND = "pitch", "volume", "length", "rate", "pause", "whisper"
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,13 @@ class Scheduler:
         """Each unit's start and end in seconds, if the engine can tell without making the sound."""
         return self.engine.predict_timings(Chunk(step.units, cues=step.cues))
 
-    def takes(self, steps: Iterable[Step | None]) -> Generator[tuple[Step, Take], None, None]:
-        """Reads a few steps ahead. At a None, which says that the next may be long in coming, it catches up."""
+    def takes(
+        self, steps: Iterable[Step | None], eager: bool = False
+    ) -> Generator[tuple[Step, Take], None, None]:
+        """Reads a few steps ahead. At a None, which says that the next may be long in coming, it catches up.
+
+        With `eager`, a long first take may be preceded by its Opening.
+        """
         unwanted = CANCELLED.get(None) or Event()  # a reader's own, with which another thread can stop it
         # Takes come out in order, so a few more wait their turn, or one long take would leave the other cores idle.
         in_flight = 2 * self.engine.workers + 1
@@ -64,8 +70,11 @@ class Scheduler:
                 batch += [job] if job else []
                 # The first take is made alone, so that a listener does not wait for a whole batch.
                 if batch and (not job or job.step.follows is Break.START or len(batch) == self.engine.batch):
+                    opening = self._opening(job) if eager and job else None
                     pending.append(pool.submit(self._made, batch))
                     batch = []
+                    if job and opening:
+                        yield job.step, opening
                 while pending and (not job or len(pending) == in_flight or pending[0].done()):
                     yield from pending[0].result()
                     pending.popleft()
@@ -107,6 +116,14 @@ class Scheduler:
             yield _Job(step, key, None, plan)
         yield None
 
+    def _opening(self, job: _Job) -> Opening | None:
+        if job.stored or not job.step.is_long_start or not isinstance(self.engine, Opens):
+            return None
+        opening = self.engine.opening(job.plan)
+        # Marks act on the sound of a whole take, and reach a little way into the words before them.
+        near = job.step.units[: len(opening.spans) + 3] if opening else ()
+        return opening if all(_is_unmarked(unit.mark) for unit in near) else None
+
     def _made(self, batch: Sequence[_Job]) -> list[tuple[Step, Take]]:
         plans = [job.plan for job in batch if not job.stored]
         made = iter(self.engine.synthesize(plans) if plans else ())
@@ -118,3 +135,7 @@ class Scheduler:
                 self.store.put(job.key, data)
             takes.append((job.step, unpack(data)))
         return takes
+
+
+def _is_unmarked(mark: Mark) -> bool:
+    return all(getattr(mark, name) == getattr(NO_MARK, name) for name in _ON_THE_SOUND)

@@ -41,8 +41,11 @@ _DISK = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_CANTOPEN", "S
 
 
 def pack(take: Take) -> bytes:
-    """Samples are rounded to 16 bits of the take's own peak."""
+    """Samples are rounded to 16 bits of the take's own peak, unless they fit in 16 bits as they are."""
     step = np.float32(max(float(np.abs(take.samples).max(initial=0)), 1e-6) / 32767)
+    binary = np.float32(2 ** np.ceil(np.log2(step)))
+    if np.array_equal(np.rint(take.samples / binary) * binary, take.samples):
+        step = binary
     fault = (take.fault or "").encode()
     spans, samples = np.array(take.spans, "<i4"), np.rint(take.samples / step).astype("<i2")
     return b"".join([_HEAD.pack(step, len(spans), len(fault)), fault, spans.tobytes(), samples.tobytes()])

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tenuto.audio.samples import Floats
 from tenuto.audio.time_stretch import time_stretch
@@ -30,16 +31,19 @@ from tenuto.engines.kokoro.word_timing import heard_spans, without_breaths
 from tenuto.engines.trimming import trim
 from tenuto.errors import InputError, TenutoError
 from tenuto.narration.chunks import close_off
-from tenuto.narration.engine import Chunk, Continuity, Take
+from tenuto.narration.engine import OPENING_SECONDS, Chunk, Continuity, Opening, Take
 from tenuto.runtime.cache import digest
 from tenuto.script import Unit
 
 _T = TypeVar("_T")
 _MAX_TOKENS = 510
-_PLANS_KEPT = 8
+_PLANS_KEPT = 24  # about a screen of sentences
 _SLOWEST_PLAN = 0.5  # for a slower pace, the planned frames are drawn out
 _FASTEST_PLAN = 2.0  # beyond this there are fewer frames than phonemes, so normal speech is shortened instead
 _LEAD_FRAMES, _TAIL_FRAMES = 4, 7  # rendered around the planned sound; the silence beyond is not rendered
+_OPENING_FRAMES = OPENING_SECONDS * SAMPLE_RATE // FRAME + 12  # with room for what trimming takes and fades
+_SETTLED_FRAMES = _OPENING_FRAMES - 16  # a word that ends by then has the span that it has in the whole take
+_SAMPLE_STEP = 2.0**-14  # the store keeps such samples exactly, so a take stays the same as its opening
 
 
 class Once(Generic[_T]):
@@ -167,6 +171,22 @@ class KokoroEngine:
     def synthesize(self, plans: Sequence[Planned]) -> list[Take]:
         return [self._take(plan) for plan in plans]
 
+    def opening(self, plan: Planned) -> Opening | None:
+        if self.renderer == "published" or self._haste != 1:
+            return None
+        phrase = self._performed(plan)
+        # A pause has only been measured once the next word has begun.
+        count = int(np.searchsorted(phrase.spans[1:, 0], _SETTLED_FRAMES))
+        if not count or len(phrase.frames) < 1.5 * _OPENING_FRAMES:
+            return None
+        samples = self.kokoro.distilled().render(
+            phrase.frames, plan.voice.embedding, self.seed, _OPENING_FRAMES
+        )
+        planned = phrase.spans[: count + 1].clip(max=_OPENING_FRAMES)
+        take = _trimmed(samples, heard_spans(samples, planned))
+        is_whole = len(take.samples) >= (OPENING_SECONDS + 0.05) * SAMPLE_RATE  # unless it began with silence
+        return Opening(take.samples, take.spans[:count]) if is_whole else None
+
     def apply_marks(self, plan: Planned) -> Phrase:
         """The plan with its units' marks written into it, but not their default delivery."""
         phrase = direct(open_breaks(plan.phrase(), plan.units, partial(self._alone, plan.voice)), plan.units)
@@ -185,9 +205,10 @@ class KokoroEngine:
         return self.rate if self.rate > _FASTEST_PLAN else 1.0
 
     @cached_property
-    def _recent_plans(self) -> Callable[[str, Voice], Plan]:
-        """A dub asks for each line's plan to time it, and again to say it. Marks are no part of a plan."""
-        return lru_cache(_PLANS_KEPT)(partial(_plan, self.kokoro, self.rate / self._haste))
+    def _recent_plans(self) -> Callable[[str, Voice], Once[Plan]]:
+        """Marks are no part of a plan, so each edit in the studio asks for it again. A dub asks twice."""
+        plan = partial(_plan, self.kokoro, self.rate / self._haste)
+        return lru_cache(_PLANS_KEPT)(lambda text, voice: Once(partial(plan, text, voice)))
 
     def _take(self, plan: Planned) -> Take:
         directed = self._performed(plan)
@@ -202,7 +223,7 @@ class KokoroEngine:
                 time_stretch(samples, SAMPLE_RATE, self._haste),
                 (spans / self._haste).astype(np.int64),
             )
-        return trim(samples, spans, SAMPLE_RATE)
+        return _trimmed(samples, spans)
 
     def _eased(self, draft: Once[Draft], before: Once[Draft] | None, voice: Voice) -> Phrase:
         """From the unmarked plans, so that a mark never reaches into the next sentence."""
@@ -221,7 +242,7 @@ class KokoroEngine:
         whole = f"{opening}{text} {ahead}".rstrip()
         states = last_draft.states if last_draft and self.continuity.states else None
         if states is None:
-            plan = self._recent_plans(whole, voice)
+            plan = self._recent_plans(whole, voice)()
         else:
             plan = _plan(self.kokoro, self.rate / self._haste, whole, voice, states)
 
@@ -233,6 +254,11 @@ class KokoroEngine:
 
     def _alone(self, voice: Voice, units: Sequence[Unit]) -> Phrase:
         return self._draft(Chunk((*units[:-1], close_off(units[-1]))), voice, None).phrase
+
+
+def _trimmed(samples: Floats, spans: NDArray[np.int64]) -> Take:
+    take = trim(samples, spans, SAMPLE_RATE)
+    return replace(take, samples=np.rint(take.samples / _SAMPLE_STEP) * _SAMPLE_STEP)
 
 
 def _plan(kokoro: Kokoro, rate: float, text: str, voice: Voice, states: Floats | None = None) -> Plan:

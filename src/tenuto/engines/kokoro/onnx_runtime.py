@@ -21,6 +21,8 @@ class Runtime:
         self._onnxruntime = onnxruntime
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.workers = min(cores, _MAX_WORKERS)  # chunks worth making at once
+        # A lone sentence, for which a listener waits, gets several cores. With a full queue, one is faster.
+        self._threads = _threads(min(self.workers, _MAX_THREADS))
         self.int8 = gpu is None  # CUDA has no kernel for those products, and no need of one
         self._provider: tuple[str, dict[str, object]] = ("CPUExecutionProvider", {})
         if gpu is not None:
@@ -40,8 +42,8 @@ class Runtime:
 
     def load(self, graph: Path | bytes) -> Network:
         options = self._onnxruntime.SessionOptions()
-        # A lone sentence, for which a listener waits, gets several cores. Threads that spun would starve a full queue.
-        options.intra_op_num_threads = min(self.workers, _MAX_THREADS)
+        options.intra_op_num_threads = self._threads
+        # Threads that spun would starve a full queue.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Each of these holds on to buffers that were sized for another length or another layer.
         options.enable_mem_pattern = options.enable_cpu_mem_arena = options.enable_mem_reuse = False
@@ -54,6 +56,13 @@ class Runtime:
             )
         names = [port.name for port in session.get_inputs()]
         return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
+
+
+def _threads(default: int) -> int:
+    written = os.environ.get("TENUTO_THREADS") or str(default)
+    if not (written.isdecimal() and 1 <= int(written) <= 64):
+        raise InputError(f"TENUTO_THREADS={written} is not understood; give a number from 1 to 64")
+    return int(written)
 
 
 def open_runtime(device: str) -> Runtime:

@@ -15,6 +15,8 @@ from tenuto.narration.engine import CANCELLED
 # Frames that each stage reads beyond either end of what it gives.
 _DECODER_HALO, _NETWORK_HALO, _SYNTHESIS_HALO = 9, 6, 1
 _MAX_WINDOW = 400  # frames. It bounds memory, and the wait for an unwanted take to stop
+# Frames that Kokoro plans around a sentence, beyond what a take keeps. Its decoder's statistics count on them.
+_PLANNED_SILENCE = 10, 18
 _HOPS_A_FRAME = FRAME // HOP
 
 
@@ -36,11 +38,13 @@ class DistilledRenderer:
         """[2 x frames, 512]: the decoder's first stage alone."""
         return self._features(frames, voice, 0, len(frames))
 
-    def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
-        halo, unwanted = _SYNTHESIS_HALO, CANCELLED.get(None)
+    def render(self, frames: Frames, voice: Floats, seed: int, count: int | None = None) -> Floats:
+        """With `count`, only so many of the first frames."""
+        halo, unwanted, count = _SYNTHESIS_HALO, CANCELLED.get(None), count or len(frames)
         pitch = np.pad(frames.pitch, 2 * halo, "edge")
-        noise = np.random.default_rng(seed).standard_normal((2 * len(pitch), 2, HOP), np.float32)
-        edges = np.linspace(0, len(frames), 1 - (-len(frames) // _MAX_WINDOW)).round().astype(int).tolist()
+        hops = _HOPS_A_FRAME * (count + 2 * halo)
+        noise = np.random.default_rng(seed).standard_normal((hops, 2, HOP), np.float32)
+        edges = np.linspace(0, count, 1 - (-count // _MAX_WINDOW)).round().astype(int).tolist()
         parts = []
         for start, end in pairwise(edges):
             if unwanted and unwanted.is_set():
@@ -80,4 +84,6 @@ class PublishedRenderer:
         self._inputs = published_model.decoder_inputs
 
     def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
-        return self._decoder(*self._inputs(frames, voice))[0][0]
+        before, after = _PLANNED_SILENCE
+        padded = frames.cut(-before, len(frames) + after)
+        return self._decoder(*self._inputs(padded, voice))[0][0][before * FRAME : -after * FRAME]

@@ -5,17 +5,18 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from tenuto.audio.levels import envelope_db, silent_hops, true_runs
+from tenuto.audio.levels import envelope_db, loudest_so_far, silent_hops, true_runs
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, Frames
 from tenuto.engines.kokoro.planner import Plan
+from tenuto.narration.engine import OPENING_SECONDS
 
 Spans = NDArray[np.float64]  # [units, 2]: starts and ends, in frames
 
 _QUIET_ENERGY = 1.5
 MIN_PAUSE = 4  # frames; a shorter silence is the closure of a consonant
 _HOPS_A_FRAME = 5
-_HISS_DB = 37  # under the loudest moment
+_HISS_DB, _SILENT_DB = 37, 40  # under the loudest moment
 _OVERRUN = 2  # frames by which a consonant may outlast its plan
 
 
@@ -42,7 +43,8 @@ def planned_spans(plan: Plan, tokens: NDArray[np.int64]) -> Spans:
 def heard_spans(samples: Floats, planned: Spans) -> NDArray[np.int64]:
     """In samples. Each edge that meets a silence is moved to where that silence really is."""
     hop = FRAME // _HOPS_A_FRAME
-    silent = silent_hops(samples, SAMPLE_RATE)
+    levels = envelope_db(samples, hop)
+    silent = levels <= loudest_so_far(levels, OPENING_SECONDS * SAMPLE_RATE // hop) - _SILENT_DB
     spans = planned * _HOPS_A_FRAME
     for index in range(len(spans) - 1):
         end, start = round(spans[index, 1]), round(spans[index + 1, 0])
