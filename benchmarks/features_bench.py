@@ -52,6 +52,7 @@ class Bench:
     stack: ExitStack = field(default_factory=ExitStack)
     failed: bool = False
     url: str = ""
+    wyoming: int = 0  # its port
     _http: httpx.Client | None = None
 
     def folder(self) -> Path:
@@ -65,7 +66,7 @@ class Bench:
 
     def serve(self, *options: str) -> None:
         """Starts the server that later requests go to."""
-        self.url = self.stack.enter_context(serving(*options)).url
+        self.url, _, self.wyoming = self.stack.enter_context(serving(*options))
         client = httpx.Client(base_url=self.url, timeout=PATIENCE, trust_env=False)
         self._http = self.stack.enter_context(client)
         self._http.get("/health")  # the client's own first request is slow

@@ -1,5 +1,6 @@
 """The rows of features.py. Where a size is in seconds of speech, the table gives the true length."""
 
+import asyncio
 import json
 import re
 from collections.abc import Callable
@@ -10,6 +11,8 @@ import features_inputs as inputs
 import soundfile
 from features_bench import Bench, command, python
 from websockets.sync.client import connect
+from wyoming.client import AsyncTcpClient
+from wyoming.tts import Synthesize
 
 import tenuto
 from tenuto.runtime.cache import cache_folder
@@ -17,7 +20,9 @@ from tenuto.runtime.cache import cache_folder
 LINES = {"en": "The ferry left before the fog had lifted.", "zh": "雾还没有散，渡船就开走了。"}
 PAGES = (50, 500)
 SPEECH = (3, 120)  # seconds
+SPEECH_ROUTE = "/v1/audio/speech"
 JUDGED = (3, 25)  # seconds, for what a recogniser must hear
+PROSE = {"en": ("childrens-*.epub", "franklin-*.epub"), "zh": ("*-zh.epub",), "dialogue": ("alice-*.epub",)}
 INSTRUCTION = "stress the last word of each sentence"
 
 
@@ -44,21 +49,20 @@ def start(bench: Bench) -> None:
     bench.time("A voice's first use", command=lambda _: speak("en", "--voice", voice, TENUTO_CACHE=empty))
 
 
+@cache
+def _prose(data: Path, kind: str) -> list[str]:
+    return inputs.paragraphs_of(path for each in PROSE[kind] for path in data.glob(f"books/{each}"))
+
+
+def _book(bench: Bench, format: str, kind: str, pages: int) -> Path:
+    path = bench.folder() / f"book.{format}"
+    inputs.WRITERS[format](inputs.book_of(_prose(bench.data, kind), pages), path)
+    return path
+
+
 def readers(bench: Bench) -> None:
     """The command also pronounces the book, and the server turns it into the studio's Markdown."""
-    patterns = {"en": ("childrens-*.epub", "franklin-*.epub"), "zh": ("*-zh.epub",)}
-
-    @cache
-    def prose(language: str) -> list[str]:
-        return inputs.paragraphs_of(
-            x for each in patterns[language] for x in bench.data.glob(f"books/{each}")
-        )
-
-    def book(kind: str, language: str, pages: int) -> Path:
-        path = bench.folder() / f"book.{kind}"
-        inputs.WRITERS[kind](inputs.book_of(prose(language), pages), path)
-        return path
-
+    book = partial(_book, bench)
     bench.serve()
     for kind, language in [*((kind, "en") for kind in inputs.WRITERS), ("txt", "zh")]:
         bench.time(
@@ -76,6 +80,34 @@ def readers(bench: Bench) -> None:
     )
 
 
+def proofing(bench: Bench) -> None:
+    """The server is given the book in blocks, as the studio gives it."""
+
+    def ask(route: str, language: str, path: Path, **fields: object) -> None:
+        texts = [f"{block}\n\n" for block in path.read_text("utf-8").split("\n\n")]
+        bench.post(f"/studio/{route}", json={"texts": texts, "whole": {"language": language}, **fields})
+
+    narrator = _warm(cache=False)
+    bench.serve()
+    for language, name in (("en", "English"), ("zh", "Mandarin")):
+        bench.time(
+            *(f"Doubts, {name}", PAGES, "pages", partial(_book, bench, "md", language)),
+            command=lambda path: command("read", path, "--doubts"),
+            python=lambda path: tenuto.find_doubts(narrator.read(tenuto.load(path))),
+            server=partial(ask, "doubts", language),
+        )
+    bench.time(
+        *("Casting a novel", PAGES, "pages", partial(_book, bench, "md", "dialogue")),
+        command=lambda path: command("cast", path),
+        python=lambda path: tenuto.cast(tenuto.load(path)),
+        server=partial(ask, "cast", "en"),
+    )
+    bench.time(
+        *("Finding a word", PAGES, "pages", partial(_book, bench, "md", "en")),
+        server=partial(ask, "find", "en", query="river"),
+    )
+
+
 def _passage(bench: Bench, name: str, seconds: int, change: Callable[[str], str] = str) -> Path:
     return bench.file(change(inputs.opening(bench.data / f"passages/{name}.txt", seconds)))
 
@@ -87,7 +119,7 @@ def _speak(path: Path, *options: object) -> float:
 
 
 def _request(bench: Bench, path: Path, format: str = "pcm") -> bytes:
-    return bench.post("/v1/audio/speech", json={"input": path.read_text("utf-8"), "response_format": format})
+    return bench.post(SPEECH_ROUTE, json={"input": path.read_text("utf-8"), "response_format": format})
 
 
 def _warm(**settings: object) -> tenuto.Narrator:
@@ -119,6 +151,7 @@ def speech(bench: Bench) -> None:
         ("English", "en/20", str),
         ("Mandarin", "zh/06", str),
         ("A mark on one word in ten", "en/19", inputs.marked),
+        ("A whisper", "en/19", lambda text: re.sub(r"(?m)^(.+)$", r"[\1]{whisper}", text)),
     ):
         make = partial(_passage, bench, name, change=change)
         bench.time(
@@ -143,6 +176,58 @@ def speech(bench: Bench) -> None:
         command=lambda path: _speak(path) and None,
         python=lambda path: speak(path) and None,
     )
+
+
+def voices(bench: Bench) -> None:
+    def timed(feature: str, sizes: tuple[int, int], name: str, setting: str, value: str) -> None:
+        narrator = _warm(cache=False, **{setting: value})
+        request = {"response_format": "pcm", "voice": value}
+        bench.time(
+            *(feature, sizes, "s of speech", partial(_passage, bench, name)),
+            command=lambda path: _speak(path, f"--{setting}", value),
+            python=lambda path: narrator.speak(tenuto.load(path)).timings.duration,
+            server=(lambda path: bench.post(SPEECH_ROUTE, json={"input": path.read_text("utf-8"), **request}))
+            if setting == "voice"
+            else None,
+        )
+
+    def shelf(books: int) -> Path:
+        folder = bench.folder()
+        for number in range(books):
+            text = inputs.opening(bench.data / f"passages/en/{number + 10}.txt", 20)
+            (folder / f"{number}.txt").write_text(text, "utf-8")
+        return folder
+
+    bench.serve()
+    timed("A blend", SPEECH, "en/15", "voice", "viola(2)+celesta(1)")
+    timed("`--cast auto`", SPEECH, "en/05", "cast", "auto")
+    timed("`--renderer published`", (3, 15), "en/15", "renderer", "published")
+    bench.time(
+        *("A folder of books, each of 20 s", (2, 8), "books", shelf),
+        command=lambda folder: command("speak", folder, "-o", f"{bench.folder()}/", "--no-cache"),
+    )
+
+
+def protocols(bench: Bench) -> None:
+    def realtime(path: Path) -> None:
+        message = {"type": "message", "role": "user"}
+        message["content"] = [{"type": "input_text", "text": path.read_text("utf-8")}]
+        with connect(f"ws{bench.url.removeprefix('http')}/v1/realtime", proxy=None, max_size=None) as socket:
+            socket.send(json.dumps({"type": "response.create", "response": {"input": [message]}}))
+            while (event := json.loads(socket.recv()))["type"] != "response.done":
+                if event["type"] == "error":
+                    raise RuntimeError(event)
+
+    async def wyoming(path: Path) -> None:
+        async with AsyncTcpClient("127.0.0.1", bench.wyoming) as client:
+            await client.write_event(Synthesize(path.read_text("utf-8")).event())
+            while (event := await client.read_event()).type != "audio-stop":
+                if event.type == "error":
+                    raise RuntimeError(event)
+
+    bench.serve("--wyoming", "0")
+    for feature, job in (("Realtime", realtime), ("Wyoming", lambda path: asyncio.run(wyoming(path)))):
+        bench.time(feature, SPEECH, "s of speech", partial(_passage, bench, "en/20"), server=job)
 
 
 def stored(bench: Bench) -> None:
@@ -236,6 +321,15 @@ def evaluation(bench: Bench) -> None:
         tenuto.Narrator("reed", cache=False).speak(tenuto.load(path)).save(path.with_name("guide.wav"))
         return path
 
+    def systems(clips: int) -> Path:
+        folder = bench.folder()
+        for voice in ("viola", "reed"):
+            (folder / voice).mkdir()
+            speech = tenuto.Narrator(voice, cache=False).speak(LINES["en"])
+            for number in range(clips):
+                speech.save(folder / voice / f"{number}.wav")
+        return folder
+
     passage = partial(_passage, bench, "en/19")
     bench.time(
         "`speak --check`", JUDGED, "s of speech", passage, command=lambda path: _speak(path, "--check")
@@ -248,6 +342,12 @@ def evaluation(bench: Bench) -> None:
     bench.time(
         *("`eval control`", (2,), "sentences"),
         command=lambda count: evaluate("control", "--language", "en", "--sentences", count),
+    )
+    bench.time(
+        *("`eval listen`, two systems", (2, 20), "clips each", systems),
+        command=lambda folder: command(
+            "eval", "listen", folder / "viola", folder / "reed", "-o", folder / "test"
+        ),
     )
     tokenizer = "--tokenizer", "facebook/wav2vec2-base-960h", "--seconds", 3
     bench.time(
@@ -268,4 +368,7 @@ def magpie(bench: Bench) -> None:
     )
 
 
-GROUPS = {each.__name__: each for each in (start, readers, speech, stored, corpus, evaluation, magpie)}
+GROUPS = {
+    each.__name__: each
+    for each in (start, readers, proofing, speech, voices, protocols, stored, corpus, evaluation, magpie)
+}

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pypinyin import lazy_pinyin
 from rapidfuzz.distance import Levenshtein
 
 from tenuto.language import english, mandarin
@@ -54,6 +53,8 @@ def _words(spoken: Sequence[str], normalise: Normaliser) -> list[WerToken]:
 
 
 def _syllables(text: str) -> list[WerToken]:
+    from pypinyin import lazy_pinyin  # slow to import
+
     parts = [(reading.start, reading.spoken) for reading in mandarin.read(text)]
     parts += [(word.start(), f" {word[0].lower()} ") for word in re.finditer("[A-Za-z]+", text)]
     found: list[WerToken] = []
