@@ -1,6 +1,7 @@
 """`tenuto speak` on several books, with settings files, and with no output."""
 
 from importlib.metadata import version
+from weakref import WeakValueDictionary
 
 import av
 import distributed
@@ -11,6 +12,7 @@ import pytest
 from tenuto.audio import playback
 from tenuto.cli import main
 from tenuto.cli.options import parse
+from tenuto.engines.kokoro import engine as kokoro
 from tenuto.engines.kokoro.voices import built_in
 
 
@@ -42,6 +44,14 @@ def test_a_bad_book_stops_no_other_and_a_rerun_makes_only_what_changed(command, 
     assert "made: 1, done already: 1" in run()
     (tmp_path / "out/c.wav").unlink()
     assert "made: 1, done already: 1" in run()
+
+
+def test_the_model_is_loaded_once_for_all_the_books(command, books, tmp_path, monkeypatch):
+    loads, load = [], kokoro.load
+    monkeypatch.setattr("tenuto.engines._LOADED", WeakValueDictionary())
+    monkeypatch.setattr(kokoro, "load", lambda *given: loads.append(given) or load(*given))
+    _, _, said = command("speak", books, "-o", f"{tmp_path}/once/")
+    assert said.count(": wrote ") > 1 and len(loads) == 1
 
 
 def test_a_rerun_notices_each_kind_of_change(command, books, tmp_path):

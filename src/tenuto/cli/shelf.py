@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import as_completed
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -92,7 +93,11 @@ def _folder(options: Namespace) -> Path:
 
 
 def _here(jobs: Sequence[_Job]) -> Iterator[tuple[_Job, _Outcome]]:
-    return ((job, _make(job.options)) for job in jobs)
+    held: list[engines.Model] = []  # so that the next book finds it loaded
+    for job in jobs:
+        with suppress(TenutoError):  # `_make` meets it again
+            held[:] = [engines.load(job.options.engine, job.options.model, job.options.device, progress=True)]
+        yield job, _make(job.options)
 
 
 def _on_cluster(jobs: Sequence[_Job], scheduler: str) -> Iterator[tuple[_Job, _Outcome]]:
