@@ -43,7 +43,7 @@ class Narrators:
         device: str = "cpu",
         cache: bool = True,
     ) -> None:
-        self.engine, self.model, self._voice, self._cache = engine, model, voice, cache
+        self.engine, self.model, self.voice, self._cache = engine, model, voice, cache
         settings: dict[str, Any] = {"engine": engine, "model": model, "lexicon": lexicon, "device": device}
         settings["renderer"] = renderer
         self._holder = Narrator(voice, cache=False, progress=True, **settings)  # keeps the model loaded
@@ -82,7 +82,7 @@ class Narrators:
         """`voice` is None for the server's own. Only with `keep` are takes stored on disk."""
         # A saved voice can be replaced under its name.
         sound = None if voice is None else getattr(self.check_voice(voice), "cache_key", None)
-        return self._made(voice or self._voice, sound, rate, keep and self._cache)
+        return self._made(voice or self.voice, sound, rate, keep and self._cache)
 
     def warm(self) -> None:
         """Loads the model, both languages and the likeliest voices, so that no request waits for them."""

@@ -16,6 +16,7 @@ import tenuto
 from tenuto.engines.kokoro.planner import Planner
 from tenuto.narration.chunks import Break
 from tenuto.publishing import acx
+from tenuto.server.narrators import Narrators
 from tenuto.server.studio import left_out
 from tenuto.server.studio.book import Book
 from tenuto.server.studio.comments import comment_for
@@ -322,6 +323,13 @@ def test_a_real_book_opens_with_the_same_words_and_all_that_was_left_out(fake, s
     assert [x.title for x in again.chapters] == [x.title for x in script.chapters]
     assert {x["reason"] for x in survey(fake, "left-out", text)[0]} == {x.reason for x in script.left_out}
     assert "-->\n" in text[-9:]  # the licence is at the end, where it was
+
+
+def test_no_character_is_given_the_servers_own_voice(serve, fake):
+    text = '"Yes," said Mr. Brown.\n\n"No," said Mr. Brown.\n'
+    ((_, usual),) = survey(fake, "cast", text)[0]["settings"]["cast"]
+    ((_, other),) = survey(serve(Narrators(usual)), "cast", text)[0]["settings"]["cast"]
+    assert other and other != usual
 
 
 def test_casting_keeps_what_the_user_has_settled_and_silences_a_scripts_labels(fake):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from tenuto.errors import InputError
@@ -18,6 +19,7 @@ _BLOCK = re.compile(
 _NAMES = {"title": "title", "author": "author", "authors": "author", "voice": "voice"}
 _SETTINGS = ("lexicon", "cast")  # only in lower case, since a play may open with "Cast: Ann, Bob"
 _KEY = re.compile(r"^[\"']?([\w.-]++)[\"']? *+[:=]", re.MULTILINE)
+_TABLE = re.compile(r"^\[([\w.]++)\]", re.MULTILINE)
 _PROSE = re.compile(
     r"^(?![\w\"'-][\w\"' .-]*+:|[\s#\]}]|- )", re.MULTILINE
 )  # a line that YAML has no use for
@@ -30,8 +32,11 @@ _UNQUOTED = re.compile(
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 _BARE = re.compile(r"\w[\w.()+-]*+(?: [\w.=()+-]++)*+")  # needs no quotes in YAML
 # The lines under a YAML key, and a TOML value that may run over several.
-_YAML_VALUE = r" *+:.*+\n(?:(?:[ \t]*+\n)*+(?:[ \t]++\S|- ).*+\n)*+"
+_YAML_VALUE = r" *+:.*+\n(?:(?:(?:[ \t]*+|#.*+)\n)*+(?:[ \t]++\S|- ).*+\n)*+"
 _TOML_VALUE = r" *+= *+(?:(?P<quotes>\"\"\"|''')(?s:.*?)(?P=quotes))?.*+\n"
+_COMMENTED = re.compile(
+    r"""(?:(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'[^']*+')|(?![ \t]++#)(?:[ \t]++|.))*+([ \t]++#.*)"""
+)
 
 Value = str | Mapping[str, str]
 
@@ -51,7 +56,7 @@ def find(text: str, source: str = "the text") -> FrontMatter | None:
     if not (block := _BLOCK.match(text)):
         return None
     fence, body = block["fence"], block["body"]
-    keys = _KEY.findall(body)
+    keys = _KEY.findall(body) + (_TABLE.findall(body) if fence == "+++" else [])
     is_plain = any(map(_is_known, keys))
     is_prose = fence == "---" and _PROSE.search(body.rstrip())
     if not is_plain and (is_prose or not any(map(str.islower, keys))):  # "Ann: Hello."
@@ -165,11 +170,18 @@ def with_fields(text: str, fields: Mapping[str, Value]) -> str:
     for name, value in fields.items():
         key = f"[\"']?{name if name in _SETTINGS else f'(?i:{name})'}[\"']?"
         if fence == "---":
-            body = re.sub(f"(?m)^{key}{_YAML_VALUE}", "", body) + "".join(_yaml_lines(name, value))
+            pattern = re.compile(f"(?m)^{key}{_YAML_VALUE}")
+            old = "".join(pattern.findall(body))
+            # A lexicon's comments are part of its value.
+            lines = _yaml_lines(name, value)
+            body = pattern.sub("", body) + "".join(lines if name == "lexicon" else _commented(lines, old))
         else:  # the same key may stand in a table further down
             top, *tables = re.split(r"(?m)^(?=\[+[\w.\"' -]++\]+\s*$)", body)
-            top = re.sub(f"(?m)^{key}{_TOML_VALUE}", "", top) + _toml_line(name, value)
-            body = "".join([top, *(each for each in tables if not re.match(rf"\[{key}\]", each))])
+            pattern, own = re.compile(f"(?m)^{key}{_TOML_VALUE}"), re.compile(rf"\[{key}\]").match
+            old = "".join([*(each[0] for each in pattern.finditer(top)), *filter(own, tables)])
+            lines = iter(_toml_line(name, value).splitlines(keepends=True))
+            top = pattern.sub("", top) + "".join(lines if name == "lexicon" else _commented(lines, old))
+            body = "".join([top, *filterfalse(own, tables)])
     if front and not _KEY.search(body) and body.strip():  # comments alone would be read as headings
         body += "voice:\n" if fence == "---" else ""
     rest = text[front.end :] if front else f"\n\n{text}"
@@ -179,6 +191,30 @@ def with_fields(text: str, fields: Mapping[str, Value]) -> str:
     if (body.strip() and not after) or any((found.get(x) or "") != (fields[x] or "") for x in fields):
         raise InputError("the front matter cannot be changed as it is written; edit it in the text")
     return changed
+
+
+def _commented(lines: Iterator[str], old: str) -> Iterator[str]:
+    """A field's new lines, with the comments of its `old` ones. Each stays with its key, or else goes last."""
+
+    def key(line: str) -> str:
+        return re.split("[:=]", line, maxsplit=1)[0].strip(" \t\"'").casefold()
+
+    above: dict[str, list[str]] = {}
+    beside: dict[str, str] = {}
+    loose: list[str] = []
+    for line in old.splitlines():
+        comment = _COMMENTED.match(line)
+        if line.lstrip().startswith("#"):
+            loose.append(f"{line}\n")
+        elif line.strip():
+            above[key(line)], loose = above.get(key(line), []) + loose, []
+            if comment:
+                beside[key(line)] = comment[1]
+    for line in lines:
+        yield from above.pop(key(line), ())
+        yield line[:-1] + beside.pop(key(line), "") + "\n"
+    # Indented, they could become part of the field above.
+    yield from (f"{each.strip()}\n" for each in chain(*above.values(), beside.values(), loose))
 
 
 def _yaml_lines(name: str, value: Value) -> Iterator[str]:

@@ -12,7 +12,7 @@ from tenuto.script import Language
 
 class Info(EngineInfo):
     title = "Kokoro"
-    take_version = 1
+    take_version = 2
     rate_range = (0.25, 4.0)
     renderers = ("distilled", "published")
     exact_marks = True

@@ -15,7 +15,7 @@ _LANGUAGES: dict[Language, str] = {"en": "English", "zh": "Mandarin"}
 
 class Info(EngineInfo):
     title = "Magpie"
-    take_version = 1
+    take_version = 2
 
     def voices(self) -> list[Listing]:
         listings = []

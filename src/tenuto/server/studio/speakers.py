@@ -52,7 +52,7 @@ def mark_speakers(
         script,
         given,
         extend=True,
-        voice=reader.whole.voice or None,
+        voice=reader.whole.voice or narrators.voice,
         engine=narrators.engine,
         model=narrators.model,
     )
