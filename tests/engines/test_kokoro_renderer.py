@@ -118,6 +118,7 @@ def test_a_long_first_sentence_opens_before_the_rest_is_rendered(text, settings,
     stream = tenuto.Narrator(**settings).stream(text, eager=True)
     first = next(stream)
     assert first.words and 1 < len(first.samples) / first.sample_rate < 2.3 and stream.progress == 0
+    assert stream.timings.words == first.words
     allowed.set()
     pieces = [first, *stream]
     assert np.array_equal(np.concatenate([piece.samples for piece in pieces]), whole.samples)
@@ -133,6 +134,11 @@ def test_a_mark_in_the_opening_makes_the_listener_wait_for_the_whole(mark, narra
     text = LONG_STARTS[0].replace("midnight", f"[midnight]{{{mark}}}")
     (piece,) = narrator.stream(text, eager=True)
     assert np.array_equal(piece.samples, narrator.speak(text).samples)
+
+
+def test_an_opening_too_short_to_last_until_the_rest_is_not_sent(narrator):
+    text = "In 1,234,567,891 cases people came to see the lamp that still burned in the mill."
+    assert len(list(narrator.stream(text, eager=True))) == 1
 
 
 def test_the_number_of_threads_changes_no_sample(narrator, monkeypatch):

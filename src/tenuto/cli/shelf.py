@@ -93,10 +93,12 @@ def _folder(options: Namespace) -> Path:
 
 
 def _here(jobs: Sequence[_Job]) -> Iterator[tuple[_Job, _Outcome]]:
-    held: list[engines.Model] = []  # so that the next book finds it loaded
+    held: dict[tuple[str, str | None, str], engines.Model] = {}  # so that the next book finds it loaded
     for job in jobs:
-        with suppress(TenutoError):  # `_make` meets it again
-            held[:] = [engines.load(job.options.engine, job.options.model, job.options.device, progress=True)]
+        if (model := (job.options.engine, job.options.model, job.options.device)) not in held:
+            held.clear()
+            with suppress(Exception):  # `_make` meets it again
+                held[model] = engines.load(*model, progress=True)
         yield job, _make(job.options)
 
 

@@ -107,6 +107,7 @@ class Stream:
                 if isinstance(take, Opening):
                     sent = self._opening(step, take, pause)
                     yield self._heard(sent)
+                    self._timeline = Timeline(self.sample_rate)  # the whole take replaces it
                     continue
                 before = step.units[-1].mark
                 piece = self._timeline.add(step, take, pause, _closing(before) if self._is_over() else 0.0)
@@ -120,9 +121,9 @@ class Stream:
             yield rest
 
     def _opening(self, step: Step, opening: Opening, pause: float) -> Piece:
-        """Up to the end of its last word. It is left off the timeline, which will get the whole take."""
+        """Up to the end of its last word."""
         cut = replace(opening, samples=opening.samples[: opening.spans[-1][1]])
-        return Timeline(self.sample_rate).add(replace(step, units=step.units[: len(cut.spans)]), cut, pause)
+        return self._timeline.add(replace(step, units=step.units[: len(cut.spans)]), cut, pause)
 
     def _heard(self, piece: Piece) -> Piece:
         self._due = max(self._due, time.monotonic()) + len(piece.samples) / self.sample_rate

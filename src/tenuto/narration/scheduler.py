@@ -17,6 +17,7 @@ from tenuto.script import NO_MARK, Mark, Script
 
 _WARPED_RATE = 0.5  # below this, a whole chunk would last so long that it took too much memory
 _ON_THE_SOUND = "pitch", "volume", "length", "rate", "pause", "whisper"
+_MARK_REACH = 3  # units
 
 
 @dataclass(frozen=True)
@@ -119,10 +120,11 @@ class Scheduler:
     def _opening(self, job: _Job) -> Opening | None:
         if job.stored or not job.step.is_long_start or not isinstance(self.engine, Opens):
             return None
-        opening = self.engine.opening(job.plan)
         # Marks act on the sound of a whole take, and reach a little way into the words before them.
-        near = job.step.units[: len(opening.spans) + 3] if opening else ()
-        return opening if all(_is_unmarked(unit.mark) for unit in near) else None
+        units = job.step.units
+        clear = next((at - _MARK_REACH for at, unit in enumerate(units) if _is_marked(unit.mark)), len(units))
+        opening = self.engine.opening(job.plan) if clear > 1 else None
+        return opening if opening and len(opening.spans) <= clear else None
 
     def _made(self, batch: Sequence[_Job]) -> list[tuple[Step, Take]]:
         plans = [job.plan for job in batch if not job.stored]
@@ -137,5 +139,5 @@ class Scheduler:
         return takes
 
 
-def _is_unmarked(mark: Mark) -> bool:
-    return all(getattr(mark, name) == getattr(NO_MARK, name) for name in _ON_THE_SOUND)
+def _is_marked(mark: Mark) -> bool:
+    return any(getattr(mark, name) != getattr(NO_MARK, name) for name in _ON_THE_SOUND)

@@ -18,6 +18,7 @@ _BLOCK = re.compile(
 )
 _NAMES = {"title": "title", "author": "author", "authors": "author", "voice": "voice"}
 _SETTINGS = ("lexicon", "cast")  # only in lower case, since a play may open with "Cast: Ann, Bob"
+_OF_VOICES = ("voice", "cast")  # their comments are kept. In another field, a # may be part of the text
 _KEY = re.compile(r"^[\"']?([\w.-]++)[\"']? *+[:=]", re.MULTILINE)
 _TABLE = re.compile(r"^\[([\w.]++)\]", re.MULTILINE)
 _PROSE = re.compile(
@@ -35,7 +36,7 @@ _BARE = re.compile(r"\w[\w.()+-]*+(?: [\w.=()+-]++)*+")  # needs no quotes in YA
 _YAML_VALUE = r" *+:.*+\n(?:(?:(?:[ \t]*+|#.*+)\n)*+(?:[ \t]++\S|- ).*+\n)*+"
 _TOML_VALUE = r" *+= *+(?:(?P<quotes>\"\"\"|''')(?s:.*?)(?P=quotes))?.*+\n"
 _COMMENTED = re.compile(
-    r"""(?:(?<!\w)(?:"(?:[^"\\]|\\.)*+"|'[^']*+')|(?![ \t]++#)(?:[ \t]++|.))*+([ \t]++#.*)"""
+    r"""(?:(?<!\w)(?:"(?:[^"\\]|\\.)*+"?|'[^']*+')|(?![ \t]++#)(?:[ \t]++|.))*+([ \t]++#.*)"""
 )
 
 Value = str | Mapping[str, str]
@@ -172,18 +173,17 @@ def with_fields(text: str, fields: Mapping[str, Value]) -> str:
         if fence == "---":
             pattern = re.compile(f"(?m)^{key}{_YAML_VALUE}")
             old = "".join(pattern.findall(body))
-            # A lexicon's comments are part of its value.
             lines = _yaml_lines(name, value)
-            body = pattern.sub("", body) + "".join(lines if name == "lexicon" else _commented(lines, old))
+            body = pattern.sub("", body) + "".join(_commented(lines, old) if name in _OF_VOICES else lines)
         else:  # the same key may stand in a table further down
             top, *tables = re.split(r"(?m)^(?=\[+[\w.\"' -]++\]+\s*$)", body)
             pattern, own = re.compile(f"(?m)^{key}{_TOML_VALUE}"), re.compile(rf"\[{key}\]").match
             old = "".join([*(each[0] for each in pattern.finditer(top)), *filter(own, tables)])
             lines = iter(_toml_line(name, value).splitlines(keepends=True))
-            top = pattern.sub("", top) + "".join(lines if name == "lexicon" else _commented(lines, old))
+            top = pattern.sub("", top) + "".join(_commented(lines, old) if name in _OF_VOICES else lines)
             body = "".join([top, *filterfalse(own, tables)])
     if front and not _KEY.search(body) and body.strip():  # comments alone would be read as headings
-        body += "voice:\n" if fence == "---" else ""
+        body += "voice:\n" if fence == "---" else 'voice = ""\n'
     rest = text[front.end :] if front else f"\n\n{text}"
     changed = f"{fence}\n{body}{fence}{rest}" if body.strip() else rest.removeprefix("\n").removeprefix("\n")
     after = find(changed)
@@ -197,7 +197,8 @@ def _commented(lines: Iterator[str], old: str) -> Iterator[str]:
     """A field's new lines, with the comments of its `old` ones. Each stays with its key, or else goes last."""
 
     def key(line: str) -> str:
-        return re.split("[:=]", line, maxsplit=1)[0].strip(" \t\"'").casefold()
+        name = re.match(r"""\s*+(?:"([^"]*+)"|'([^']*+)'|([^:=]*+))""", line)
+        return "".join(name.groups("")).strip().casefold() if name else ""
 
     above: dict[str, list[str]] = {}
     beside: dict[str, str] = {}

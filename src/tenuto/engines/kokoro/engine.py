@@ -177,7 +177,12 @@ class KokoroEngine:
         phrase = self._performed(plan)
         # A pause has only been measured once the next word has begun.
         count = int(np.searchsorted(phrase.spans[1:, 0], _SETTLED_FRAMES))
-        if not count or len(phrase.frames) < 1.5 * _OPENING_FRAMES:
+        # Under a second could run out before the rest has been made.
+        if (
+            not count
+            or phrase.spans[count - 1, 1] < _SETTLED_FRAMES / 2
+            or len(phrase.frames) < 1.5 * _OPENING_FRAMES
+        ):
             return None
         samples = self.kokoro.distilled().render(
             phrase.frames, plan.voice.embedding, self.seed, _OPENING_FRAMES
