@@ -12,8 +12,8 @@ from network import Network
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs=2, type=Path, help="before and after fine-tuning with train.py")
-    parser.add_argument("--share", type=float, default=0.3, help="of the second graph")
-    parser.add_argument("--noise", type=float, default=0.6, help="the gain of the low noise")
+    parser.add_argument("--share", type=float, default=0.85, help="of the second graph")
+    parser.add_argument("--noise", type=float, default=0.85, help="the gain of the low noise")
     parser.add_argument("-o", "--output", type=Path, required=True, help="renderer.onnx")
     options = parser.parse_args()
 
