@@ -1,6 +1,7 @@
 """Marks on the real model, measured from the audio by a pitch tracker and a forced aligner."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ SENTENCES = {
     "zh": ("他们明天要到{}边的农村去工作。", "南", 6),
 }
 OTHER_WORDS = {"en": ["riding", "driving", "moving", "strolling", "wandering"], "zh": "东西河海山"}
+# The aligner has only English phones, and its error in a character's length follows the neighbours.
+OTHER_PLACES = {"en": [], "zh": [("我们昨天从{}面走了很久才回家。", 5), ("老人常常望着{}方的天空发呆。", 6)]}
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +45,8 @@ def test_a_mark_does_what_it_says_and_no_more(hear, language, kind, asked, writt
     """The aligner misplaces an edge now and then, and plans differ a little from one CPU to another."""
     text, word, index = SENTENCES[language]
     errors, others = [], []
-    for each in (word, *OTHER_WORDS[language]):
+    places = [(text, index), *(OTHER_PLACES[language] if kind == "length" else ())]
+    for (text, index), each in product(places, (word, *OTHER_WORDS[language])):
         plain, marked = hear(text.format(each)), hear(text.format(f"[{each}]{{{kind}={written}}}"))
         errors.append(abs(measure_effect(kind, index, plain, marked) - asked))
         others.append(np.nanmedian(side_effects(index, plain, marked), axis=0))

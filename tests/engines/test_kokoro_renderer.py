@@ -25,6 +25,13 @@ TEXTS = {
     "en": "She picked up the basket, and walked quickly to the station.",
     "zh": "今天早上下了一场大雨，火车晚点了。",
 }
+MORE_TEXTS = {
+    "en": (
+        "When the lamps were lit, the old man drew his chair nearer to the fire and began to read.",
+        "Nobody in the village could remember a winter so long, or a spring that came so late.",
+    ),
+    "zh": ("太阳落山以后，孩子们还在河边的草地上放风筝。", "他想了很久，终于决定把这件事告诉母亲。"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,9 +41,9 @@ def kokoro(narrator):
 
 @pytest.fixture(scope="module")
 def plan(kokoro, narrator):
-    def planned(name):
+    def planned(name, sentence=None):
         voice = one_of_each_kind()[name]
-        text = spell(next(narrator.read(TEXTS[voice.language]).sentences()).units)[0]
+        text = spell(next(narrator.read(sentence or TEXTS[voice.language]).sentences()).units)[0]
         return kokoro.planner().plan(text, voice.style(len(text))).frames, voice.embedding
 
     return planned
@@ -50,13 +57,17 @@ def spectral_distance(one, other):
 
 
 def test_it_has_the_published_decoders_spectrum_in_every_voice(kokoro, plan):
-    theirs, ours = (
-        [kokoro.renderer(kind).render(*plan(name), 0) for name in one_of_each_kind()]
-        for kind in ("published", None)
-    )
-    distances = list(map(spectral_distance, theirs, ours))
-    assert max(distances) < 3.5
-    assert spectral_distance(theirs[0], np.roll(ours[0], FRAME)) > 4  # the measure sees a slip of one frame
+    """The published decoder's tilt follows each sentence's own statistics, so a voice is judged on three."""
+    distances = []
+    for name, voice in one_of_each_kind().items():
+        for sentence in (TEXTS[voice.language], *MORE_TEXTS[voice.language]):
+            frames, embedding = plan(name, sentence)
+            first, last = np.flatnonzero(frames.energy > 0)[[0, -1]] // 2
+            take = frames.cut(first - 4, last + 8)
+            theirs, ours = (kokoro.renderer(kind).render(take, embedding, 0) for kind in ("published", None))
+            distances.append(spectral_distance(theirs, ours))
+    assert np.reshape(distances, (-1, 3)).mean(axis=1).max() < 3.5 and np.mean(distances) < 3.0
+    assert spectral_distance(theirs, np.roll(ours, FRAME)) > 4  # the measure sees a slip of one frame
 
 
 def test_windows_leave_no_seam(kokoro, plan, monkeypatch):
