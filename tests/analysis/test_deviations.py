@@ -205,3 +205,23 @@ def test_like_refuses_what_it_cannot_follow(guide, command, tmp_path, arguments,
     assert cause in error
     assert guide.read_bytes() == before
     assert not list(tmp_path.iterdir())
+
+
+def test_the_default_delivery_is_not_taken_for_markers():
+    """Slowly, so that the pauses at commas are long enough to be marked."""
+    texts = {
+        "viola": ["Did you see the boat?", "The ship (an old collier from the north) lay in the bay."],
+        "reed": ["Are you going home?", "He came, at last—as we knew he would—to the door."],
+        "pipa": ["回家变卖典质，父亲还了亏空；又借钱办了丧事。", "你明天还来学校吗？"],
+        "sheng": ["他嘱我路上小心，夜里要警醒些，不要受凉。", "这本书是你的吗？"],
+    }
+    found = []
+    for voice, text in ((voice, text) for voice in texts for text in texts[voice]):
+        narrator = tenuto.Narrator(voice)
+        speech = narrator.speak(tenuto.parse(f"very slow<|endofprompt|>{text}", markers=True))
+        clip = Clip(soxr.resample(speech.samples, speech.sample_rate, RATE), narrator.read(text))
+        measured = Prosody(Warping([voice])).measure(
+            clip, Alignment(times_of(speech), np.ones(len(clip.units)))
+        )
+        found += label(text, measured, Thresholds()).symbols
+    assert np.mean([bool(symbols) for symbols in found]) <= 0.05

@@ -45,7 +45,7 @@ def imitate(
 
     Its own marks apply on top of these. Speech in the recording that is not in the text is passed over.
     """
-    script = Narrator(voice, model=model).read(text)
+    script = _without_delivery(Narrator(voice, model=model).read(text))
     prosody = _prosody(_name(voice, script), os.fspath(model) if model else None)
     aligners, marks, left = Aligners(), list[Mark](), None
     units = [unit for sentence in script.sentences() for unit in sentence.units]
@@ -72,9 +72,16 @@ def imitate(
 
 def plan_like(clip: Clip, alignment: Alignment, voice: str | None = None) -> Script:
     """The clip's script with the marks that `imitate` would give it. Nothing is rendered."""
+    clip = replace(clip, script=_without_delivery(clip.script))
     return _with_marks(
         clip.script, _marks(_prosody(_name(voice, clip.script), None).departures(clip, alignment))
     )
+
+
+def _without_delivery(script: Script) -> Script:
+    """The guide has the last word on where the voice rises and stops."""
+    units = (unit for sentence in script.sentences() for unit in sentence.units)
+    return with_units(script, (replace(unit, delivery=PLAIN) for unit in units))
 
 
 @lru_cache(4)
@@ -176,11 +183,7 @@ def _with_marks(script: Script, marks: Sequence[Mark]) -> Script:
     return with_units(
         script,
         (
-            replace(
-                unit,
-                mark=attributes.combine(replace(mark, pitch=_within(own, _PITCH)), unit.mark),
-                delivery=PLAIN,  # the marks are measured from the plain reading, and the guide has the last word
-            )
+            replace(unit, mark=attributes.combine(replace(mark, pitch=_within(own, _PITCH)), unit.mark))
             for unit, mark, own in zip(units, marks, pitch, strict=True)
         ),
     )

@@ -145,6 +145,7 @@ class ReferenceReader:
                 last = step.sentence, unit.offset
                 owners.append(owner)
             plan, state = self._engine.plan(Chunk(step.units), state)
+            plan = self._engine.delivered(plan)
             parts.append(ReferenceChunk(step, np.array(owners), plan, plan.phrase(), self.sketcher))
         return Reference(self._voice, tuple(parts))
 

@@ -199,10 +199,13 @@ class KokoroEngine:
             return phrase
         return phrase.retime(np.full(len(phrase.frames), _SLOWEST_PLAN / self.rate))
 
+    def delivered(self, plan: Planned) -> Planned:
+        """With its units' default delivery written into it."""
+        rate = max(self.rate / self._haste, _SLOWEST_PLAN)
+        return plan.with_phrase(deliver(plan.phrase(), plan.units, partial(self._alone, plan.voice), rate))
+
     def _performed(self, plan: Planned) -> Phrase:
-        planned_rate = max(self.rate / self._haste, _SLOWEST_PLAN)
-        delivered = deliver(plan.phrase(), plan.units, partial(self._alone, plan.voice), planned_rate)
-        return self.apply_marks(plan.with_phrase(delivered))
+        return self.apply_marks(self.delivered(plan))
 
     @property
     def _haste(self) -> float:
