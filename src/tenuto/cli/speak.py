@@ -11,6 +11,7 @@ from tenuto.runtime import heap
 
 
 def run(options: Namespace) -> None:
+    heap.share_one_heap()
     heap.return_large_blocks()
     if len(options.inputs) > 1 or options.scheduler or any(map(os.path.isdir, options.inputs)):
         from tenuto.cli import shelf
