@@ -216,7 +216,7 @@ def test_the_default_delivery_is_not_taken_for_markers():
         "sheng": ["他嘱我路上小心，夜里要警醒些，不要受凉。", "这本书是你的吗？"],
     }
     found = []
-    for voice, text in ((voice, text) for voice in texts for text in texts[voice]):
+    for voice, text in ((name, line) for name, lines in texts.items() for line in lines):
         narrator = tenuto.Narrator(voice)
         speech = narrator.speak(tenuto.parse(f"very slow<|endofprompt|>{text}", markers=True))
         clip = Clip(soxr.resample(speech.samples, speech.sample_rate, RATE), narrator.read(text))
