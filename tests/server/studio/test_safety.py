@@ -155,6 +155,28 @@ def test_a_chapter_that_ends_without_a_blank_line_keeps_its_caret_and_shows_its_
     expect(page.locator("#pasted")).to_have_value("Not yet opened.")
 
 
+@pytest.mark.parametrize("leave", ["show-direct", "play"])
+def test_a_late_answer_about_a_new_chapter_leaves_the_text_view_as_it_is(fake, visit, leave):
+    page = visit(fake)
+    page.upload("a.md", "## A\n\nApples.\n")
+    page.button("Text").click()
+    page.press("ControlOrMeta+End")
+    page.keyboard.insert_text("\n## B\n\nBerries.\n")
+    held = []
+    page.route("**/studio/split", lambda route: held.append(route))
+    page.evaluate("(id) => document.getElementById(id).click()", leave)
+    while not held:
+        page.evaluate("0")
+    page.button("Text").click()
+    page.evaluate("markdown.focus(), markdown.setSelectionRange(6, 12)")
+    with page.expect_request_finished(lambda request: request.url.endswith("/read")):
+        for route in held:
+            route.continue_()
+    page.keyboard.insert_text("Apricots")
+    expect(page.locator("#markdown")).to_have_value(text := "## A\n\nApricots.\n\n## B\n\nBerries.\n")
+    assert page.stored() == text
+
+
 class Model:
     """A text and its history, and the user who changes them. Every word of the text is different."""
 

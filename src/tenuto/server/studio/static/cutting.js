@@ -7,11 +7,12 @@ const SMALL = 100_000; // characters: a document up to this size is cut up whole
 
 export const isCut = (work) => !work.blocks.some((block) => block.raw);
 
-export async function cutUp(work) {
-  while (!isCut(work)) {
+/** A cut can move a page's ends, so it is dropped once `isWanted` says no, as when the user has gone back to typing. */
+export async function cutUp(work, isWanted = () => true) {
+  while (!isCut(work) && isWanted()) {
     const { blocks, whole } = work;
     const found = (await cutAround(blocks, whole)) ?? (await ask("split", { text: textOf(blocks) }));
-    if (work.blocks === blocks) work.reshape(found.blocks, found.whole);
+    if (work.blocks === blocks && isWanted()) work.reshape(found.blocks, found.whole);
   }
 }
 

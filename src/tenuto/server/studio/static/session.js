@@ -179,7 +179,7 @@ export class Session extends EventTarget {
     while (isWanted()) {
       const { work } = this;
       try {
-        await cutUp(work);
+        await cutUp(work, isWanted);
         await this.quiet();
         if (work === this.work && isCut(work)) await read(work, this.page.start, this.page.stop);
       } catch (error) {

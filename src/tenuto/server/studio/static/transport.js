@@ -58,7 +58,9 @@ export function transport({ session, player, director, sheet, voices }) {
     }
     player.wake();
     if (session.view === "text") session.goTo(session.place, { view: "direct" });
-    await cutUp(session.work);
+    const isWanted = () => session.view === "direct";
+    await cutUp(session.work, isWanted);
+    if (!isWanted()) return;
     const [first] = session.words;
     const top = sheet.visible()[0] ?? { block: session.place.block, sentence: 0 };
     player.play(first ? { block: session.selection.block, sentence: first.sentence, at: first.at } : top);
