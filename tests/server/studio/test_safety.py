@@ -177,6 +177,21 @@ def test_a_late_answer_about_a_new_chapter_leaves_the_text_view_as_it_is(fake, v
     assert page.stored() == text
 
 
+def test_an_undo_in_another_chapter_shows_it_without_waiting_for_a_sound_that_is_slow_to_come(fake, visit):
+    page = visit(fake)
+    page.route("**/studio/hear", lambda route: None)
+    page.upload("a.md", "## A\n\nApples.\n\n## B\n\nBerries.\n")
+    page.word("Apples").click()
+    page.press("ArrowUp")
+    page.marked("Apples", "pitch=+1st")
+    page.button("Next chapter").click()
+    page.stored()
+    page.reload()  # which forgets the first chapter's words
+    expect(page.word("Berries")).to_be_visible()
+    page.press("ControlOrMeta+z")
+    expect(page.word("Apples")).to_be_visible()
+
+
 class Model:
     """A text and its history, and the user who changes them. Every word of the text is different."""
 

@@ -9,6 +9,8 @@ import { whenBack } from "./server.js";
 import { bookmark } from "./shelf.js";
 import { moved, offsetOf, placeAt } from "./steps.js";
 
+const PATIENCE_MS = 1000; // a slow engine may take many seconds over a sound, and a page must not wait for that
+
 export class Session extends EventTarget {
   work = null;
   view = "direct"; // or "text"
@@ -134,9 +136,10 @@ export class Session extends EventTarget {
     return this.#tasks;
   }
 
-  /** Keeps work that can wait off the server until `promise` has settled. */
+  /** Keeps work that can wait off the server until `promise` has settled, or has taken too long. */
   giveWayTo(promise) {
-    this.#urgent = Promise.allSettled([this.#urgent, promise]).then(() => {});
+    const overdue = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+    this.#urgent = Promise.allSettled([this.#urgent, Promise.race([promise, overdue])]).then(() => {});
   }
 
   async quiet() {
