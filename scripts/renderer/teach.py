@@ -1,11 +1,13 @@
 """Makes the renderer's training clips: Kokoro's published decoder speaks plans, with the student's phase."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from plans import blend, clips, named_voices, read_sentences
+import torch
+from generator import NODES, Generator
+from plans import blend, named_voices, read_sentences, take
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro import graph_builder, published_model
@@ -15,105 +17,87 @@ from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, GraphCache, find_we
 from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.synthesis import excite
 from tenuto.engines.kokoro.voices import Voice, built_in
+from tenuto.runtime.devices import fast_precision, open_device
 
-_SOURCE = "/decoder/decoder/generator/m_source"
-_SECONDS = {"built in": 210, "stock": 70, "blend": 45}  # of speech in each voice
-_MANDARIN = 1.7  # times as much, since it has few voices
-# Ordinary sentences, over which a voice's statistics are averaged. With one short one, the voice is less like itself.
-_TYPICAL = {
-    "en": (
-        "wˌɛn ði ˈivnɪŋ tɹˈAn hæd lˈɛft ðə stˈAʃən, wi wˈɔkt slˈOli bˈæk θɹu ðə vˈɪlɪʤ ænd tˈɔkt ʌv ˈʌðəɹ θˈɪŋz.",
-        "nˈObˌɑdi kʊd hæv nˈOn hˌW mˈʌʧ ɪt wʊd mˈæTəɹ tə hˌɜɹ, ɔɹ wˌI ʃi hæd kˈɛpt ðə lˈɛTəɹ fɔɹ sˌO lˈɔŋ.",
-        "hˌi ˈOpᵊnd ðə dˈɔɹ, lˈʊkt ɹˈWnd ðə ɹˈum, ænd ˈæskt fɔɹ ɐ kˈʌp ʌv tˈi.",
-    ),
-    "zh": (
-        "ʨʰy↘njɛ↗n ꭧʰwə→ntʰjɛ→n, wo↓ xɤ↗ lja↓ŋkɤ↘ pʰə↗ŋjou ʦwo↘ꭧʰwa↗ntau↘ na↗nfa→ŋ ʨʰy↘, "
-        "ʦai↘ a↘npjɛ→n tɤ ɕjau↓ʦʰwə→nʦɨ li↓ ꭧu↘ lɤ ʨi↓tʰjɛ→n.",
-        "ʂei↗ je↓ mei↗jou↗ ɕja↓ŋtau↘, na↘li↓ tɤ ɻə↗nxwei↘ twei↘ wo↓mən ꭧɤ↘ja↘ŋ ɻɤ↘ʨʰi↗ŋ.",
-        "tʰa→ ʦʰʊ↗ŋ kʰou↓tai li↓ na↗ꭧʰu→ i↘ꭧa→ŋ ʨjou↘ ꭧau↘pʰjɛ↘n, ʦɨ↓ɕi↘ kʰa↘nlɤjou↘kʰa↘n, ʨʰɥe↘ pu↘kʰə↓n ʂwo→xwa↘.",
-    ),
-}
+_BUILT_IN = 3  # times as often as a stock voice
+_BY_LANGUAGE = {"a": 1, "b": 1, "z": 1.7}  # Mandarin has few voices
+_OTHER_LANGUAGE = 0.25
+_BLENDED = 0.35  # of the sentences, each in a blend of its own
 
 
 class Teacher:
     """Its low harmonics follow the phase of its source, so a student with the same phase can be compared with it.
 
-    The decoder normalises by its whole input, which a student cannot see. So each voice's statistics are fixed.
+    It normalises by each sentence, as published. Fixed statistics would tilt a voice by up to 3 dB.
     """
 
-    def __init__(self, model: GraphCache) -> None:
-        whole = published_model.PublishedModel(model.weights)
-        self._mix, self._bias = whole.weights(f"{_SOURCE}/l_linear/MatMul", f"{_SOURCE}/l_linear/Add")
-        source = graph_builder.port(f"{_SOURCE}/l_tanh/Tanh_output_0", [1, "samples", 1])
-        inputs = [*published_model.DECODER_INPUTS, source]
-        norms = [
-            node.name.removesuffix("/ReduceMean")
-            for node in whole.cut(inputs, ["waveform"]).node
-            if node.name.endswith("/ReduceMean")
-        ]
-        names = [f"{norm}/{node}_output_0" for norm in norms for node in ("ReduceMean", "Add_2")]
-        fixed = [graph_builder.port(name, [1, None, 1]) for name in names]
-        self._measure, self._decoder = (
-            model.runtime.load(graph_builder.as_model(graph).SerializeToString())
-            for graph in (whole.cut(inputs, names), whole.cut([*inputs, *fixed], ["waveform"]))
+    def __init__(self, model: GraphCache, device: torch.device) -> None:
+        whole, source = published_model.PublishedModel(model.weights), f"{NODES}/m_source"
+        self._mix, self._bias = whole.weights(f"{source}/l_linear/MatMul", f"{source}/l_linear/Add")
+        inputs = [*published_model.DECODER_INPUTS, graph_builder.port(f"{source}/l_tanh/Tanh_output_0")]
+        graphs = (
+            whole.cut(inputs, [f"{NODES}/LeakyRelu_output_0", f"{NODES}/Concat_3_output_0"]),
+            whole.cut([graph_builder.port(f"{NODES}/conv_post/Conv_output_0")], ["waveform"]),
         )
+        self._before, self._after = (
+            model.runtime.load(graph_builder.as_model(graph).SerializeToString()) for graph in graphs
+        )
+        self._generator = Generator(whole, device, fast_precision(device))
 
-    def statistics(self, plans: Sequence[Frames], voice: Floats) -> list[Floats]:
-        measured = (self._measure(*self._inputs(frames, voice)) for frames in plans)
-        return [np.mean(each, axis=0) for each in zip(*measured, strict=True)]
-
-    def speak(self, frames: Frames, voice: Floats, statistics: Sequence[Floats]) -> Floats:
-        return self._decoder(*self._inputs(frames, voice), *statistics)[0][0]
-
-    def _inputs(self, frames: Frames, voice: Floats) -> tuple[Floats, ...]:
+    def speak(self, frames: Frames, voice: Floats) -> Floats:
         phase = excite(frames.pitch, 0, len(frames.pitch)).phase.reshape(-1, 1)
         harmonics = 0.1 * np.sin(phase * np.arange(1, len(self._mix) + 1, dtype=np.float32))
         source = np.tanh(harmonics @ self._mix * np.repeat(frames.pitch > 10, STEP)[:, None] + self._bias)
-        return *published_model.decoder_inputs(frames, voice), source[None]
+        inputs = self._before(*published_model.decoder_inputs(frames, voice), source[None])
+        spectra = self._generator(*map(torch.tensor, (*inputs, voice)))
+        return self._after(spectra.cpu().numpy())[0][0]
 
 
-def lessons(folder: Path, blends: int, rng: np.random.Generator) -> list[tuple[Voice, float]]:
-    """Each voice, and the seconds for which it speaks."""
+def speakers(folder: Path, rng: np.random.Generator) -> Iterator[Voice]:
     named = named_voices(folder)
-    voices = [(each, "built in" if each.name in built_in() else "stock") for each in named]
-    voices += [(blend(named, rng), "blend") for _ in range(blends)]
-    return [(each, _SECONDS[kind] * (_MANDARIN if each.language == "zh" else 1)) for each, kind in voices]
+    weights = np.array([_weight(voice) for voice in named])
+    while True:
+        drawn = [named[at] for at in rng.choice(len(named), 40, p=weights / weights.sum())]
+        yield blend(drawn, rng) if rng.random() < _BLENDED else drawn[0]
+
+
+def _weight(voice: Voice) -> float:
+    if voice.name in built_in():
+        return _BUILT_IN * _BY_LANGUAGE[voice.kind[0]]
+    return _BY_LANGUAGE.get(voice.name[0], _OTHER_LANGUAGE)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", nargs="+", type=Path, help="anything that Tenuto reads, in both languages")
     parser.add_argument("--voices", type=Path, required=True, help="a folder of stock .bin voices")
-    parser.add_argument("--blends", type=int, default=50)
-    parser.add_argument("--only", nargs="+", metavar="NAME", help="these voices; `blend` is all the blends")
-    parser.add_argument("--share", type=float, default=1, help="of the usual three and a half hours")
+    parser.add_argument("--hours", type=float, default=4, help="of speech")
     parser.add_argument("--seed", type=int, default=0, help="give each run its own")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a folder")
     options = parser.parse_args()
 
     model = GraphCache(find_weights(DEFAULT_MODEL), open_runtime(options.device))
-    kokoro, teacher, sentences = Kokoro(model), Teacher(model), read_sentences(options.texts)
+    kokoro, teacher = Kokoro(model), Teacher(model, open_device(options.device))
+    sentences, rng = read_sentences(options.texts), np.random.default_rng(options.seed)
     options.output.mkdir(parents=True, exist_ok=True)
-    rng = np.random.default_rng(options.seed)
-    for at, (voice, seconds) in enumerate(lessons(options.voices, options.blends, rng)):
-        if options.only and voice.name not in options.only:
-            continue
-        left = options.share * seconds
-        samples = (kokoro.planner().plan(text, voice.style(len(text))) for text in _TYPICAL[voice.language])
-        statistics = teacher.statistics([plan.frames for plan in samples], voice.embedding)
-        for number, frames in enumerate(clips(kokoro, voice, sentences, rng)):
-            sound = teacher.speak(frames, voice.embedding, statistics)
+    left = options.hours * 3600
+    for number, voice in enumerate(speakers(options.voices, rng)):
+        frames = take(kokoro, voice, sentences, rng)
+        sound = teacher.speak(frames, voice.embedding)
+        # Under another name until it is whole, since train.py may be reading the folder.
+        with (unfinished := options.output / f"{options.seed}.part").open("wb") as file:
             np.savez(
-                options.output / f"{options.seed}-{at:03}-{number:03}.npz",
+                file,
                 features=kokoro.distilled().features(frames, voice.embedding).astype(np.float16),
                 pitch=frames.pitch,
                 energy=frames.energy,
                 voice=voice.embedding,
                 sound=sound,
             )
-            if (left := left - len(sound) / SAMPLE_RATE) <= 0:
-                break
+        unfinished.replace(options.output / f"{options.seed}-{number:05}.npz")
+        if (left := left - len(sound) / SAMPLE_RATE) <= 0:
+            break
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+import torch
 
 import tenuto
 from tenuto import engines
@@ -16,7 +17,8 @@ from tenuto.audio.bands import band_powers, decibels
 from tenuto.engines.kokoro import renderer
 from tenuto.engines.kokoro.engine import KokoroEngine
 from tenuto.engines.kokoro.frames import FRAME, SAMPLE_RATE, STEP
-from tenuto.engines.kokoro.graph_cache import WEIGHTS
+from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, WEIGHTS, GraphCache, find_weights
+from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.phrase import spell
 from tenuto.engines.kokoro.voices import one_of_each_kind
 
@@ -178,24 +180,16 @@ def test_the_published_decoder_is_an_option_with_takes_of_its_own(narrator, comm
             tenuto.Narrator(renderer="other", **settings)
 
 
-def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path):
+def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path, monkeypatch):
     def run(script, *arguments):
         command = [sys.executable, RECIPE / script, *map(str, arguments)]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    (tmp_path / "a.txt").write_text(TEXTS["en"])
-    run(
-        "teach.py",
-        tmp_path / "a.txt",
-        "--voices",
-        tmp_path,
-        "--only",
-        "viola",
-        "--share",
-        0.01,
-        "-o",
-        tmp_path / "clips",
-    )
+    monkeypatch.setenv("TORCHDYNAMO_DISABLE", "1")  # compiling is slow, and needs a C++ compiler
+    for language, text in TEXTS.items():
+        (tmp_path / f"{language}.txt").write_text(text, "utf-8")
+    texts = sorted(tmp_path.glob("*.txt"))
+    run("teach.py", *texts, "--voices", tmp_path, "--hours", 0.001, "-o", tmp_path / "clips")
     settings = tmp_path / "clips", "--steps", 2, "--batch", 4, "--no-compile"
     shipped, fresh = (
         float(
@@ -212,3 +206,17 @@ def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path):
         voice = one_of_each_kind()["viola"].embedding
         means = [(voice @ each["factors"] + each["offsets"]) @ each["3"][0] for each in (made, kept)]
     assert np.corrcoef(*means)[0, 1] > 0.99
+
+
+def test_the_recipes_teacher_is_the_published_decoder(kokoro, plan, monkeypatch):
+    """But for the phase of its source, which moves the spectrum by less than a slip of one frame does."""
+    monkeypatch.syspath_prepend(RECIPE)
+    from teach import Teacher
+
+    teacher = Teacher(GraphCache(find_weights(DEFAULT_MODEL), open_runtime("cpu")), torch.device("cpu"))
+    frames, voice = plan("viola")
+    before, after = renderer.PLANNED_SILENCE
+    with torch.compiler.set_stance("force_eager"):
+        taught = teacher.speak(frames.cut(-before, len(frames) + after), voice)
+    published = kokoro.renderer("published").render(frames, voice, 0)
+    assert spectral_distance(published, taught[before * FRAME : -after * FRAME]) < 1.5
