@@ -35,7 +35,7 @@ class Scores(NamedTuple):
     tilt: float
 
 
-WEIGHTS = Scores(magnitude=8, mel=1, peaks=1.5, phase=0.3, harmonics=1.5, pulses=0.7, tilt=0.5)
+WEIGHTS = Scores(magnitude=8, mel=1, peaks=1.5, phase=0.3, harmonics=1, pulses=0.7, tilt=0.5)
 _SPREAD = 0.8  # 1 makes the scores proper, and less prefers a cleaner sound
 
 

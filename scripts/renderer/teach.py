@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from generator import NODES, Generator
 from plans import blend, named_voices, read_sentences, take
+from scipy import fft
 
 from tenuto.audio.samples import Floats
 from tenuto.engines.kokoro import graph_builder, published_model
@@ -19,6 +20,7 @@ from tenuto.engines.kokoro.synthesis import excite
 from tenuto.engines.kokoro.voices import Voice, built_in
 from tenuto.runtime.devices import fast_precision, open_device
 
+_HOP_HZ, _NOTCH_HZ = 4800, 35
 _BUILT_IN = 3  # times as often as a stock voice
 _BY_LANGUAGE = {"a": 1, "b": 1, "z": 1.7}  # Mandarin has few voices
 _OTHER_LANGUAGE = 0.25
@@ -53,6 +55,14 @@ class Teacher:
         return self._after(spectra.cpu().numpy())[0][0]
 
 
+def without_tones(sound: Floats) -> Floats:
+    """The generator leaves an offset, and tones at multiples of its hop rate. A student would copy them as noise."""
+    size = fft.next_fast_len(len(sound) + _HOP_HZ, real=True)
+    hz = fft.rfftfreq(size, 1 / SAMPLE_RATE)
+    gains = 1 - np.exp(-(((hz - _HOP_HZ * np.round(hz / _HOP_HZ)) / _NOTCH_HZ) ** 4))
+    return fft.irfft(fft.rfft(sound, size) * gains.astype(np.float32), size)[: len(sound)]
+
+
 def speakers(folder: Path, rng: np.random.Generator) -> Iterator[Voice]:
     named = named_voices(folder)
     weights = np.array([_weight(voice) for voice in named])
@@ -84,7 +94,7 @@ def main() -> None:
     left = options.hours * 3600
     for number, voice in enumerate(speakers(options.voices, rng)):
         frames = take(kokoro, voice, sentences, rng)
-        sound = teacher.speak(frames, voice.embedding)
+        sound = without_tones(teacher.speak(frames, voice.embedding))
         # Under another name until it is whole, since train.py may be reading the folder.
         with (unfinished := options.output / f"{options.seed}.part").open("wb") as file:
             np.savez(
