@@ -7,6 +7,7 @@ from torch.nn import functional
 from tenuto.engines.kokoro.published_model import PublishedModel
 
 NODES = "/decoder/decoder/generator"
+Statistics = dict[str, Tensor]  # the mean and the variance at each normalisation
 
 
 class Generator:
@@ -17,8 +18,8 @@ class Generator:
         self._held: dict[str, list[Tensor]] = {}
 
     @torch.inference_mode()
-    def __call__(self, features: Tensor, source: Tensor, style: Tensor) -> Tensor:
-        """From the first stage's features and the source's spectrum, to the output of the last convolution."""
+    def __call__(self, features: Tensor, source: Tensor, style: Tensor, statistics: Statistics) -> Tensor:
+        """Gives the last convolution's output. What `statistics` lacks is measured here, and added to it."""
         x, source = (each[:, :, None].to(self._device) for each in (features, source))
         style = style[:128].to(self._device)
         for level, (factor, stride) in enumerate(((10, 6), (6, 1))):
@@ -27,18 +28,25 @@ class Generator:
             x = functional.pad(x, (level, 0, 0, 0), "reflect")
             weights = self._weights(f"noise_convs.{level}/Conv")
             heard = functional.conv2d(_last(source), *weights, (1, stride), (0, stride // 2))
-            x = _last(x) + self._block(heard, f"noise_res.{level}", style)
-            x = sum(self._block(x, f"resblocks.{3 * level + at}", style) for at in range(3)) / 3
+            x = _last(x) + self._block(heard, f"noise_res.{level}", style, statistics)
+            x = sum(self._block(x, f"resblocks.{3 * level + at}", style, statistics) for at in range(3)) / 3
             x = functional.leaky_relu(x, 0.01 if level else 0.1)
         return functional.conv2d(x, *self._weights("conv_post/Conv"), padding=(0, 3))[:, :, 0].contiguous()
 
-    def _block(self, x: Tensor, name: str, style: Tensor) -> Tensor:
+    def _block(self, x: Tensor, name: str, style: Tensor, statistics: Statistics) -> Tensor:
         for layer, dilation in enumerate((1, 3, 5)):
             y = x
             for half, spacing in ((1, dilation), (2, 1)):
-                affine = functional.linear(style, *self._weights(f"{name}/adain{half}.{layer}/fc/Gemm"))
-                (alpha,) = self._weights(f"{name}/Mul_{6 * layer + 3 * (half - 1)}".removesuffix("_0"))
-                rows = _activate(y[0, :, 0].T, *affine.chunk(2), alpha.flatten(), self._precision)
+                norm, rows = f"{name}/adain{half}.{layer}", y[0, :, 0].T
+                if norm not in statistics:
+                    statistics[norm] = _moments(rows)
+                gamma, beta = functional.linear(style, *self._weights(f"{norm}/fc/Gemm")).chunk(2)
+                scale = (1 + gamma) * (statistics[norm][1] + 1e-5).rsqrt()
+                at = 6 * layer + 3 * (half - 1)
+                (alpha,) = self._weights(f"{name}/Mul_{at}" if at else f"{name}/Mul")
+                rows = _snake(
+                    rows, scale, beta - statistics[norm][0] * scale, alpha.flatten(), self._precision
+                )
                 kernel, bias = self._weights(f"{name}/convs{half}.{layer}/Conv", self._precision)
                 padding = 0, spacing * (kernel.shape[-1] // 2)
                 y = functional.conv2d(
@@ -62,8 +70,13 @@ def _last(x: Tensor) -> Tensor:
 
 
 @torch.compile(dynamic=True)
-def _activate(rows: Tensor, gamma: Tensor, beta: Tensor, alpha: Tensor, precision: torch.dtype) -> Tensor:
-    """Adaptive instance normalisation, and Snake."""
-    centred = rows.float() - rows.float().mean(0)
-    y = centred * ((1 + gamma) * (centred.square().mean(0) + 1e-5).rsqrt()) + beta
+def _moments(rows: Tensor) -> Tensor:
+    rows = rows.float()
+    mean = rows.mean(0)
+    return torch.stack([mean, (rows - mean).square().mean(0)])
+
+
+@torch.compile(dynamic=True)
+def _snake(rows: Tensor, scale: Tensor, shift: Tensor, alpha: Tensor, precision: torch.dtype) -> Tensor:
+    y = rows * scale + shift
     return (y + (y * alpha).sin().square() / alpha).to(precision)

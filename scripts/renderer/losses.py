@@ -3,9 +3,6 @@
 Above about the tenth harmonic the teacher's phase is as good as random. A plain spectral distance would reward a
 steady buzz there, so each distance is an energy score over two draws of the student's noise. Those scores alone
 answer every doubt with noise, which sounds breathy. So two more compare contrast, wherever its peaks may fall.
-
-The teacher's tilt moves by 2 dB or more with each sentence's statistics, which the student cannot see. That doubt would
-become noise too. So the student is equalised to the teacher first, and the equaliser's gains are a score of their own.
 """
 
 from collections.abc import Sequence
@@ -19,7 +16,6 @@ from torch import Tensor, nn
 from tenuto.engines.kokoro.frames import SAMPLE_RATE
 
 _SIZES = 64, 256, 1024, 2048
-_EQUALISER = 0, 150, 350, 650, 1100, 1700, 2500, 3500, 5000, 7000, 9500, 12000  # Hz
 _PHASE_BINS = 64  # of 1024: up to 1.5 kHz
 
 
@@ -32,10 +28,9 @@ class Scores(NamedTuple):
     phase: float
     harmonics: float  # the contrast along frequency
     pulses: float  # the contrast along time
-    tilt: float
 
 
-WEIGHTS = Scores(magnitude=8, mel=1, peaks=1.5, phase=0.3, harmonics=1, pulses=0.7, tilt=0.5)
+WEIGHTS = Scores(magnitude=8, mel=1, peaks=1.5, phase=0.2, harmonics=1, pulses=0.7)
 _SPREAD = 0.8  # 1 makes the scores proper, and less prefers a cleaner sound
 
 
@@ -45,8 +40,6 @@ class Distance(nn.Module):
         for size in _SIZES:
             weights = (torch.linspace(0, SAMPLE_RATE / 2, size // 2 + 1) + 1000) ** -0.5
             self.register_buffer(f"weights{size}", weights / weights.mean())
-            self.register_buffer(f"equaliser{size}", _triangles(size, _EQUALISER).T)
-        self.register_buffer("tilt", _bank(1024, _EQUALISER))
         for size, bands in ((256, 24), (1024, 80)):
             self.register_buffer(
                 f"mel{size}", _bank(size, np.geomspace(700, 700 + SAMPLE_RATE / 2, bands) - 700)
@@ -66,12 +59,6 @@ class Distance(nn.Module):
     ) -> Tensor:
         """From powers, since `torch.compile` cannot fuse complex numbers."""
         y, x = ({size: p + 1e-10 for size, p in zip(_SIZES, each, strict=True)} for each in (teacher, draws))
-        y_low, x_low = (p[1024][..., :_PHASE_BINS] for p in (y, x))
-        theirs, ours = ((p[1024] @ self.tilt + 1e-8).sqrt().mean(-2, keepdim=True) for p in (y, x))
-        gains = 2 * (theirs / ours.mean(0)).log()
-        x = {size: p * (gains @ self.get_buffer(f"equaliser{size}")).exp() for size, p in x.items()}
-        tilt = 2 * nn.functional.huber_loss(gains, torch.zeros_like(gains))
-
         y_roots, x_roots = ({size: p.sqrt().sqrt().sqrt() for size, p in each.items()} for each in (y, x))
         magnitude = sum(
             _score(*(self.get_buffer(f"weights{n}") * r[n] for r in (y_roots, x_roots))) for n in _SIZES
@@ -82,6 +69,7 @@ class Distance(nn.Module):
         peaks = _score(*(each.sqrt() / usual for each in bands[1024]))
 
         # A cosine, which noise cannot improve where the phase is in doubt.
+        y_low, x_low = (p[1024][..., :_PHASE_BINS] for p in (y, x))
         cosine = (teacher_lows * lows).sum(-1) * (y_low * (x_low + 0.1 * y_low)).rsqrt()
         phase = ((1 - cosine) * y_low.sqrt()).mean() / y_low.sqrt().mean()
 
@@ -91,7 +79,7 @@ class Distance(nn.Module):
             (p[64] @ self.short)[..., : p[64].shape[-2] // 16 * 16, :].unflatten(-2, (-1, 16)) for p in (y, x)
         )
         pulses = _score(*(each.mean(-2).log() - each.log().mean(-2) for each in levels))
-        return torch.stack([magnitude / 4, mel / 4, peaks, phase, harmonics, pulses, tilt])
+        return torch.stack([magnitude / 4, mel / 4, peaks, phase, harmonics, pulses])
 
 
 def _score(teacher: Tensor, draws: Tensor) -> Tensor:
@@ -105,12 +93,7 @@ def _spectra(x: Tensor, size: int) -> Tensor:
     return stft(x, window, min(size // 2, 512))
 
 
-def _triangles(size: int, centres: Sequence[float] | np.ndarray) -> Tensor:
-    """[bins, bands]"""
-    hz = np.linspace(0, SAMPLE_RATE / 2, size // 2 + 1)
-    return torch.tensor(np.stack([np.interp(hz, centres, peak) for peak in np.eye(len(centres))], 1)).float()
-
-
 def _bank(size: int, centres: Sequence[float] | np.ndarray) -> Tensor:
-    bank = _triangles(size, centres)
-    return bank / bank.sum(0)
+    hz = np.linspace(0, SAMPLE_RATE / 2, size // 2 + 1)
+    bank = np.stack([np.interp(hz, centres, peak) for peak in np.eye(len(centres))], axis=1)
+    return torch.tensor(bank / bank.sum(axis=0), dtype=torch.float32)

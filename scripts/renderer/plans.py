@@ -1,6 +1,6 @@
 """An endless supply of Kokoro's plans, in many voices and blends, with the edits that marks make."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +11,9 @@ from tenuto import language
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.frames import Frames
 from tenuto.engines.kokoro.phrase import Phrase, spell
-from tenuto.engines.kokoro.renderer import PLANNED_SILENCE
 from tenuto.engines.kokoro.voices import Voice, built_in, read_voice
 
-_MAX_FRAMES = 800
+_CLIP_FRAMES = 400, 640
 _LENGTHS = (1, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 510)
 
 
@@ -49,21 +48,27 @@ def read_sentences(paths: Sequence[Path]) -> dict[str, list[str]]:
     return found
 
 
-def take(kokoro: Kokoro, voice: Voice, sentences: dict[str, list[str]], rng: np.random.Generator) -> Frames:
-    """One sentence, as the published renderer is given it. One in twenty is in any language."""
-    texts = sentences[voice.kind[0] if rng.random() < 0.95 else rng.choice(list(sentences))]
-    phrase = _plan(kokoro, voice, texts[rng.integers(len(texts))], rng)
-    frames = (_edit(phrase, rng) if rng.random() < 0.2 else phrase).frames
-    return frames.cut(-PLANNED_SILENCE[0], min(len(frames), _MAX_FRAMES) + PLANNED_SILENCE[1])
+def clips(
+    kokoro: Kokoro, voice: Voice, sentences: dict[str, list[str]], rng: np.random.Generator
+) -> Iterator[Frames]:
+    """One in twenty is in any language."""
+    while True:
+        texts = sentences[voice.kind[0] if rng.random() < 0.95 else rng.choice(list(sentences))]
+        phrases: list[Phrase] = []
+        while sum(len(each.frames) for each in phrases) < _CLIP_FRAMES[0]:
+            phrases.append(_plan(kokoro, voice, texts[rng.integers(len(texts))], rng))
+        phrase = Phrase.join(phrases)
+        frames = (_edit(phrase, rng) if rng.random() < 0.3 else phrase).frames
+        yield frames.cut(0, min(len(frames), _CLIP_FRAMES[1]))
 
 
 def _plan(kokoro: Kokoro, voice: Voice, text: str, rng: np.random.Generator) -> Phrase:
     if rng.random() < 0.12:  # a very short line
         text = " ".join(text.split()[: rng.integers(1, 4)]).rstrip(",;.") + rng.choice(list(".?!"))
-    rate = 2 ** np.clip(rng.normal(0, 0.45), -1, 1) if rng.random() < 0.15 else 1.0
+    rate = 2 ** np.clip(rng.normal(0, 0.45), -1, 1) if rng.random() < 0.2 else 1.0
     plan = kokoro.planner().plan(text, voice.style(len(text)), rate)
     (loud,) = np.nonzero(plan.frames.energy > 0)
-    start, end = (loud[0] // 2 - 4, loud[-1] // 2 + 8) if len(loud) else (0, len(plan.frames))
+    start, end = (loud[0] // 2 - 6, loud[-1] // 2 + 10) if len(loud) else (0, len(plan.frames))
     return Phrase.of(plan, text, np.array([[0, len(text)]])).cut(max(0, start), min(end, len(plan.frames)))
 
 

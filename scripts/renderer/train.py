@@ -23,17 +23,10 @@ _WARM_STEPS = 50
 _SAVE_SECONDS = 120
 
 
-def read_new(folders: Sequence[Path], clips: dict[Path, Clip]) -> list[Clip]:
-    """Adds those that `clips` lacks, so that training can begin while teach.py still runs."""
-    paths = (path for folder in folders for path in sorted(folder.glob("*.npz")))
-    clips.update({path: dict(np.load(path)) for path in paths if path not in clips})
-    return list(clips.values())
-
-
 def crops(clips: Sequence[Clip], count: int, rng: np.random.Generator) -> list[Tensor]:
     """The teacher's sound, then the network's inputs but for the noise."""
-    rows, room = [], np.array([len(clip["pitch"]) - _CROP - 2 * _EDGE for clip in clips]).clip(0)
-    for clip in (clips[at] for at in rng.choice(len(clips), count, p=room / room.sum())):
+    rows = []
+    for clip in (clips[at] for at in rng.integers(len(clips), size=count)):
         start = rng.integers(_EDGE, len(clip["pitch"]) - _CROP - _EDGE)
         steps = np.arange(start - HALO, start + _CROP + HALO)
         sound = clip["sound"][STEP * start + HOP * LOST_HOPS[0] : STEP * (start + _CROP) - HOP * LOST_HOPS[1]]
@@ -42,10 +35,9 @@ def crops(clips: Sequence[Clip], count: int, rng: np.random.Generator) -> list[T
     return [torch.from_numpy(np.stack(column)).float() for column in zip(*rows, strict=True)]
 
 
-def train(network: Network, held: dict[Path, Clip], options: argparse.Namespace) -> None:
+def train(network: Network, clips: Sequence[Clip], options: argparse.Namespace) -> None:
     device, distance = next(network.parameters()).device, Distance()
     distance.to(device)
-    clips = read_new(options.clips, held)
     if options.compile:
         network.compile(dynamic=False)
         distance.compile(dynamic=False)
@@ -78,12 +70,12 @@ def train(network: Network, held: dict[Path, Clip], options: argparse.Namespace)
         if time.monotonic() - saved > _SAVE_SECONDS or step + 1 == options.steps:
             network.export(options.output)
             print(step + 1, Scores(*(round(x, 4) for x in torch.stack(recent).mean(0).tolist())), flush=True)
-            clips, recent, saved = read_new(options.clips, held), [], time.monotonic()
+            recent, saved = [], time.monotonic()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clips", nargs="+", type=Path, help="folders, which may still be filling")
+    parser.add_argument("clips", nargs="+", type=Path, help="folders; one that is named twice counts twice")
     parser.add_argument("--start", type=Path, help="a graph to go on from, such as the one that Tenuto ships")
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--batch", type=int, default=16)
@@ -98,16 +90,19 @@ def main() -> None:
 
     torch.manual_seed(options.seed)
     torch.set_flush_denormal(True)
-    held: dict[Path, Clip] = {}
-    clips, device = read_new(options.clips, held), open_device(options.device)
+    loaded = {
+        folder: [dict(np.load(path)) for path in sorted(folder.glob("*.npz"))]
+        for folder in set(options.clips)
+    }
+    clips, device = [clip for folder in options.clips for clip in loaded[folder]], open_device(options.device)
     network = Network(bfloat16=fast_precision(device) == torch.bfloat16)
     if options.start:
         network.load(options.start)
     else:
-        features = torch.from_numpy(np.concatenate([clip["features"] for clip in clips[:200]])).float()
+        features = torch.from_numpy(np.concatenate([clip["features"] for clip in clips[:60]])).float()
         network.mean.copy_(features.mean(0))
         network.scale.copy_((features.var(0) + 0.2 * features.var(0).mean()).rsqrt())
-    train(network.to(device), held, options)
+    train(network.to(device), clips, options)
 
 
 if __name__ == "__main__":

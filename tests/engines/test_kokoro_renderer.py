@@ -1,5 +1,6 @@
 """The distilled renderer: against the published decoder, across windows and edits, and its recipe."""
 
+import importlib
 import subprocess
 import sys
 import threading
@@ -186,10 +187,19 @@ def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path, monkeyp
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     monkeypatch.setenv("TORCHDYNAMO_DISABLE", "1")  # compiling is slow, and needs a C++ compiler
-    for language, text in TEXTS.items():
-        (tmp_path / f"{language}.txt").write_text(text, "utf-8")
-    texts = sorted(tmp_path.glob("*.txt"))
-    run("teach.py", *texts, "--voices", tmp_path, "--hours", 0.001, "-o", tmp_path / "clips")
+    (tmp_path / "a.txt").write_text(TEXTS["en"])
+    run(
+        "teach.py",
+        tmp_path / "a.txt",
+        "--voices",
+        tmp_path,
+        "--only",
+        "viola",
+        "--share",
+        0.01,
+        "-o",
+        tmp_path / "clips",
+    )
     settings = tmp_path / "clips", "--steps", 2, "--batch", 4, "--no-compile"
     shipped, fresh = (
         float(
@@ -208,15 +218,26 @@ def test_the_recipe_goes_on_from_the_shipped_weights(narrator, tmp_path, monkeyp
     assert np.corrcoef(*means)[0, 1] > 0.99
 
 
-def test_the_recipes_teacher_is_the_published_decoder(kokoro, plan, monkeypatch):
-    """But for the phase of its source, which moves the spectrum by less than a slip of one frame does."""
+@pytest.fixture
+def teach(monkeypatch):
     monkeypatch.syspath_prepend(RECIPE)
-    from teach import Teacher
-
-    teacher = Teacher(GraphCache(find_weights(DEFAULT_MODEL), open_runtime("cpu")), torch.device("cpu"))
-    frames, voice = plan("viola")
-    before, after = renderer.PLANNED_SILENCE
     with torch.compiler.set_stance("force_eager"):
-        taught = teacher.speak(frames.cut(-before, len(frames) + after), voice)
+        yield importlib.import_module("teach")
+
+
+def test_with_a_sentences_own_statistics_the_teacher_is_the_published_decoder(teach, kokoro, plan):
+    """But for the phase of its source, which moves the spectrum a little."""
+    teacher = teach.Teacher(GraphCache(find_weights(DEFAULT_MODEL), open_runtime("cpu")), torch.device("cpu"))
+    frames, voice = plan("viola")
+    before, after = renderer._PLANNED_SILENCE
+    padded = frames.cut(-before, len(frames) + after)
+    taught = teacher.speak(padded, voice, teacher.statistics([padded], voice))
     published = kokoro.renderer("published").render(frames, voice, 0)
     assert spectral_distance(published, taught[before * FRAME : -after * FRAME]) < 1.5
+
+
+@pytest.mark.parametrize(("hz", "gain"), [(0, 0), (4800, 0), (9600, 0), (70, 1), (1000, 1), (4900, 1)])
+def test_clips_lose_the_generators_offset_and_tones_and_nothing_else(teach, hz, gain):
+    wave = np.cos(2 * np.pi * hz * np.arange(SAMPLE_RATE) / SAMPLE_RATE).astype(np.float32)
+    middle = slice(SAMPLE_RATE // 4, -SAMPLE_RATE // 4)
+    assert np.abs(teach.without_tones(wave) - gain * wave)[middle].max() < 0.01

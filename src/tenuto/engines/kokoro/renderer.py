@@ -16,7 +16,7 @@ from tenuto.narration.engine import CANCELLED
 _DECODER_HALO, _NETWORK_HALO, _SYNTHESIS_HALO = 9, 6, 1
 _MAX_WINDOW = 400  # frames. It bounds memory, and the wait for an unwanted take to stop
 # Frames that Kokoro plans around a sentence, beyond what a take keeps. Its decoder's statistics count on them.
-PLANNED_SILENCE = 10, 18
+_PLANNED_SILENCE = 10, 18
 _HOPS_A_FRAME = FRAME // HOP
 
 
@@ -84,6 +84,6 @@ class PublishedRenderer:
         self._inputs = published_model.decoder_inputs
 
     def render(self, frames: Frames, voice: Floats, seed: int) -> Floats:
-        before, after = PLANNED_SILENCE
+        before, after = _PLANNED_SILENCE
         padded = frames.cut(-before, len(frames) + after)
         return self._decoder(*self._inputs(padded, voice))[0][0][before * FRAME : -after * FRAME]
