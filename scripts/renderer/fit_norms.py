@@ -12,6 +12,8 @@ from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.planner import Planner
 from tenuto.engines.kokoro.voices import SAMPLES
 
+# The published graph's names for the mean and the variance at each normalisation of the first stage.
+MOMENTS = [f"{norm}/{node}_output_0" for norm in graph_conversion.NORMS for node in ("ReduceMean", "Add_2")]
 _RIDGE, _RANK = 0.1, 63
 
 
@@ -23,10 +25,7 @@ def main() -> None:
     options = parser.parse_args()
 
     model = GraphCache(find_weights(DEFAULT_MODEL), open_runtime("cpu"))
-    outputs = [
-        f"{norm}/{node}_output_0" for norm in graph_conversion.NORMS for node in ("ReduceMean", "Add_2")
-    ]
-    graph = published_model.PublishedModel(model.weights).cut(published_model.DECODER_INPUTS, outputs)
+    graph = published_model.PublishedModel(model.weights).cut(published_model.DECODER_INPUTS, MOMENTS)
     measure, planner = model.runtime.load(graph_builder.as_model(graph).SerializeToString()), Planner(model)
     voices, rng, measured = named_voices(options.voices), np.random.default_rng(0), []
     voices += [blend(voices, rng) for _ in range(options.blends)]

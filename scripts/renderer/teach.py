@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from fit_norms import MOMENTS
 from generator import NODES, Generator, Statistics
 from plans import blend, clips, named_voices, read_sentences
 from scipy import fft
@@ -16,7 +17,6 @@ from tenuto.engines.kokoro import graph_builder, published_model
 from tenuto.engines.kokoro.engine import Kokoro
 from tenuto.engines.kokoro.frames import SAMPLE_RATE, STEP, Frames
 from tenuto.engines.kokoro.graph_cache import DEFAULT_MODEL, GraphCache, find_weights
-from tenuto.engines.kokoro.graph_conversion import NORMS
 from tenuto.engines.kokoro.onnx_runtime import open_runtime
 from tenuto.engines.kokoro.synthesis import excite
 from tenuto.engines.kokoro.voices import Voice, built_in
@@ -58,11 +58,10 @@ class Teacher:
         self._mix, self._bias = whole.weights(f"{_SOURCE}/l_linear/MatMul", f"{_SOURCE}/l_linear/Add")
         source = graph_builder.port(f"{_SOURCE}/l_tanh/Tanh_output_0", [1, "samples", 1])
         inputs = [*published_model.DECODER_INPUTS, source]
-        names = [f"{norm}/{node}_output_0" for norm in NORMS for node in ("ReduceMean", "Add_2")]
-        fixed = [graph_builder.port(name, [1, None, 1]) for name in names]
+        fixed = [graph_builder.port(name, [1, None, 1]) for name in MOMENTS]
         heard = [f"{NODES}/LeakyRelu_output_0", f"{NODES}/Concat_3_output_0"]  # by the generator
         graphs = (
-            whole.cut(inputs, [*heard, *names]),
+            whole.cut(inputs, [*heard, *MOMENTS]),
             whole.cut([*inputs, *fixed], heard),
             whole.cut([graph_builder.port(f"{NODES}/conv_post/Conv_output_0")], ["waveform"]),
         )
@@ -97,7 +96,7 @@ class Teacher:
 
 def without_tones(sound: Floats) -> Floats:
     """The generator leaves an offset, and tones at multiples of its hop rate. A student would copy them as noise."""
-    size = fft.next_fast_len(len(sound) + _HOP_HZ, real=True)
+    size = fft.next_fast_len(len(sound) + SAMPLE_RATE // 5, real=True)  # so that the ends do not wrap
     hz = fft.rfftfreq(size, 1 / SAMPLE_RATE)
     gains = 1 - np.exp(-(((hz - _HOP_HZ * np.round(hz / _HOP_HZ)) / _NOTCH_HZ) ** 4))
     return fft.irfft(fft.rfft(sound, size) * gains.astype(np.float32), size)[: len(sound)]
